@@ -24,26 +24,31 @@ def find_zeros(
     function: Callable[[np.ndarray, np.ndarray], np.ndarray],
     a: np.ndarray,
     b: np.ndarray,
+    tolerance: float,
+    ends: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> np.ndarray:
     """Find a zero of a continuous function between pairs of points of unlike sign.
 
-    `function(points, pairs)` is told which pair each point lies between. This is
-    the Illinois method: exact at once on a line, and it never leaves the bracket.
+    `function(points, pairs)` is told which pair each point lies between, and `ends`
+    are its values at `a` and `b`, if known. `tolerance` is a distance. This is the
+    Illinois method: exact at once on a line, and it never leaves the bracket.
     """
-    todo = np.arange(len(a))
+    todo, steps = np.arange(len(a)), b - a
     found = np.zeros(len(a))
     old, new = np.zeros(len(a)), np.ones(len(a))
-    f_old, f_new = function(a, todo), function(b, todo)
-    small = 1e-12 * np.abs(f_new - f_old)
+    f_old, f_new = ends or (function(a, todo), function(b, todo))
+    near = tolerance / np.maximum(np.hypot(*steps.T), tolerance)  # of the bracket
+    small = near * np.abs(f_new - f_old)
     for _ in range(50):
         slope = np.where(f_new == f_old, np.inf, f_new - f_old)
-        guess = (new - f_new * (new - old) / slope).clip(0, 1)
+        guess = np.minimum(np.maximum(new - f_new * (new - old) / slope, 0), 1)
         found[todo] = guess
-        f = function(a[todo] + guess[:, None] * (b[todo] - a[todo]), todo)
+        points = a.take(todo, axis=0) + guess[:, None] * steps.take(todo, axis=0)
+        f = function(points, todo)
         crossed = (f > 0) != (f_new > 0)
         old, f_old = np.where(crossed, new, old), np.where(crossed, f_new, f_old / 2)
-        going = (np.abs(f) > small[todo]) & (np.abs(guess - old) > 1e-11)
-        if not going.any():
+        going = (np.abs(f) > small[todo]) & (np.abs(guess - old) > near[todo])
+        if not len(left := np.flatnonzero(going)):
             break
-        todo, old, f_old, new, f_new = (v[going] for v in (todo, old, f_old, guess, f))
-    return a + found[:, None] * (b - a)
+        todo, old, f_old, new, f_new = (v[left] for v in (todo, old, f_old, guess, f))
+    return a + found[:, None] * steps

@@ -4,78 +4,18 @@ Terms are fitted in order of degree. A polynomial leaves nothing but rounding no
 after its own degree, while what is left of any other function dies away gradually.
 """
 
-from dataclasses import dataclass
 from functools import cache
-from typing import Self
 
 import numpy as np
-from numpy.polynomial import chebyshev
-from scipy.linalg import solve_triangular
 
 from fitplot._inputs.expansion import exponents
 from fitplot._inputs.window import spread
+from fitplot._polynomial.series import Polynomial, basis, scaled_basis
 
 MOST_DEGREE = 15
 _FITTED_DEGREE = MOST_DEGREE + 3  # the spare degrees show that only noise is left
 N_NODES = 610
 _EPSILON = float(np.finfo(float).eps)
-
-
-@dataclass(frozen=True)
-class Polynomial:
-    """A Chebyshev series on a window, which is stable where plain powers are not."""
-
-    limits: np.ndarray  # (low, high) for each axis
-    series: np.ndarray  # one coefficient for each row of `exponents`, up to the degree
-    noise: float  # the standard error of those coefficients
-
-    @property
-    def powers(self) -> np.ndarray:
-        return exponents(len(self.limits), _FITTED_DEGREE)[: len(self.series)]
-
-    @property
-    def degree(self) -> int:
-        return int(self.powers[-1].sum())
-
-    def __call__(self, points: np.ndarray) -> np.ndarray:
-        return basis(points, self.limits, self.degree) @ self.series
-
-    def __sub__(self, other: Self) -> "Polynomial":
-        series = np.zeros(max(len(self.series), len(other.series)))
-        series[: len(self.series)] = self.series
-        series[: len(other.series)] -= other.series
-        return Polynomial(self.limits, series, self.noise + other.noise)
-
-    def constant(self, value: float) -> "Polynomial":
-        """Return a constant on the same window."""
-        return Polynomial(self.limits, np.array([value]), 0.0)
-
-    def terms(self) -> dict[tuple[int, ...], float]:
-        """Return the coefficients of plain powers, without those that are noise."""
-        powers = self.powers
-        change = _to_powers(self.limits, powers)
-        coefficients = change @ self.series
-        noise = self.noise + _EPSILON * np.abs(self.series).max()
-        real = np.abs(coefficients) > 30 * noise * np.linalg.norm(change, axis=1)
-        if real.any() and not real.all():
-            # Far from the origin the errors cancel each other, so the terms that stay
-            # must make up for those that go. If they cannot, all stay.
-            back = np.linalg.inv(change)[:, real]
-            sizes = np.linalg.norm(back, axis=0)
-            refit = np.linalg.lstsq(back / sizes, self.series)[0] / sizes
-            if np.abs(back @ refit - self.series).max() <= 100 * noise:
-                coefficients[real] = refit
-            else:
-                real[:] = True
-        kept = zip(powers[real].tolist(), coefficients[real].tolist(), strict=True)
-        return {tuple(power): coefficient for power, coefficient in kept}
-
-
-def basis(points: np.ndarray, limits: np.ndarray, degree: int) -> np.ndarray:
-    """Evaluate every Chebyshev term up to a degree at some points."""
-    low, high = limits.T
-    scaled = (points[:, : len(limits)] - low) / (high - low) * 2 - 1
-    return _basis(scaled, degree)
 
 
 def nodes(limits: np.ndarray) -> np.ndarray:
@@ -106,18 +46,19 @@ def fit_polynomials(
     if not np.isfinite(values).all():
         return None
     degrees = exponents(len(limits), _FITTED_DEGREE).sum(axis=1)
+    values = values.astype(float)
+    all_parts, sizes = q.T @ values, np.abs(values).max(axis=0)
+    left = np.linalg.norm(values - q @ all_parts, axis=0) / np.sqrt(len(q) - len(q.T))
+    # A weighted fit passes through the few heavy points, hiding their noise.
+    noises = np.maximum(left, 2 * _EPSILON * sizes) * (40 if weighted else 1)
+    if (noises > max(1e-8, 1000 * precision) * sizes).any():
+        return None
     found = []
-    for column in values.astype(float).T:
-        parts = q.T @ column
-        left = np.linalg.norm(column - q @ parts) / np.sqrt(len(column) - len(parts))
-        noise = max(left, 2 * _EPSILON * np.abs(column).max())
-        if weighted:  # the fit passes through the few heavy points, hiding their noise
-            noise *= 40
-        degree = _degree(parts, degrees, noise, expected)
-        if degree is None or noise > max(1e-8, 1000 * precision) * np.abs(column).max():
+    for parts, noise in zip(all_parts.T, noises, strict=True):
+        if (degree := _degree(parts, degrees, noise, expected)) is None:
             return None
         n = int(np.count_nonzero(degrees <= degree))
-        inverse = solve_triangular(r[:n, :n], np.eye(n))
+        inverse = np.linalg.inv(r[:n, :n])
         error = noise * np.linalg.norm(inverse, axis=1).max()
         found.append(Polynomial(limits, inverse @ parts[:n], float(error)))
     return found
@@ -141,14 +82,7 @@ def _degree(
     return degree if sizes[degree] / floor > 100 * step_before else None
 
 
-def _basis(scaled: np.ndarray, degree: int) -> np.ndarray:
-    powers = exponents(scaled.shape[1], degree)
-    terms = chebyshev.chebvander(scaled[:, 0], degree)[:, powers[:, 0]]
-    if scaled.shape[1] == 2:
-        terms *= chebyshev.chebvander(scaled[:, 1], degree)[:, powers[:, 1]]
-    return terms
-
-
+@cache
 def _nodes(n_axes: int) -> np.ndarray:
     """Chebyshev nodes that share no coordinate, so their rounding errors differ."""
     return np.cos(np.pi * spread(N_NODES)[:, :n_axes])
@@ -156,18 +90,4 @@ def _nodes(n_axes: int) -> np.ndarray:
 
 @cache
 def _factors(n_axes: int) -> tuple[np.ndarray, np.ndarray]:
-    return np.linalg.qr(_basis(_nodes(n_axes), _FITTED_DEGREE))
-
-
-def _to_powers(limits: np.ndarray, powers: np.ndarray) -> np.ndarray:
-    """Return the matrix that turns a series into coefficients of plain powers."""
-    change = np.ones((len(powers), len(powers)))
-    size = powers.max() + 2
-    for (low, high), axis_powers in zip(limits, powers.T, strict=True):
-        line = np.array([-(low + high), 2]) / (high - low)
-        table = np.zeros((size, size))  # row k: the kth Chebyshev term, in powers
-        table[0, 0], table[1, :2] = 1, line
-        for k in range(2, size):
-            table[k] = 2 * np.convolve(table[k - 1], line)[:size] - table[k - 2]
-        change *= table[np.ix_(axis_powers, axis_powers)].T
-    return change
+    return np.linalg.qr(scaled_basis(_nodes(n_axes).T, _FITTED_DEGREE))

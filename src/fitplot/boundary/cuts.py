@@ -64,6 +64,7 @@ def _invert(
             lambda unit, k: _transformed(subject, unit, [column])[:, 0] - targets[k],
             _along(axis, _STEPS[step[inner] - 1]),
             _along(axis, _STEPS[step[inner]]),
+            tolerance=1e-13,
         )[:, axis]
     return positions
 

@@ -63,7 +63,9 @@ def march(codes: np.ndarray, classify: Classify, bisections: int) -> Segments:
 
 def grid_nodes(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Return the coordinates of a lattice's nodes, (x, y, 2)."""
-    return np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1)
+    nodes = np.empty((len(x), len(y), 2))
+    nodes[..., 0], nodes[..., 1] = x[:, None], y
+    return nodes
 
 
 def crossed_edges(

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import expit, logit
 
-from fitplot._polynomial.fit import Polynomial, fit_polynomials, nodes
+from fitplot._polynomial.fit import fit_polynomials, nodes
 from fitplot._polynomial.hints import expects_polynomial, rules_out_polynomial
+from fitplot._polynomial.series import Polynomial
 from fitplot._roots import bisect
 from fitplot.boundary.classifier import as_columns
 from fitplot.boundary.rule import Rule

@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from fitplot._polynomial.fit import Polynomial, basis
+from fitplot._polynomial.series import Polynomial, basis
 from fitplot.boundary.scores import pairs
+
+_VALUES_IN_BATCH = 200_000  # which stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,10 @@ class Rule:
     def series(self) -> np.ndarray:
         """The scores' coefficients, a column each."""
         longest = max(len(score.series) for score in self.scores)
-        padded = [np.pad(s.series, (0, longest - len(s.series))) for s in self.scores]
-        return np.column_stack(padded)
+        columns = np.zeros((longest, len(self.scores)))
+        for column, score in zip(columns.T, self.scores, strict=True):
+            column[: len(score.series)] = score.series
+        return columns
 
     @cached_property
     def tally(self) -> np.ndarray:
@@ -54,7 +58,17 @@ class Rule:
         return score if i < j else score.constant(0) - score
 
     def classify(self, points: np.ndarray) -> np.ndarray:
-        values = self.terms_at(points) @ self.series
+        """Return the code of the winner at points in the units of the axes."""
+        batch = max(256, _VALUES_IN_BATCH // max(self.series.shape))
+        return np.concatenate(
+            [
+                self.winners(self.terms_at(points[start : start + batch]) @ self.series)
+                for start in range(0, len(points) or 1, batch)
+            ]
+        )
+
+    def winners(self, values: np.ndarray) -> np.ndarray:
+        """Return the code of the winner for each row of scores."""
         if self.votes:
             sums = values @ self.tally if self.breaks_ties else 0
             values = np.copysign(1, values) @ self.tally + sums / (np.abs(sums) + 1) / 2

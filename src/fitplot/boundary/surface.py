@@ -8,6 +8,7 @@ from numpy.polynomial import chebyshev
 
 from fitplot._inputs.expansion import exponents
 from fitplot._inputs.window import Window
+from fitplot._polynomial.series import scaled_basis
 from fitplot.boundary.marching import CORNERS, ZERO, corners_differ, grid_nodes
 from fitplot.boundary.rule import Rule
 
@@ -24,9 +25,12 @@ class Surface:
 
     def __call__(self, unit: np.ndarray, curve: np.ndarray) -> np.ndarray:
         """Evaluate at each point the polynomial of its own curve."""
-        return np.einsum("ij,ji->i", self._terms(unit), self.columns[:, curve])
+        terms = self._terms(unit)
+        if self.columns.shape[1] == 1:
+            return terms @ self.columns[:, 0]
+        return np.einsum("ij,ji->i", terms, self.columns.take(curve, axis=1))
 
-    def on_grid(self, curve: int, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def on_grid(self, curve: int | slice, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         along_x, along_y = (
             chebyshev.chebvander(self._scaled(unit, axis), self.rule.degree)
             for axis, unit in enumerate((x, y))
@@ -37,7 +41,9 @@ class Surface:
         """Classify both sides of both ends of chords: (end, side, chord)."""
         aside = 1e-3 * (b - a)[:, ::-1] * (1, -1)
         around = np.vstack([a + aside, a - aside, b + aside, b - aside])
-        return self.rule.classify(self.window.to_data(around)).reshape(2, 2, -1)
+        return self.rule.winners(self._terms(around) @ self.rule.series).reshape(
+            2, 2, -1
+        )
 
     def lattice(
         self, curve: int, x: np.ndarray, y: np.ndarray
@@ -87,7 +93,7 @@ class Surface:
     ) -> None:
         """Where a sliver passes between nodes, move the nearest onto its ridge."""
         for axis in (0, 1):
-            f, at = np.moveaxis(values, axis, 0), np.moveaxis(nodes, axis, 0)
+            f, at = values.swapaxes(axis, 0), nodes.swapaxes(axis, 0)
             sizes, signs = np.abs(f), f > 0
             is_dip = (sizes[1:-1] <= sizes[:-2]) & (sizes[1:-1] < sizes[2:])
             i, j = np.nonzero(
@@ -114,11 +120,14 @@ class Surface:
         return tables
 
     def _terms(self, unit: np.ndarray) -> np.ndarray:
-        return self.rule.terms_at(self.window.to_data(unit))
+        scaled = [self._scaled(unit[:, axis], axis) for axis in (0, 1)]
+        return scaled_basis(np.array(scaled), self.rule.degree)
 
     def _scaled(self, unit: np.ndarray, axis: int) -> np.ndarray:
         """Return the coordinate of the series, which runs from -1 to 1."""
         span = self.window.spans[axis]
+        if span.scale is None:
+            return unit * 2 - 1
         return (span.to_data(unit) - span.low) / (span.high - span.low) * 2 - 1
 
     def _critical_points(

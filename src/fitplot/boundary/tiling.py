@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 Classify = Callable[[np.ndarray], np.ndarray]
@@ -62,18 +60,16 @@ def assemble(segments: Segments, only_code: int, tolerance: float = 0.0) -> Tili
     ends = np.where(flipped[..., None], segments.ends[:, ::-1], segments.ends)
     lines, first = _chain(ends)
     sides = np.sort(segments.sides[first], axis=1)
-    if tolerance:  # as one geometry, so that no line is moved across another
-        lines = shapely.get_parts(
-            shapely.simplify(shapely.multilinestrings(lines), tolerance)
-        )
+    if tolerance:
+        lines = _simplified(lines, tolerance)
     faces = _faces(np.concatenate([lines, _frame(ends.reshape(-1, 2))]))
     codes = _face_codes(faces, lines, sides)
     regions = {
         int(c): shapely.multipolygons(faces[codes == c]) for c in np.unique(codes)
     }
     borders = {
-        (int(a), int(b)): shapely.multilinestrings(lines[(sides == (a, b)).all(axis=1)])
-        for a, b in np.unique(sides, axis=0)
+        (a, b): shapely.multilinestrings(lines[(sides == (a, b)).all(axis=1)])
+        for a, b in sorted(set(map(tuple, sides.tolist())))
     }
     return _tiling(regions, borders)
 
@@ -118,36 +114,44 @@ def _chain(ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     is_plain = (np.bincount(node) == 2) & (
         np.bincount(start, minlength=len(points)) == 1
     )
-    is_plain &= ~np.isin(points.real, (0, 1)) & ~np.isin(points.imag, (0, 1))
+    is_plain &= (points.real % 1 > 0) & (points.imag % 1 > 0)  # not on the frame
     arriving = np.zeros(len(points), dtype=np.intp)
     arriving[stop] = np.arange(n)
     before = np.where(is_plain[start], arriving[start], np.arange(n))
-    line = _groups(n, np.arange(n), before)
-    first = np.empty(line.max() + 1, dtype=np.intp)
-    first[line] = np.arange(n)  # a loop starts anywhere
-    first[line[~is_plain[start]]] = np.flatnonzero(~is_plain[start])
-    before[first] = first
-    rank = (before != np.arange(n)).astype(np.intp)
-    while (before != before[before]).any():  # each pass doubles the reach
-        rank, before = rank + rank[before], before[before]
-    owner = np.concatenate([np.arange(len(first)), line])
-    order = np.lexsort((np.concatenate([np.full(len(first), -1), rank]), owner))
-    vertices = np.concatenate([ends[first, 0], ends[:, 1]])[order]
-    return shapely.linestrings(vertices, indices=owner[order]), first
+    # Each pass doubles how far back a segment sees. A loop starts at its lowest.
+    index = lowest = np.arange(n)
+    far = before
+    for _ in range(n.bit_length()):
+        lowest, far = np.minimum(lowest, lowest[far]), far[far]
+    is_first = (before == index) | ((before[far] != far) & (lowest == index))
+    far, rank = np.where(is_first, index, before), (~is_first).astype(np.intp)
+    while not is_first[far].all():
+        rank, far = rank + rank[far], far[far]
+    first, line = np.flatnonzero(is_first), (is_first.cumsum() - 1)[far]
+    counts = np.bincount(line) + 1
+    offsets = counts.cumsum() - counts
+    vertices = np.empty((n + len(first), 2))
+    vertices[offsets], vertices[offsets[line] + rank + 1] = ends[first, 0], ends[:, 1]
+    owner = np.arange(len(first)).repeat(counts)
+    return shapely.linestrings(vertices, indices=owner), first
 
 
-def _groups(n: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Number the groups into which the links from `a` to `b` join `n` things."""
-    links = coo_array((np.ones(len(a), dtype=bool), (a, b)), shape=(n, n))
-    return connected_components(links, directed=False)[1]
+def _simplified(lines: np.ndarray, tolerance: float) -> np.ndarray:
+    """Drop needless vertices, but move no line across another."""
+    quick = shapely.simplify(lines, tolerance, preserve_topology=False)
+    is_whole = shapely.get_num_points(quick) > 3 * shapely.is_closed(quick)
+    if is_whole.all() and shapely.is_simple(shapely.multilinestrings(quick)):
+        return quick
+    careful = shapely.simplify(shapely.multilinestrings(lines), tolerance)
+    return shapely.get_parts(careful)
 
 
 def _frame(points: np.ndarray) -> np.ndarray:
     """Return the square's outline, cut wherever a border meets it."""
-    on_frame = points[((points == 0) | (points == 1)).any(axis=1)]
-    stops = np.unique(np.vstack([on_frame, [[0, 0], [1, 0], [1, 1], [0, 1]]]), axis=0)
-    x, y = stops.T
-    stops = stops[np.argsort(np.where(y <= x, x + y, 4 - x - y))]
+    on_frame = points[np.flatnonzero((points == 0) | (points == 1)) // 2]
+    places = np.unique(np.append(_complex(on_frame), [0, 1, 1 + 1j, 1j]))
+    x, y = places.real, places.imag
+    stops = np.column_stack([x, y])[np.argsort(np.where(y <= x, x + y, 4 - x - y))]
     return shapely.linestrings(np.stack([stops, np.roll(stops, -1, axis=0)], axis=1))
 
 
@@ -181,12 +185,17 @@ def _face_codes(faces: np.ndarray, lines: np.ndarray, sides: np.ndarray) -> np.n
 
 def _snapped(noded: Any) -> Any:
     """Make one point of the several in which rounding lets three lines cross."""
-    points = shapely.get_coordinates(noded)
-    distinct, which = np.unique(_complex(points), return_inverse=True)
-    distinct = np.column_stack([distinct.real, distinct.imag])
-    close = KDTree(distinct).query_pairs(_SNAP, output_type="ndarray")
-    group = _groups(len(distinct), *close.T)
-    moved = distinct[np.unique(group, return_index=True)[1]][group][which]
+    points, line = shapely.get_coordinates(shapely.get_parts(noded), return_index=True)
+    starts = np.flatnonzero(np.diff(line, prepend=-1))
+    ends = np.append(starts, starts - 1)
+    nodes, which = np.unique(_complex(points[ends]), return_inverse=True)
+    nodes = np.column_stack([nodes.real, nodes.imag])
+    low, high = KDTree(nodes).query_pairs(_SNAP, output_type="ndarray").T
+    leader = np.arange(len(nodes))
+    while (leader[low] != leader[high]).any():
+        np.minimum.at(leader, np.append(low, high), leader[np.append(high, low)])
+    moved = points.copy()
+    moved[ends] = nodes[leader[which]]
     moved = np.where(np.abs(moved - moved.round()) < 4 * _SNAP, moved.round(), moved)
     if np.array_equal(moved, points):
         return noded
