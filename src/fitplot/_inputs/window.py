@@ -115,7 +115,7 @@ class Window:
 def spread(n: int) -> np.ndarray:
     """Return points that cover the unit square evenly and share no coordinate."""
     steps = np.arange(n) + 0.5
-    return np.column_stack([steps / n, steps * (5**0.5 - 1) / 2 % 1])
+    return np.column_stack([steps / n, np.modf(steps * (5**0.5 - 1) / 2)[0]])
 
 
 def make_window(

@@ -1,6 +1,7 @@
 """The regions of a polynomial rule, cut along the curves where its scores are zero."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -8,8 +9,8 @@ import shapely
 from fitplot._inputs.window import Window
 from fitplot._roots import find_zeros
 from fitplot.boundary.chords import ON_CURVE, SAG, Lines, refine
-from fitplot.boundary.marching import crossed_edges
 from fitplot.boundary.rule import Rule
+from fitplot.boundary.slivers import cross_lattices
 from fitplot.boundary.subject import NoClosedFormError
 from fitplot.boundary.surface import Surface
 from fitplot.boundary.tiling import Tiling, overlay
@@ -17,15 +18,18 @@ from fitplot.boundary.tiling import Tiling, overlay
 _COARSE, _FINE = np.linspace(0, 1, 65), np.linspace(0, 1, 129)
 _MOST_COARSE_DEGREE = 6
 _MOST_CROSSINGS = 20_000  # of the lattice, by all curves
+_NODES_IN_BATCH = 70_000
+
+Wanted = Callable[[slice], np.ndarray]  # flags nodes for some curves: (curve, x, y)
 
 
 def tile_curved(rule: Rule, window: Window) -> Tiling:
     """Tile the unit square by a rule."""
     is_plain = rule.degree <= _MOST_COARSE_DEGREE and window.is_linear
     grid = _COARSE if is_plain else _FINE
-    columns, masks = _rival_pairs(rule, window, grid)
+    columns, wanted = _rival_pairs(rule, window, grid)
     curves = Surface(rule, window, columns)
-    shapes = _shapes(refine(curves, _contours(curves, grid, masks)))
+    shapes = _shapes(refine(curves, _contours(curves, grid, wanted)))
     # On a log axis only short pieces are straight both on the page and in the data.
     tolerance = SAG / 2 * window.is_linear
     return overlay(shapes, lambda unit: rule.classify(window.to_data(unit)), tolerance)
@@ -39,23 +43,25 @@ def _shapes(lines: Lines) -> np.ndarray:
 
 def _rival_pairs(
     rule: Rule, window: Window, grid: np.ndarray
-) -> tuple[np.ndarray, Iterable[np.ndarray | None]]:
-    """Return the series of the curves that may be borders, and masks of where not."""
+) -> tuple[np.ndarray, Wanted]:
+    """Return the series of the curves that may be borders, and where they may."""
     columns = rule.series
     if rule.breaks_ties or len(rule.codes) == 2:
         columns = rule.voting_curves if rule.votes else columns[:, 1:]
-        return columns, [None] * columns.shape[1]
-    values = Surface(rule, window, columns).on_grid(slice(None), grid, grid)
+        return columns, lambda _: np.ones((1, len(grid), len(grid)), dtype=bool)
+    values = Surface(rule, window, columns).on_grid(grid)
     if rule.votes:
         matters = _widened(_deciding_votes(values, rule.tally))
         kept = np.flatnonzero(matters.any(axis=(1, 2)))
-        return columns[:, kept], ~matters[kept]
+        return columns[:, kept], lambda batch: matters[kept[batch]]
     lags = values.max(axis=0) - values
     is_rival = _widened(lags <= _slack(lags))
     flat = is_rival.reshape(len(values), -1).astype(np.float32)
     first, second = np.nonzero(np.triu(flat @ flat.T, 1))
-    masks = (~(is_rival[i] & is_rival[j]) for i, j in zip(first, second, strict=True))
-    return columns[:, second] - columns[:, first], masks
+    return (
+        columns[:, second] - columns[:, first],
+        lambda batch: is_rival[first[batch]] & is_rival[second[batch]],
+    )
 
 
 def _deciding_votes(values: np.ndarray, tally: np.ndarray) -> np.ndarray:
@@ -81,36 +87,19 @@ def _widened(flags: np.ndarray) -> np.ndarray:
     return flags
 
 
-def _contours(
-    curves: Surface, grid: np.ndarray, masks: Iterable[np.ndarray | None]
-) -> Lines:
+def _contours(curves: Surface, grid: np.ndarray, wanted: Wanted) -> Lines:
     """Find where each curve crosses a lattice, in order along the curve."""
-    brackets, n_crossings = [], 0
-    for k, mask in enumerate(masks):
-        branches = _crossed_edges(curves, k, grid, mask)
-        brackets += [(k, *branch) for branch in branches]
-        n_crossings += sum(len(start) for start, _ in branches)
-        if n_crossings > _MOST_CROSSINGS:
+    n_curves, size = curves.columns.shape[1], _NODES_IN_BATCH // len(grid) ** 2
+    none = np.empty(0, dtype=np.intp)
+    a, b, line, curve = np.empty((0, 2)), np.empty((0, 2)), none, none
+    for start in range(0, n_curves, size):
+        batch = slice(start, start + size)
+        some = replace(curves, columns=curves.columns[:, batch])
+        crossed = cross_lattices(some, grid, wanted(batch))
+        a, b = np.vstack([a, crossed.a]), np.vstack([b, crossed.b])
+        line = np.append(line, crossed.line + line.max(initial=-1) + 1)
+        curve = np.append(curve, crossed.lattice + start)
+        if len(line) > _MOST_CROSSINGS:
             raise NoClosedFormError("too many curves compete to be its borders")
-    if not brackets:
-        return Lines(np.empty((0, 2)), np.empty(0, int), np.empty(0, int))
-    owners, starts, stops = zip(*brackets, strict=True)
-    line = np.arange(len(starts)).repeat([len(start) for start in starts])
-    curve = np.array(owners)[line]
-    points = find_zeros(
-        lambda p, k: curves(p, curve[k]), np.vstack(starts), np.vstack(stops), ON_CURVE
-    )
+    points = find_zeros(lambda p, k: curves(p, curve[k]), a, b, ON_CURVE)
     return Lines(points, line, curve)
-
-
-def _crossed_edges(
-    curves: Surface, curve: int, grid: np.ndarray, mask: np.ndarray | None
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each branch of a curve, return both ends of the lattice edges it crosses."""
-    x = y = grid
-    if mask is not None:
-        i, j = (np.flatnonzero(~mask.all(axis=other)) for other in (1, 0))
-        box = np.s_[max(i[0] - 1, 0) : i[-1] + 2, max(j[0] - 1, 0) : j[-1] + 2]
-        x, y, mask = grid[box[0]], grid[box[1]], mask[box]
-    values, nodes, weights = curves.lattice(curve, x, y)
-    return crossed_edges(values, nodes, weights, mask)

@@ -13,12 +13,13 @@ from fitplot._inputs.window import Span, Window, spread
 from fitplot.boundary.curves import tile_curved
 from fitplot.boundary.islands import patch_strays
 from fitplot.boundary.recognise import candidate_rules
+from fitplot.boundary.refining import Seeds
 from fitplot.boundary.rule import Rule
 from fitplot.boundary.scouts import scouting_points
 from fitplot.boundary.straight import tile_straight
 from fitplot.boundary.subject import NoClosedFormError, Subject
 from fitplot.boundary.tiling import Tiling, edges
-from fitplot.boundary.trace import Seeds, trace, trace_line
+from fitplot.boundary.trace import trace, trace_line
 from fitplot.boundary.trees import APPROXIMATE_CELLS, tile_trees
 
 

@@ -1,29 +1,29 @@
 """From classes on the nodes of a lattice to border segments."""
 
-from typing import Any
-
 import numpy as np
-from contourpy import contour_generator
 
 from fitplot._roots import bisect
 from fitplot.boundary.tiling import Classify, Segments
 
 # Anticlockwise; side k of a cell runs from corner k to the next.
 CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-ZERO = 1e-300  # a value that has a sign, at a node that a line passes through
 
 
 def corners_differ(codes: np.ndarray) -> np.ndarray:
     """Flag the cells whose four corners are not all the same."""
-    corner = codes[:-1, :-1]
-    differs = (corner != codes[1:, :-1]) | (corner != codes[:-1, 1:])
-    return differs | (corner != codes[1:, 1:])
+    corner = codes[..., :-1, :-1]
+    differs = (corner != codes[..., 1:, :-1]) | (corner != codes[..., :-1, 1:])
+    return differs | (corner != codes[..., 1:, 1:])
+
+
+def where(flags: np.ndarray) -> tuple[np.ndarray, ...]:
+    """This is `np.nonzero`, which is slow on several dimensions."""
+    return np.unravel_index(np.flatnonzero(flags), flags.shape)
 
 
 def mixed_cells(codes: np.ndarray) -> np.ndarray:
     """Return the lower left nodes of the cells whose corners differ."""
-    flags = corners_differ(codes)
-    return np.column_stack(np.divmod(np.flatnonzero(flags), flags.shape[1]))
+    return np.column_stack(where(corners_differ(codes)))
 
 
 def march(codes: np.ndarray, classify: Classify, bisections: int) -> Segments:
@@ -66,28 +66,6 @@ def grid_nodes(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     nodes = np.empty((len(x), len(y), 2))
     nodes[..., 0], nodes[..., 1] = x[:, None], y
     return nodes
-
-
-def crossed_edges(
-    values: np.ndarray, nodes: np.ndarray, weights: Any = 1, mask: Any = None
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each line where `values` is zero, list both ends of the edges it crosses.
-
-    Where opposite corners of a cell agree, the pair with more weight is joined.
-    """
-    # Heights from 1 to 6 keep each crossing well inside its edge, so that rounding
-    # names the edge.
-    heights = np.ma.array(np.where(values > 0, weights, -weights), mask=mask).T
-    branches: Any = contour_generator(z=heights, corner_mask=False).lines(0)
-
-    def ends(branch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        a, b = (tuple((branch + up).astype(np.intp).T) for up in (0.1, 0.9))
-        is_at_a, is_at_b = (np.abs(values[end])[:, None] <= ZERO for end in (a, b))
-        return np.where(is_at_b, nodes[b], nodes[a]), np.where(
-            is_at_a, nodes[a], nodes[b]
-        )
-
-    return list(map(ends, branches))
 
 
 def _crossings(

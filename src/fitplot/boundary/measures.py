@@ -9,7 +9,8 @@ import numpy as np
 
 from fitplot._roots import bisect
 from fitplot.boundary.classifier import as_columns
-from fitplot.boundary.marching import crossed_edges, grid_nodes
+from fitplot.boundary.contouring import crossed_edges
+from fitplot.boundary.marching import grid_nodes
 from fitplot.boundary.scores import pairs, pairwise_scores
 from fitplot.boundary.subject import Subject
 
@@ -89,14 +90,14 @@ class Measure:
         ]
 
     def _lines(self, column: int, level: float) -> list[np.ndarray]:
-        branches = crossed_edges(self.grid[column] - level, grid_nodes(_GRID, _GRID))
-        if not branches:
+        values, nodes = self.grid[column] - level, grid_nodes(_GRID, _GRID)
+        a, b, line, _ = crossed_edges(values[None], nodes[None])
+        if not len(line):
             return []
-        a, b = (np.vstack(ends) for ends in zip(*branches, strict=True))
         i, j = (a * (len(_GRID) - 1)).round().astype(int).T
         side = self.grid[column, i, j] > level
         found = bisect(lambda p: (self(p)[:, column] > level) == side, a, b, 9)
-        stops = np.cumsum([len(start) for start, _ in branches])[:-1]
+        stops = np.flatnonzero(np.diff(line)) + 1
         return np.split(self._subject.window.to_data(found), stops)
 
     @property

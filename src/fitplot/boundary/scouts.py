@@ -33,7 +33,9 @@ def _doubtful_points(subject: Subject) -> np.ndarray:
     unsure = leads[leads < 0.999]
     if len(np.unique(unsure)) >= 0.9 * len(unsure):  # smooth, or never in doubt
         return np.empty((0, 2))
+    corners = np.array([leads[i : i + _CELLS, j : j + _CELLS] for i, j in CORNERS])
+    doubt = corners.min(axis=0) + corners.mean(axis=0)
     candidates = spread(_CANDIDATES)
-    i, j = ((candidates * _CELLS).astype(np.intp)[:, None] + CORNERS).T
-    doubt = leads[i, j].min(axis=0) + leads[i, j].mean(axis=0)
-    return candidates[np.argsort(doubt, kind="stable")[:_SCOUTS]]
+    cells = (candidates * _CELLS).astype(np.intp) @ (_CELLS, 1)
+    rank = doubt.ravel().argsort(kind="stable").argsort().astype(np.int16)
+    return candidates[rank[cells].argsort(kind="stable")[:_SCOUTS]]

@@ -9,10 +9,7 @@ from numpy.polynomial import chebyshev
 from fitplot._inputs.expansion import exponents
 from fitplot._inputs.window import Window
 from fitplot._polynomial.series import scaled_basis
-from fitplot.boundary.marching import CORNERS, ZERO, corners_differ, grid_nodes
 from fitplot.boundary.rule import Rule
-
-_MOST_CRITICAL_POINTS = 64
 
 
 @dataclass(frozen=True)
@@ -30,12 +27,13 @@ class Surface:
             return terms @ self.columns[:, 0]
         return np.einsum("ij,ji->i", terms, self.columns.take(curve, axis=1))
 
-    def on_grid(self, curve: int | slice, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def on_grid(self, grid: np.ndarray) -> np.ndarray:
+        """Evaluate every polynomial on a square lattice: (curve, x, y)."""
         along_x, along_y = (
-            chebyshev.chebvander(self._scaled(unit, axis), self.rule.degree)
-            for axis, unit in enumerate((x, y))
+            chebyshev.chebvander(self._scaled(grid, axis), self.rule.degree)
+            for axis in (0, 1)
         )
-        return along_x @ self._tables[curve] @ along_y.T
+        return along_x @ self._tables @ along_y.T
 
     def classes_around(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """Classify both sides of both ends of chords: (end, side, chord)."""
@@ -45,71 +43,36 @@ class Surface:
             2, 2, -1
         )
 
-    def lattice(
-        self, curve: int, x: np.ndarray, y: np.ndarray
-    ) -> tuple[np.ndarray, ...]:
-        """Return values, nodes and weights that show what is thinner than a cell."""
-        values, nodes = self.on_grid(curve, x, y), grid_nodes(x, y)
-        starts = _flat_places(values, nodes)
-        self._move_into_slivers(curve, values, nodes)
-        if len(starts):
-            self._move_to_critical_points(curve, values, nodes, starts, x, y)
-        is_moved = (nodes[..., 0] != x[:, None]) | (nodes[..., 1] != y)
-        weights = np.where(is_moved, 6.0, 1.0)
-        signs = values > 0
-        is_saddle = (signs[:-1, :-1] == signs[1:, 1:]) & (
-            signs[1:, :-1] == signs[:-1, 1:]
-        )
-        cells = np.argwhere(is_saddle & (signs[:-1, :-1] != signs[1:, :-1]))
-        if len(cells):  # elsewhere the centre tells which corners are joined
-            i, j = (cells[:, None] + CORNERS).T
-            centres = self(nodes[i, j].mean(axis=0), np.full(len(cells), curve))
-            joined = (signs[i, j] == (centres > 0)) & ~is_moved[i, j].any(axis=0)
-            weights[i[joined], j[joined]] = 2
-        return values, nodes, weights
+    def critical_points(
+        self, unit: np.ndarray, curve: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Go by Newton's method to where the slope is zero; give the mean bend too."""
+        slopes = [
+            self._slope @ self._tables[curve],
+            self._tables[curve] @ self._slope.T,
+        ]
+        bends = [
+            self._slope @ slopes[0],
+            self._slope @ slopes[1],
+            slopes[1] @ self._slope.T,
+        ]
+        tables = np.array([*slopes, *bends])
+        at = np.array([self._scaled(unit[:, axis], axis) for axis in (0, 1)])
+        for _ in range(1 if self.rule.degree == 2 else 6):
+            x, y = chebyshev.chebvander(at, self.rule.degree)
+            found = np.einsum("ni,knij,nj->nk", x, tables, y)
+            hessians = found[:, [2, 3, 3, 4]].reshape(-1, 2, 2)
+            inverse = np.linalg.pinv(hessians, rcond=1e-10, hermitian=True)
+            at = (at - (inverse @ found[:, :2, None])[..., 0].T).clip(-1, 1)
+        low, high = self.window.limits.T
+        centres = self.window.to_unit(low + (at.T + 1) / 2 * (high - low))
+        return centres, found[:, 2] + found[:, 4]
 
-    def _move_to_critical_points(
-        self,
-        curve: int,
-        values: np.ndarray,
-        nodes: np.ndarray,
-        starts: np.ndarray,
-        x: np.ndarray,
-        y: np.ndarray,
-    ) -> None:
-        centres, bends = self._critical_points(curve, starts)
-        inner = ((centres > (x[0], y[0])) & (centres < (x[-1], y[-1]))).all(axis=1)
-        centres, bends = centres[inner], bends[inner]
-        found = self(centres, np.full(len(centres), curve))
-        # Where lines cross, rounding decides the sign. Let it join the thin wedges.
-        is_noise = np.abs(found) < 1e-14 * np.abs(values).max()
-        nearest = np.rint((centres - (x[0], y[0])) / (x[1] - x[0])).astype(np.intp)
-        i, j = nearest.clip(1, np.subtract(values.shape, 2)).T
-        values[i, j] = np.where(is_noise, np.copysign(ZERO, -bends), found)
-        nodes[i, j] = centres
-
-    def _move_into_slivers(
-        self, curve: int, values: np.ndarray, nodes: np.ndarray
-    ) -> None:
-        """Where a sliver passes between nodes, move the nearest onto its ridge."""
-        for axis in (0, 1):
-            f, at = values.swapaxes(axis, 0), nodes.swapaxes(axis, 0)
-            sizes, signs = np.abs(f), f > 0
-            is_dip = (sizes[1:-1] <= sizes[:-2]) & (sizes[1:-1] < sizes[2:])
-            i, j = np.nonzero(
-                is_dip & (signs[1:-1] == signs[:-2]) & (signs[1:-1] == signs[2:])
-            )
-            if not len(i):
-                continue
-            (a, b, c), (fa, fb, fc) = (
-                v[[i, i + 1, i + 2], j] for v in (at[..., axis], f)
-            )
-            before, after = (fb - fa) / (b - a), (fc - fb) / (c - b)
-            ridge = at[i + 1, j]
-            ridge[:, axis] = (a + b) / 2 - before / (after - before) * (c - a) / 2
-            found = self(ridge, np.full(len(i), curve))
-            hit = (found > 0) != (fb > 0)
-            f[i[hit] + 1, j[hit]], at[i[hit] + 1, j[hit]] = found[hit], ridge[hit]
+    @cached_property
+    def _slope(self) -> np.ndarray:
+        """The matrix that differentiates a series of one axis."""
+        size = self.rule.degree + 1
+        return np.vstack([chebyshev.chebder(np.eye(size)), np.zeros(size)])
 
     @cached_property
     def _tables(self) -> np.ndarray:
@@ -129,32 +92,3 @@ class Surface:
         if span.scale is None:
             return unit * 2 - 1
         return (span.to_data(unit) - span.low) / (span.high - span.low) * 2 - 1
-
-    def _critical_points(
-        self, curve: int, unit: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Go by Newton's method to where the slope is zero; give the mean bend too."""
-        slopes = [chebyshev.chebder(self._tables[curve], axis=axis) for axis in (0, 1)]
-        bends = [chebyshev.chebder(s, axis=axis) for s in slopes for axis in (0, 1)]
-        at = np.column_stack([self._scaled(unit[:, axis], axis) for axis in (0, 1)])
-        for _ in range(1 if self.rule.degree == 2 else 6):
-            found = np.array(
-                [chebyshev.chebval2d(at[:, 0], at[:, 1], s) for s in (*slopes, *bends)]
-            ).T
-            inverse = np.linalg.pinv(found[:, 2:].reshape(-1, 2, 2), rcond=1e-10)
-            at = (at - (inverse @ found[:, :2, None])[..., 0]).clip(-1, 1)
-        low, high = self.window.limits.T
-        centres = self.window.to_unit(low + (at + 1) / 2 * (high - low))
-        return centres, found[:, 2] + found[:, 5]
-
-
-def _flat_places(values: np.ndarray, nodes: np.ndarray) -> np.ndarray:
-    """Find the cells where the slope is zero and the polynomial nearly is.
-
-    Each small loop goes round an extremum, and each crossing is a saddle.
-    """
-    slopes = np.gradient(values)
-    i, j = np.nonzero(corners_differ(slopes[0] > 0) & corners_differ(slopes[1] > 0))
-    bend = sum(np.abs(slope[i + 1, j + 1] - slope[i, j]) for slope in slopes)
-    bend += sum(np.abs(slope[i + 1, j] - slope[i, j + 1]) for slope in slopes)
-    return nodes[i, j][np.abs(values[i, j]) < 4 * bend][:_MOST_CRITICAL_POINTS]
