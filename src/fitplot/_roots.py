@@ -50,5 +50,6 @@ def find_zeros(
         going = (np.abs(f) > small[todo]) & (np.abs(guess - old) > near[todo])
         if not len(left := np.flatnonzero(going)):
             break
-        todo, old, f_old, new, f_new = (v[left] for v in (todo, old, f_old, guess, f))
+        todo = todo[left]
+        old, f_old, new, f_new = (v[left] for v in (old, f_old, guess, f))
     return a + found[:, None] * steps

@@ -35,17 +35,17 @@ def member_trees(model: Any) -> list[tuple[Any, np.ndarray | None]] | None:
 
 def node_splits(trees: list[tuple[Any, np.ndarray | None]]) -> Splits:
     """Return a split for each node of scikit-learn trees; leaves have column -1."""
-    columns = []
-    for tree, subset in trees:
-        own = tree.tree_.feature
-        columns.append(
-            np.where(own < 0, -1, own if subset is None else subset[own.clip(0)])
-        )
+    columns = [
+        tree.tree_.feature
+        if subset is None
+        else np.where(tree.tree_.feature < 0, -1, subset[tree.tree_.feature.clip(0)])
+        for tree, subset in trees
+    ]
     thresholds = np.concatenate([tree.tree_.threshold for tree, _ in trees])
     with np.errstate(over="ignore"):
         nearest = thresholds.astype(np.float32)
     last_left = np.where(nearest > thresholds, np.nextafter(nearest, -np.inf), nearest)
-    return Splits(np.concatenate(columns), _float32_edge(last_left))
+    return Splits(np.concatenate(columns).clip(-1), _float32_edge(last_left))
 
 
 def read_splits(model: Any) -> Splits | None:

@@ -15,9 +15,10 @@ from fitplot._inputs.window import AxisView, Span, Window, make_span, make_windo
 from fitplot._polynomial.fit import nodes
 from fitplot.boundary.classifier import Classifier, known_classes, predictor
 from fitplot.boundary.data import Data, read_data
-from fitplot.boundary.geometry import Geometry, find_geometry
+from fitplot.boundary.geometry import Geometry
 from fitplot.boundary.options import Options
 from fitplot.boundary.result import Boundary
+from fitplot.boundary.routes import find_geometry
 from fitplot.boundary.scene import Scene, compute_overlays
 from fitplot.boundary.subject import Subject
 

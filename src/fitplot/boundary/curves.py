@@ -76,7 +76,8 @@ def _deciding_votes(values: np.ndarray, tally: np.ndarray) -> np.ndarray:
 
 def _slack(values: np.ndarray) -> np.ndarray:
     """Return more than each of some lattices can change by within a cell or two."""
-    return 3 * sum(np.abs(np.gradient(values, axis=axis)) for axis in (1, 2))
+    along_x, along_y = np.gradient(values, axis=(1, 2))
+    return 3 * (np.abs(along_x) + np.abs(along_y))
 
 
 def _widened(flags: np.ndarray) -> np.ndarray:

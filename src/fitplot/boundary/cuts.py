@@ -28,12 +28,7 @@ def place_splits(subject: Subject, splits: Splits, missing_left: Any = True) -> 
     used = np.unique(splits.columns[splits.columns >= 0])
     if not len(used):
         return cuts
-    lines = np.vstack([_along(axis, _STEPS) for axis in (0, 1)])
-    values = _transformed(subject, lines, used).reshape(2, len(_STEPS), -1)
-    values = np.where(np.isnan(values), np.inf, values)
-    varies = (values != values[:, :1]).any(axis=1)
-    if varies.all(axis=0).any():
-        raise NoClosedFormError("its trees split on mixtures of the two axes")
+    values, varies = sample_axes(subject, used)
     held = values[0, 0][np.searchsorted(used, splits.columns)]
     goes_left = np.where(np.isinf(held), missing_left, held < splits.thresholds)
     cuts.positions[:] = goes_left
@@ -44,6 +39,17 @@ def place_splits(subject: Subject, splits: Splits, missing_left: Any = True) -> 
         cuts.axes[own], cuts.left_is_low[own] = axis, curve[-1] > curve[0]
         cuts.positions[own] = _invert(subject, axis, used[k], curve, thresholds)[which]
     return cuts
+
+
+def sample_axes(subject: Subject, columns: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return the final model's columns along each axis, and flag those that vary."""
+    lines = np.vstack([_along(axis, _STEPS) for axis in (0, 1)])
+    values = _transformed(subject, lines, columns).reshape(2, len(_STEPS), -1)
+    values = np.where(np.isnan(values), np.inf, values)
+    varies = (values != values[:, :1]).any(axis=1)
+    if varies.all(axis=0).any():
+        raise NoClosedFormError("its trees split on mixtures of the two axes")
+    return values, varies
 
 
 def _invert(

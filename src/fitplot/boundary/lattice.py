@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fitplot.boundary.marching import where
 from fitplot.boundary.tiling import Segments, Tiling, assemble
 
 Edges = Sequence[np.ndarray]  # the lattice's lines, on x and on y
@@ -26,7 +27,7 @@ def block_corners(codes: np.ndarray, lines: Edges) -> np.ndarray:
     padded[1:-1, 1:-1] = codes + 1
     a, b, c, d = padded[:-1, :-1], padded[1:, :-1], padded[:-1, 1:], padded[1:, 1:]
     turns = ((a != b) | (c != d)) & ((a != c) | (b != d))
-    i, j = np.divmod(np.flatnonzero(turns), turns.shape[1])
+    i, j = where(turns)
     around = np.array([corner[i, j] for corner in (a, b, c, d)], dtype=np.int64)
     signs = np.array([1, -1, -1, 1])
     return np.column_stack(

@@ -7,7 +7,8 @@ import numpy as np
 
 from fitplot._inputs.checks import check_choice
 from fitplot.boundary.projection import PROJECTIONS
-from fitplot.boundary.trace import COARSEST, MOST_RESOLUTION
+from fitplot.boundary.refining import COARSEST
+from fitplot.boundary.trace import MOST_RESOLUTION
 
 _METHODS = ("contourf", "contour", "analytic")
 

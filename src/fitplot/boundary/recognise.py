@@ -1,10 +1,14 @@
 """Finding polynomial rules that may explain a classifier. The caller checks them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit
 
+from fitplot._inputs.window import spread
+from fitplot._polynomial.approximate import approximate, lattice_nodes
 from fitplot._polynomial.fit import fit_polynomials, nodes
 from fitplot._polynomial.hints import expects_polynomial, rules_out_polynomial
 from fitplot._polynomial.series import Polynomial
@@ -18,48 +22,88 @@ MOST_CLASSES, MOST_VOTING_CLASSES = 300, 26
 _SATURATED = 1e-6
 _ENOUGH_NODES = 350
 
+Fit = Callable[[Function], list[Polynomial] | None]
+
 
 def candidate_rules(subject: Subject) -> Iterator[Rule]:
-    """Yield the rules that agree with `predict` on a spread of points."""
+    """Yield the exact rules that agree with `predict` on a spread of points."""
     if obstacle := rules_out_polynomial(subject.parts):
         raise NoClosedFormError(f"it uses {obstacle}")
-    if len(subject.classifier.known) > MOST_CLASSES:
-        raise NoClosedFormError(f"it has more than {MOST_CLASSES} classes")
-    points = nodes(subject.window.limits)
+    if obstacle := _too_many_classes(subject):
+        raise NoClosedFormError(obstacle)
+    # Any model is constant on a small enough window.
+    is_linear = hasattr(subject.parts.final, "coef_")
+    rules = (rule for rule in _exact_rules(subject) if rule.degree or is_linear)
+    yield from _agreeing(subject, rules, nodes(subject.window.limits))
+
+
+def close_rules(subject: Subject) -> Iterator[Rule]:
+    """Yield rules that follow a smooth score closely, and agree on some points."""
+    limits = subject.window.limits
+
+    def fit(function: Function) -> list[Polynomial] | None:
+        return approximate(limits, subject.evaluate(function, lattice_nodes(limits)))
+
+    if not _too_many_classes(subject):
+        rules = _score_rules(subject, fit, [subject.classifier.score])
+        yield from _agreeing(subject, rules, subject.window.to_data(spread(200)))
+
+
+def _too_many_classes(subject: Subject) -> str | None:
+    n = len(subject.classifier.known)
+    if n > MOST_CLASSES:
+        return f"it has more than {MOST_CLASSES} classes"
+    if n > MOST_VOTING_CLASSES and pairwise_scores(subject.parts):
+        return f"over {MOST_VOTING_CLASSES} classes vote in pairs"
+    return None
+
+
+def _agreeing(
+    subject: Subject, rules: Iterable[Rule], points: np.ndarray
+) -> Iterator[Rule]:
     codes = None
-    for rule in _rules(subject):
-        if not rule.degree and not hasattr(subject.parts.final, "coef_"):
-            continue  # any model is constant on a small enough window
+    for rule in rules:
         codes = subject.codes_at(points) if codes is None else codes
         for moved in _at_thresholds(subject, rule, points, codes):
             if np.mean(moved.classify(points) == codes) > 0.99:
                 yield moved
 
 
-def _rules(subject: Subject) -> Iterator[Rule]:
-    classifier, final = subject.classifier, subject.parts.final
-    if by_pair := pairwise_scores(subject.parts):
-        n = len(final.classes_)
-        if n > MOST_VOTING_CLASSES:
-            raise NoClosedFormError(f"over {MOST_VOTING_CLASSES} classes vote in pairs")
-        scores = _fit(subject, _sample(subject, by_pair))
-        if n == 2:
-            yield from _by_largest(subject, scores)
-        elif scores:
-            breaks_ties = getattr(final, "break_ties", True)
-            yield Rule(classifier.column_codes(n), scores, True, breaks_ties)
-        return
+def _exact_rules(subject: Subject) -> Iterator[Rule]:
+    def fit(function: Function) -> list[Polynomial] | None:
+        with np.errstate(divide="ignore"):  # the logarithm of a probability of 0
+            values = subject.evaluate(function, nodes(subject.window.limits))
+        return _fit(subject, values)
+
+    classifier = subject.classifier
     logarithm = getattr(classifier.estimator, "predict_log_proba", None)
-    for function in filter(
-        None, (classifier.score or logarithm, centre_scores(subject.parts))
-    ):
-        values = _sample(subject, function)
-        values = values.reshape(len(values), -1)
-        with np.errstate(invalid="ignore"):
-            leads = values if values.shape[1] == 1 else values[:, 1:] - values[:, :1]
-        yield from _by_largest(subject, _fit(subject, leads))
-    if classifier.probability:
+    scores = [classifier.score or logarithm, centre_scores(subject.parts)]
+    yield from _score_rules(subject, fit, scores)
+    if classifier.probability and not pairwise_scores(subject.parts):
         yield from _by_largest(subject, _fit_log_odds(subject, classifier.probability))
+
+
+def _score_rules(
+    subject: Subject, fit: Fit, scores: list[Function | None]
+) -> Iterator[Rule]:
+    """Make a rule of the model's votes if it has any, or else of each of `scores`."""
+    final = subject.parts.final
+    if (by_pair := pairwise_scores(subject.parts)) is None:
+        for function in filter(None, scores):
+            yield from _by_largest(subject, fit(partial(_leads, function)))
+    elif len(final.classes_) == 2:
+        yield from _by_largest(subject, fit(by_pair))
+    elif votes := fit(by_pair):
+        codes = subject.classifier.column_codes(len(final.classes_))
+        yield Rule(codes, votes, True, getattr(final, "break_ties", True))
+
+
+def _leads(score: Function, rows: Any) -> np.ndarray:
+    """Return each class's lead over the first."""
+    values = np.asarray(score(rows))
+    values = values.reshape(len(values), -1)
+    with np.errstate(invalid="ignore"):
+        return values if values.shape[1] == 1 else values[:, 1:] - values[:, :1]
 
 
 def _by_largest(subject: Subject, leads: list[Polynomial] | None) -> Iterator[Rule]:
@@ -67,11 +111,6 @@ def _by_largest(subject: Subject, leads: list[Polynomial] | None) -> Iterator[Ru
     if leads:
         codes = subject.classifier.column_codes(len(leads) + 1)
         yield Rule(codes, [leads[0].constant(0), *leads])
-
-
-def _sample(subject: Subject, function: Function) -> np.ndarray:
-    with np.errstate(divide="ignore"):  # the logarithm of a probability of 0
-        return subject.evaluate(function, nodes(subject.window.limits))
 
 
 def _fit(

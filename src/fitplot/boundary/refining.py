@@ -7,6 +7,7 @@ import numpy as np
 from fitplot.boundary.marching import CORNERS, grid_nodes, mixed_cells, where
 from fitplot.boundary.tiling import Classify
 
+COARSEST = 64
 _MOST_MIXED_CELLS = 30_000  # beyond which they are not halved again
 _MOST_NODES = 220_000  # that are predicted
 _CHILDREN = np.indices((3, 3)).reshape(2, -1).T
@@ -28,12 +29,12 @@ class Seeds(NamedTuple):
 class Lattice:
     """Classes on the corners of square cells. It classifies the `scouts` too."""
 
-    def __init__(self, classify: Classify, size: int, scouts: np.ndarray) -> None:
+    def __init__(self, classify: Classify, scouts: np.ndarray) -> None:
         self._classify = classify
-        lines = np.arange(size + 1) / size
+        lines = np.linspace(0, 1, COARSEST + 1)
         nodes = grid_nodes(lines, lines).reshape(-1, 2)
         codes = classify(np.vstack([nodes, scouts]))
-        self.codes = codes[: len(nodes)].astype(np.int32).reshape(size + 1, -1)
+        self.codes = codes[: len(nodes)].astype(np.int32).reshape(len(lines), -1)
         self.scouts = Seeds(scouts, codes[len(nodes) :])
         self._known = np.ones(self.codes.shape, dtype=bool)
         self._surprise = 0.0

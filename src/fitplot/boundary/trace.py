@@ -9,7 +9,6 @@ from fitplot.boundary.marching import march
 from fitplot.boundary.refining import Lattice, Seeds
 from fitplot.boundary.tiling import Classify, Tiling, assemble
 
-COARSEST = 64
 MOST_RESOLUTION = 4096
 _SMOOTH, _ROUGH = 256, 512  # cells a side at which tracing stops by default
 _LEAST_RIGHT = 0.9  # share of the scouts; fewer mean detail that the lattice cannot see
@@ -26,7 +25,7 @@ def trace(
 
     Also return the cells a side of the finest lattice, or 0 if it was too coarse.
     """
-    lattice = Lattice(classify, COARSEST, scouts)
+    lattice = Lattice(classify, scouts)
     known = seeds.plus(lattice.scouts)
     is_finished = lattice.refine_to(resolution or _SMOOTH, known)
     if is_finished and resolution is None and lattice.is_rough(known):

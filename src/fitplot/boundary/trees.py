@@ -6,26 +6,22 @@ import numpy as np
 
 from fitplot._inputs.splits import member_trees, node_splits, read_splits
 from fitplot.boundary.cuts import Cuts, place_splits
-from fitplot.boundary.forest import (
-    averages_trees,
-    leaf_boxes,
-    paint_forest,
-    read_nodes,
-)
+from fitplot.boundary.forest import paint_forest
 from fitplot.boundary.lattice import Edges, tile_lattice
+from fitplot.boundary.leaves import adds_leaves, leaf_boxes, read_nodes
 from fitplot.boundary.marching import grid_nodes
 from fitplot.boundary.subject import NoClosedFormError, Subject
 from fitplot.boundary.tiling import Tiling
 
-MOST_PREDICTED_CELLS = 400_000  # for boosting, where `predict` labels each cell
-MOST_PAINTED_CELLS = 16_000_000  # for forests, unless they have...
+MOST_PREDICTED_CELLS = 400_000  # where `predict` labels each cell
+MOST_PAINTED_CELLS = 16_000_000  # where leaves add up, unless there are...
 MOST_LEAVES = 60_000  # ...no more leaves than this
 APPROXIMATE_CELLS = 1600  # a side, past those limits
 
 
 def tile_trees(subject: Subject, approximate: bool) -> tuple[Tiling, bool] | None:
     """Return the regions and whether they are exact, or None if there are no trees."""
-    if averages_trees(subject.parts.final):
+    if adds_leaves(subject.parts):
         return _tile_forest(subject, approximate)
     if (splits := read_splits(subject.parts.final)) is None:
         return None
@@ -52,9 +48,9 @@ def _tile_forest(subject: Subject, approximate: bool) -> tuple[Tiling, bool]:
             raise _too_large(edges, limit)
         even = np.linspace(0, 1, APPROXIMATE_CELLS + 1)
         edges = [axis if len(axis) < len(even) else even for axis in edges]
-    nodes = read_nodes(subject.parts.final, trees)
+    nodes = read_nodes(subject.parts, [tree for tree, _ in trees])
     boxes = leaf_boxes(nodes, cuts, _nearest_lines(cuts, edges), edges)
-    return paint_forest(subject, boxes, edges, len(trees)), bool(is_exact)
+    return paint_forest(subject, nodes, boxes, edges), bool(is_exact)
 
 
 def _edges(subject: Subject, cuts: Cuts) -> Edges:
