@@ -4,20 +4,28 @@ from collections.abc import Callable
 
 import numpy as np
 
+_FREE_POINTS = 400  # cost a model about as much as being called at all
+
 
 def bisect(
-    is_inside: Callable[[np.ndarray], np.ndarray],
+    answer: Callable[[np.ndarray], np.ndarray],
+    own: np.ndarray | int,
     inside: np.ndarray,
     outside: np.ndarray,
     steps: int,
 ) -> np.ndarray:
-    """Find where a yes-or-no answer changes between pairs of points (rows)."""
-    for _ in range(steps if len(inside) else 0):
-        middle = (inside + outside) / 2
-        moves_inside = is_inside(middle)[:, None]
-        inside = np.where(moves_inside, middle, inside)
-        outside = np.where(moves_inside, outside, middle)
-    return (inside + outside) / 2
+    """Find where an answer stops being its `own` between pairs of points (rows).
+
+    Where there are few pairs, one call takes several of the halving `steps`.
+    """
+    span = outside - inside
+    while steps and len(span):
+        taken = min(steps, max(1, (_FREE_POINTS // len(span) + 1).bit_length() - 1))
+        steps, span = steps - taken, span / 2**taken
+        tried = inside + np.arange(1, 2**taken)[:, None, None] * span
+        is_own = answer(tried.reshape(-1, 2)).reshape(len(tried), -1) == own
+        inside = inside + is_own.cumprod(axis=0).sum(axis=0)[:, None] * span
+    return inside + span / 2
 
 
 def find_zeros(

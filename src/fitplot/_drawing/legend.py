@@ -129,10 +129,11 @@ def _least_covering(
     n_columns = min(len(layout.widths), math.ceil(layout.size(1)[1] / (0.9 * room[1])))
     size = (np.array(layout.size(n_columns)) + 2 * _INSET * layout.em) * _SLACK / room
     points, weights = occupied(ax)
+    x, y = points.T
     covered = {}
     for loc in (prefer, *_ANCHORS):
-        corner = np.array(_ANCHORS[loc]) * (1 - size)
-        under = ((points >= corner) & (points <= corner + size)).all(axis=1)
+        left, low = _ANCHORS[loc] * (1 - size)
+        under = (x >= left) & (x <= left + size[0]) & (y >= low) & (y <= low + size[1])
         covered[loc] = float(weights[under].sum())
     best = min(covered, key=covered.__getitem__)
     too_large = size[0] > _SLACK or size.prod() > 0.45

@@ -24,8 +24,8 @@ def occupied(ax: Axes) -> tuple[np.ndarray, np.ndarray]:
     points, weights = [np.empty((0, 2))], [np.empty(0)]
     for artist, pixels, is_line in _drawn(ax):
         sample = to_axes.transform(pixels)
-        sample = sample[np.isfinite(sample).all(axis=1)]
-        points.append(_along(sample) if is_line else sample)
+        sample = _along(sample) if is_line else sample
+        points.append(sample[np.isfinite(sample).all(axis=1)])
         weight = 1e-4 if hasattr(artist, _COVERABLE) else 1.0
         weights.append(np.full(len(points[-1]), weight))
     return np.concatenate(points), np.concatenate(weights)
@@ -41,9 +41,12 @@ def _drawn(ax: Axes) -> Iterator[tuple[Artist, np.ndarray, bool]]:
             yield group, group.get_offset_transform().transform(xy), False
         elif isinstance(group, LineCollection | PolyCollection):
             paths = group.get_paths()
-            for path in paths[:: len(paths) // 40 + 1]:
-                xy = _sample(np.asarray(path.vertices))
-                yield group, group.get_transform().transform(xy), True
+            gap = np.full((1, 2), np.nan)
+            some = [
+                np.asarray(path.vertices) for path in paths[:: len(paths) // 40 + 1]
+            ]
+            xy = np.vstack([gap, *(part for xy in some for part in (_sample(xy), gap))])
+            yield group, group.get_transform().transform(xy), True
     for text in ax.texts:
         if text.get_text() and text.get_gid() is None:
             yield text, text.get_window_extent().corners(), True
@@ -54,9 +57,17 @@ def _sample(xy: np.ndarray) -> np.ndarray:
 
 
 def _along(vertices: np.ndarray) -> np.ndarray:
-    """Space points evenly along a line, so that long straight stretches count."""
-    if len(vertices) < 2:
+    """Space points evenly along a line, so that long straight stretches count.
+
+    The line may have gaps of NaN, and the ends of all its parts count too.
+    """
+    lengths = np.hypot(*np.diff(vertices, axis=0).T)
+    is_drawn = np.isfinite(lengths)
+    distance = np.append(0, np.where(is_drawn, lengths, 0).cumsum())
+    if not is_drawn.any():
         return vertices
-    distance = np.r_[0, np.hypot(*np.diff(vertices, axis=0).T).cumsum()]
-    stops = np.linspace(0, distance[-1], int(min(distance[-1] / _STEP, 1000)) + 2)
-    return np.column_stack([np.interp(stops, distance, v) for v in vertices.T])
+    stops = np.linspace(
+        0, distance[-1], int(min(distance[-1] / _STEP, _MOST_POINTS)) + 2
+    )
+    evenly = np.column_stack([np.interp(stops, distance, v) for v in vertices.T])
+    return np.vstack([evenly, vertices[np.diff(np.r_[False, is_drawn, False])]])

@@ -11,6 +11,7 @@ from matplotlib.collections import Collection, PathCollection
 from matplotlib.markers import MarkerStyle
 
 from fitplot._drawing.axes import paper_color, size_in_points
+from fitplot._drawing.markers import scatter
 from fitplot._drawing.rasters import UnlessPostScript
 
 MANY = 10_000  # rows past which points are thinned and rasterized
@@ -76,7 +77,11 @@ def visible_rows(ax: Axes, xy: np.ndarray) -> np.ndarray:
 
 
 def scatter_classes(
-    ax: Axes, xy: np.ndarray, codes: np.ndarray, styles: dict[int, dict[str, Any]]
+    ax: Axes,
+    xy: np.ndarray,
+    codes: np.ndarray,
+    styles: dict[int, dict[str, Any]],
+    is_users: bool,
 ) -> list[tuple[int, PathCollection]]:
     """Draw each class in its style, interleaved where they overlap.
 
@@ -91,7 +96,8 @@ def scatter_classes(
             chosen = rows[(layers == layer) & (codes[rows] == code)]
             if len(chosen) or layer == 0:
                 style = for_rows(styles[code], chosen, len(xy))
-                drawn.append((code, ax.scatter(*xy[chosen].T, **style)))
+                drawn.append((code, scatter(ax, xy[chosen], style, is_users)))
+    ax.update_datalim(xy[rows])
     return drawn
 
 

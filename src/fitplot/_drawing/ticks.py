@@ -14,8 +14,7 @@ class _InView(MaxNLocator):
         return ticks[(ticks >= low - slack) & (ticks <= high + slack)].tolist()
 
 
-def calm_ticks(axis: Axis, most_gaps: int | None = None) -> None:
-    """Give an axis about five round ticks, unless the user has chosen its own."""
+def calm_ticks(axis: Axis, most_gaps: int) -> None:
+    """Give an axis a few round ticks, unless the user has chosen its own."""
     if type(axis.get_major_locator()) is AutoLocator:
-        gaps = most_gaps or min(7, max(3, axis.get_tick_space()))
-        axis.set_major_locator(_InView(gaps, steps=[1, 2, 5, 10], min_n_ticks=3))
+        axis.set_major_locator(_InView(most_gaps, steps=[1, 2, 5, 10], min_n_ticks=3))

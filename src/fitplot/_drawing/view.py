@@ -17,7 +17,11 @@ def read_views(ax: Axes | None) -> tuple[AxisView, ...]:
 
 
 def show_window(
-    ax: Axes, artist: Artist, limits: Sequence[tuple[float, float]], points: np.ndarray
+    ax: Axes,
+    artist: Artist,
+    limits: Sequence[tuple[float, float]],
+    points: np.ndarray,
+    most_gaps: int = 7,
 ) -> None:
     """Make x (and y) show their `limits`, except where the user has fixed others.
 
@@ -25,7 +29,8 @@ def show_window(
     the view instead of hiding their data.
     """
     for k, (name, (low, high)) in enumerate(zip("xy", limits, strict=False)):
-        calm_ticks(getattr(ax, f"{name}axis"))
+        axis = getattr(ax, f"{name}axis")
+        calm_ticks(axis, min(most_gaps, max(3, axis.get_tick_space())))
         if not getattr(ax, f"get_autoscale{name}_on")():
             continue
         getattr(artist.sticky_edges, name)[:] = [low, high]

@@ -23,6 +23,7 @@ from fitplot.boundary.result import Boundary
 
 CALL = "plot_boundary(ax, estimator, X, y)"
 _MOST_ENTRIES = 40  # past which a legend would be the whole figure
+_MOST_GAPS = 5  # between ticks, from which no one reads a value off a map of classes
 
 
 class BoundaryDisplay:
@@ -122,7 +123,9 @@ class BoundaryDisplay:
         is_filled = (scene.fills or scene.shading is not None) if fill is None else fill
         keys = self._draw_regions(looks, is_filled, fill_kwargs)
         anchor = ax.add_artist(Artist())  # holds the window's edges against margins
-        show_window(ax, anchor, (boundary.xlim, boundary.ylim), boundary.points)
+        show_window(
+            ax, anchor, (boundary.xlim, boundary.ylim), boundary.points, _MOST_GAPS
+        )
         points = layers.draw_points(ax, boundary, chosen, scatter_kwargs)
         ax.add_collection(self.borders_, autolim=False)  # last, also in legends
         self.points_ = [artist for _, artist in points]

@@ -4,6 +4,7 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+import shapely
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import Collection, PathCollection
@@ -77,10 +78,9 @@ def make_borders(
     """Give all borders one style, which differs from that of earlier models."""
     earlier = sum(hasattr(group, _PLANE) for group in ax.collections)
     segments = line_segments(list(boundary.borders.values()))
-    windows = [np.diff(boundary.xlim), np.diff(boundary.ylim)]
-    length = sum(
-        np.nansum(np.hypot(*(np.diff(s, axis=0).T / windows))) for s in segments
-    )
+    sides = np.ptp([boundary.xlim, boundary.ylim], axis=1)
+    in_windows = shapely.transform(list(boundary.borders.values()), lambda p: p / sides)
+    length = shapely.length(in_windows).sum()
     # Full-width lines would black out a forest's slivers.
     width = (
         0.7
@@ -126,7 +126,7 @@ def draw_points(
     styles = {
         code: _class_style(ax, len(xy), every[code], user) for code in present.tolist()
     }
-    drawn = scatter_classes(ax, xy, codes, styles)
+    drawn = scatter_classes(ax, xy, codes, styles, bool(user))
     if _rests_on_the_frame(boundary, xy):
         room = TransformedBbox(Bbox([[-0.02, -0.02], [1.02, 1.02]]), ax.transAxes)
         for _, artist in drawn:

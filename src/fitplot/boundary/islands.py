@@ -34,7 +34,7 @@ def patch_strays(
     centres = points[strays].repeat(len(_RAYS), axis=0)
     tips = centres + (radii[:, None, None] * _RAYS).reshape(-1, 2)
     own = codes[strays].repeat(len(_RAYS))
-    outlines = bisect(lambda p: classify(p) == own, centres, tips, 6).clip(0, 1)
+    outlines = bisect(classify, own, centres, tips, 6).clip(0, 1)
     patches = shapely.polygons(outlines.reshape(len(strays), -1, 2))
 
     def patched(inner_points: np.ndarray) -> np.ndarray:

@@ -77,7 +77,5 @@ def _crossings(
     _, first, which = np.unique(keys, return_index=True, return_inverse=True)
     inside, outside = pairs[first, 0], pairs[first, 1]
     own = codes[inside[:, 0], inside[:, 1]]
-    found = bisect(
-        lambda p: classify(p) == own, inside / size, outside / size, bisections
-    )
+    found = bisect(classify, own, inside / size, outside / size, bisections)
     return found[which]

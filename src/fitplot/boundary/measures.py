@@ -96,7 +96,7 @@ class Measure:
             return []
         i, j = (a * (len(_GRID) - 1)).round().astype(int).T
         side = self.grid[column, i, j] > level
-        found = bisect(lambda p: (self(p)[:, column] > level) == side, a, b, 9)
+        found = bisect(lambda p: self(p)[:, column] > level, side, a, b, 9)
         stops = np.flatnonzero(np.diff(line)) + 1
         return np.split(self._subject.window.to_data(found), stops)
 

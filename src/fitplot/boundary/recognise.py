@@ -26,7 +26,7 @@ Fit = Callable[[Function], list[Polynomial] | None]
 
 
 def candidate_rules(subject: Subject) -> Iterator[Rule]:
-    """Yield the exact rules that agree with `predict` on a spread of points."""
+    """Yield the exact rules that `predict` may follow."""
     if obstacle := rules_out_polynomial(subject.parts):
         raise NoClosedFormError(f"it uses {obstacle}")
     if obstacle := _too_many_classes(subject):
@@ -38,7 +38,7 @@ def candidate_rules(subject: Subject) -> Iterator[Rule]:
 
 
 def close_rules(subject: Subject) -> Iterator[Rule]:
-    """Yield rules that follow a smooth score closely, and agree on some points."""
+    """Yield the rules that `predict` may follow closely, if its score is smooth."""
     limits = subject.window.limits
 
     def fit(function: Function) -> list[Polynomial] | None:
@@ -63,6 +63,8 @@ def _agreeing(
 ) -> Iterator[Rule]:
     codes = None
     for rule in rules:
+        if subject.parts.is_familiar and subject.parts.thresholded is None:
+            yield rule  # nearly always right, so not worth a call of its own
         codes = subject.codes_at(points) if codes is None else codes
         for moved in _at_thresholds(subject, rule, points, codes):
             if np.mean(moved.classify(points) == codes) > 0.99:
@@ -166,7 +168,11 @@ def _on_the_slope(
         generator.choice(points[side], _ENOUGH_NODES) for side in (is_high, ~is_high)
     )
     targets = expit(np.linspace(-9, 9, _ENOUGH_NODES))
-    return bisect(lambda p: shares_at(p)[:, 1] > targets, high, low, 12)
+
+    def is_above(probes: np.ndarray) -> np.ndarray:
+        return shares_at(probes)[:, 1] > np.resize(targets, len(probes))
+
+    return bisect(is_above, True, high, low, 12)
 
 
 def _at_thresholds(
@@ -188,7 +194,8 @@ def _at_thresholds(
         above = np.where(is_second, values, np.inf).argmin()
         if values[below] < values[above]:
             border = bisect(
-                lambda p: subject.codes_at(p) == rule.codes[1],
+                subject.codes_at,
+                rule.codes[1],
                 points[[above]],
                 points[[below]],
                 52,

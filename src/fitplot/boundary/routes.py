@@ -66,7 +66,7 @@ def _trace_plane(
                 found = trace(
                     stand_in, seeds, spread(200), resolution, window.is_linear
                 )
-                probes = beside(found[0].lines(), _CLOSE)
+                probes = np.vstack([spread(200), beside(found[0].lines(), _CLOSE)])
                 if (stand_in(probes) == subject.classify(probes)).all():
                     return found
     scouts = scouting_points(subject)

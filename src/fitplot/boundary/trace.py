@@ -55,6 +55,6 @@ def trace_line(classify: Classify, seeds: Seeds, resolution: int | None) -> Tili
     codes = classify(points)
     steps = np.flatnonzero(np.diff(codes))
     own = codes[steps]
-    cuts = bisect(lambda p: classify(p) == own, points[steps], points[steps + 1], 20)
+    cuts = bisect(classify, own, points[steps], points[steps + 1], 20)
     edges = (np.r_[0, cuts[:, 0], 1], np.array([0.0, 1.0]))
     return tile_lattice(np.r_[own, codes[-1]][:, None], edges)
