@@ -18,6 +18,7 @@ from fitplot._drawing.axes import size_in_points
 from fitplot._drawing.entries import read_entries
 from fitplot._drawing.header import notes_height, raised, reserve_header
 from fitplot._drawing.occupancy import occupied
+from fitplot._drawing.shortcuts import measure_once_a_draw
 from fitplot._drawing.text import ZERO_WIDTH, font_points, small_font, text_width
 
 _ANCHORS = {
@@ -65,6 +66,7 @@ def show_legend(ax: Axes, prefer: str = "upper right", **options: Any) -> Legend
         style |= _place(ax, _Layout(labels, style), prefer)
     legend = ax.legend(keys, labels, **style)
     legend.get_frame().set_linewidth(0.5)
+    measure_once_a_draw(legend)
     for text in legend.get_texts():
         text.set_text(text.get_text().removeprefix(ZERO_WIDTH))
     return legend

@@ -3,6 +3,7 @@
 from typing import Any
 
 import narwhals as nw
+import numpy as np
 from scipy import sparse
 
 from fitplot._inputs.arrays import ArrayTable, SparseTable
@@ -14,7 +15,8 @@ from fitplot._inputs.table import Table
 def read_table(X: Any, estimator: Any = None) -> Table:
     """Wrap X. A 1-D X becomes a column for a model that was fitted on one."""
     is_flat = not hasattr(estimator, "n_features_in_")
-    wrapped = nw.from_native(X, allow_series=True, pass_through=True)
+    is_array = isinstance(X, np.ndarray)  # narwhals would try every library first
+    wrapped = X if is_array else nw.from_native(X, allow_series=True, pass_through=True)
     if sparse.issparse(X):
         table: Table = SparseTable(X.tocsr(), format=X.format)
     elif isinstance(wrapped, nw.DataFrame):

@@ -10,6 +10,7 @@ from matplotlib.patches import Rectangle
 from fitplot._drawing.axes import check_flat_axes, get_axes
 from fitplot._drawing.entries import add_entry
 from fitplot._drawing.legend import show_legend
+from fitplot._drawing.shortcuts import add
 from fitplot._drawing.text import legend_label, purposeful
 from fitplot._drawing.view import obey_limits, read_views, show_window
 from fitplot._inputs.checks import split_options
@@ -127,7 +128,7 @@ class BoundaryDisplay:
             ax, anchor, (boundary.xlim, boundary.ylim), boundary.points, _MOST_GAPS
         )
         points = layers.draw_points(ax, boundary, chosen, scatter_kwargs)
-        ax.add_collection(self.borders_, autolim=False)  # last, also in legends
+        add(ax, self.borders_)  # last, also in legends
         self.points_ = [artist for _, artist in points]
         self._draw_overlays(looks)
         self._name_classes(looks, keys, points)

@@ -25,6 +25,7 @@ from fitplot._drawing.points import (
     visible_rows,
 )
 from fitplot._drawing.rasters import UnlessPostScript
+from fitplot._drawing.shortcuts import add
 from fitplot._drawing.styles import check_point_style, checked_style
 from fitplot._inputs.plane import Plane
 from fitplot.boundary.display_looks import UNLABELLED, Look
@@ -68,7 +69,7 @@ def hatch_style(ax: Axes, look: Look) -> dict[str, Any]:
 
 def draw_region(ax: Axes, region: Any, style: dict[str, Any]) -> RegionPatch:
     patch = RegionPatch(region_path(region), **style)
-    ax.add_artist(patch)  # add_patch would visit every vertex to find the limits
+    add(ax, patch)
     return patch
 
 

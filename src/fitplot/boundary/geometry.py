@@ -55,7 +55,10 @@ def confirmed_codes(
     )
     near = beside(lines, 2 * margin)
     probes = np.vstack([points, all_over, found.window.to_data(near)])
-    unit, codes = found.window.to_unit(probes), subject.codes_at(probes)
+    unit, codes = found.window.to_unit(probes), np.empty(len(probes), dtype=np.intp)
+    # Trees answer twice as fast about a point that lies near the one before.
+    order = np.argsort(np.floor(12 * unit[:, 0]) + unit[:, 1])
+    codes[order] = subject.codes_at(probes[order])
     holds = found.tiling.holds(unit, codes)
     if found.rule and len(near):  # the last hair of a sharp tip may be cut off
         by_rule = found.rule.classify(probes[-len(near) :])

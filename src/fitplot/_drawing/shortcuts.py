@@ -1,11 +1,15 @@
-"""`Axes.scatter`, less the work that makes ten small classes slower than one large."""
+"""Sparing matplotlib work that it repeats for each class. No picture changes."""
 
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
+from matplotlib.collections import Collection, PathCollection
+from matplotlib.legend import Legend
 from matplotlib.markers import MarkerStyle
+from matplotlib.offsetbox import OffsetBox
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox, IdentityTransform
 
@@ -17,6 +21,16 @@ class _Outline(Path):
         points = np.asarray(self.vertices)
         points = points if transform is None else transform.transform(points)
         return Bbox([points.min(axis=0), points.max(axis=0)])
+
+
+def add(ax: Axes, artist: Artist) -> None:
+    """Add an artist, without visiting its vertices to find the limits."""
+    if isinstance(artist, Collection):
+        ax.add_collection(artist, autolim=False)
+    else:
+        ax.add_artist(artist)
+    if artist.get_clip_path() is None:
+        artist.set_clip_box(ax.bbox)  # vector files repeat each box that is not shared
 
 
 def scatter(
@@ -41,5 +55,21 @@ def scatter(
     )
     points.set_transform(IdentityTransform())
     points.set_rasterized(style["rasterized"])
-    ax.add_collection(points, autolim=False)
+    add(ax, points)
     return points
+
+
+def measure_once_a_draw(legend: Legend) -> None:
+    """Keep the legend's five levels of boxes from each measuring all the text."""
+    legend.draw = partial(_draw_legend, legend)  # type: ignore[method-assign]
+
+
+def _draw_legend(legend: Legend, renderer: Any) -> None:
+    boxes: list[Any] = legend.findobj(OffsetBox)
+    for box in boxes:
+        box.get_bbox = cache(box.get_bbox)
+    try:
+        Legend.draw(legend, renderer)
+    finally:
+        for box in boxes:
+            del box.get_bbox
