@@ -11,8 +11,8 @@ from matplotlib.collections import Collection, PathCollection
 from matplotlib.markers import MarkerStyle
 
 from fitplot._drawing.axes import paper_color, size_in_points
+from fitplot._drawing.markers import scatter
 from fitplot._drawing.rasters import UnlessPostScript
-from fitplot._drawing.shortcuts import scatter
 
 MANY = 10_000  # rows past which points are thinned and rasterized
 _MOST_LAYERS = 10

@@ -1,0 +1,81 @@
+"""Points that look as `Axes.scatter` draws them, and are quicker to add and save."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import allow_rasterization
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.markers import MarkerStyle
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox, IdentityTransform
+
+from fitplot._drawing.shortcuts import add
+
+
+def scatter(
+    ax: Axes, xy: np.ndarray, style: dict[str, Any], is_users: bool
+) -> PathCollection:
+    """Draw points in a `point_style`, which the user may have added to.
+
+    The caller sees to the Axes' data limits.
+    """
+    if is_users or not (marker := MarkerStyle(style["marker"])).is_filled():
+        return ax.scatter(*xy.T, **style)
+    path = marker.get_path()
+    points = _Markers(
+        [_Outline(marker.get_transform().transform(path.vertices), path.codes)],
+        [style["s"]],
+        offsets=xy,
+        offset_transform=ax.transData,
+        facecolors=[style["color"]],
+        edgecolors=[style.get("edgecolor", style["color"])],
+        linewidths=style["linewidth"],
+        zorder=style["zorder"],
+    )
+    points.set_transform(IdentityTransform())
+    points.set_rasterized(style["rasterized"])
+    add(ax, points)
+    return points
+
+
+class _Outline(Path):
+    """A marker. matplotlib would solve for its curves' extremes thrice a draw."""
+
+    def get_extents(self, transform: Any = None, **_: Any) -> Bbox:
+        points = np.asarray(self.vertices)
+        points = points if transform is None else transform.transform(points)
+        return Bbox([points.min(axis=0), points.max(axis=0)])
+
+
+class _Markers(PathCollection):
+    @allow_rasterization
+    def draw(self, renderer: Any) -> None:
+        is_pdf = hasattr(getattr(renderer, "file", None), "markerObject")
+        renderer = _BulkPdf(renderer) if is_pdf else renderer
+        super().draw(renderer)
+
+
+class _BulkPdf:
+    """A PDF renderer that writes all markers at once, to a thousandth of a point.
+
+    matplotlib's own takes a dozen calls for each, and writes ten decimals.
+    """
+
+    def __init__(self, renderer: Any) -> None:
+        self._renderer = renderer
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._renderer, name)
+
+    def draw_markers(
+        self, gc: Any, shape: Path, size: Any, places: Path, to_page: Any, face: Any
+    ) -> None:
+        self.check_gc(gc, face)
+        pen = gc.get_linewidth(), gc.get_joinstyle(), gc.get_capstyle()
+        name = self.file.markerObject(shape, size, gc.fill(face), gc.stroke(), *pen)
+        xy = to_page.transform(places.vertices)
+        page = 72 * np.array([self.file.width, self.file.height])
+        xy = xy[((xy >= 0) & (xy <= page)).all(axis=1)]
+        one = b"q 1 0 0 1 %.3f %.3f cm " + name.pdfRepr() + b" Do Q\n"
+        self.file.write(one * len(xy) % tuple(xy.ravel().tolist()))
