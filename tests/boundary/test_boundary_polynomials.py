@@ -40,6 +40,7 @@ from judging import (
     UNIT,
     HandWrittenLogistic,
     assert_true,
+    in_own_region,
     vertices,
 )
 
@@ -160,6 +161,19 @@ def test_any_ellipse_hyperbola_or_cross_is_exact(angle, centre, sizes, kind):
 
     boundary = compute_boundary(conic, SQUARE, method="analytic", **UNIT)
     assert_true(boundary, lambda X: conic(X) > 0, most=1e-4)
+
+
+@given(st.floats(0, np.pi), st.floats(-0.5, 0.5), st.floats(0.3, 3), st.floats(-6, -4))
+def test_the_gap_of_a_narrow_hyperbola_is_not_cut_across(angle, centre, slope, gap):
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+
+    def hyperbola(X):
+        u, v = ((X - centre) @ turn).T
+        return 10**gap + (slope * u) ** 2 - v**2
+
+    boundary = compute_boundary(hyperbola, SQUARE, method="analytic", **UNIT)
+    near = centre + np.random.default_rng(0).uniform(-0.03, 0.03, (5000, 2))
+    assert in_own_region(boundary, near, hyperbola(near) > 0).mean() > 0.997
 
 
 def test_a_conic_may_miss_the_window():

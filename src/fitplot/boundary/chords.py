@@ -1,6 +1,8 @@
 """Refining the chords that stand for a polynomial rule's curves."""
 
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -124,15 +126,28 @@ def _onto_curves(
     # Contours keep the positive side on their left, so the curve can lie only one way.
     normals = chords[:, ::-1] * (1, -1) * np.where(here > 0, 1, -1)[:, None]
     beyond, there = points.copy(), here.copy()
-    todo = np.arange(len(points))
-    for reach in _REACHES:
-        if len(todo):
-            tried = (points + reach * normals).take(todo, axis=0).clip(0, 1)
-            values = curves(tried, curve[todo])
-            is_beyond = (values > 0) != (here[todo] > 0)
-            found, todo = todo[is_beyond], todo[~is_beyond]
-            beyond[found] = tried.compress(is_beyond, axis=0)
-            there[found] = values[is_beyond]
+
+    def look(todo: np.ndarray, reach: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Note the points that have the curve within reach; return the others."""
+        tried = (points[todo] + reach * normals[todo]).clip(0, 1)
+        values = curves(tried, curve[todo]) if len(todo) else here[:0]
+        is_beyond = (values > 0) != (here[todo] > 0)
+        beyond[todo[is_beyond]] = tried.compress(is_beyond, axis=0)
+        there[todo[is_beyond]] = values[is_beyond]
+        return todo[~is_beyond], values[~is_beyond]
+
+    todo, last = look(np.arange(len(points)), _REACHES[0])
+    for near, far in pairwise(_REACHES):
+        if not len(todo):
+            break
+        # Near a crossing, the other sign may be a thin gap, where a parabola turns.
+        slopes = (last - here[todo]) / near
+        left, at_far = look(todo, far)
+        slopes = slopes[np.isin(todo, left)]
+        bends = ((at_far - here[left]) / far - slopes) / (far - near)
+        turns = (near - slopes / np.where(bends == 0, np.inf, bends)) / 2
+        todo, _ = look(left, turns.clip(0, far)[:, None])
+        last = at_far[np.isin(left, todo)]
     return find_zeros(
         lambda p, k: curves(p, curve[k]), points, beyond, tolerance, (here, there)
     )

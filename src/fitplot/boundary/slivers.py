@@ -7,7 +7,7 @@ from fitplot.boundary.marching import CORNERS, corners_differ, grid_nodes, where
 from fitplot.boundary.surface import Surface
 
 _MOST_CRITICAL_POINTS = 64  # for each curve
-_PLAIN, _JOINED, _MOVED = 1, 2, 6  # the weights of nodes
+_PLAIN, _JOINED, _ON_RIDGE, _CRITICAL = 1, 2, 3, 6  # the weights of nodes
 
 
 def cross_lattices(curves: Surface, grid: np.ndarray, is_wanted: np.ndarray) -> Crossed:
@@ -67,7 +67,7 @@ class _Lattices:
         found = self.curves(ridge, k)
         hit = (found > 0) != (fb > 0)
         moved = k[hit], i[hit] + 1, j[hit]
-        f[moved], at[moved], weights[moved] = found[hit], ridge[hit], _MOVED
+        f[moved], at[moved], weights[moved] = found[hit], ridge[hit], _ON_RIDGE
 
     def move_to_critical_points(self, starts: np.ndarray, curve: np.ndarray) -> None:
         if not len(starts):
@@ -81,7 +81,7 @@ class _Lattices:
         size = self.values.shape[1] - 1
         moved = (curve, *np.rint(centres * size).astype(np.intp).clip(1, size - 1).T)
         self.values[moved] = np.where(is_noise, np.copysign(ZERO, -bends), found)
-        self.nodes[moved], self.weights[moved] = centres, _MOVED
+        self.nodes[moved], self.weights[moved] = centres, _CRITICAL
 
     def settle_saddles(self) -> None:
         """Where no node has moved, a cell's centre tells which corners are joined."""
