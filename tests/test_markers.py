@@ -1,0 +1,87 @@
+"""The quicker points and legend give the pictures that matplotlib's own would."""
+
+import io
+import pickle
+import re
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.legend import Legend
+from sklearn.datasets import make_blobs
+from sklearn.naive_bayes import GaussianNB
+
+from fitplot import plot_boundary
+
+X, Y = make_blobs(330, centers=11, random_state=0)
+MODEL = GaussianNB().fit(X, Y)
+BY_SCATTER = {"scatter_kwargs": {"zorder": 2}}  # any keyword goes to `Axes.scatter`
+
+
+def draw(layout=None, **options):
+    ax = plt.figure(layout=layout).add_subplot()
+    return plot_boundary(ax, MODEL, X, Y, **options)
+
+
+def pixels(display):
+    display.figure_.canvas.draw()
+    return np.array(display.figure_.canvas.buffer_rgba())
+
+
+def marker_places(display, **saving):
+    """Run the page's moves, and return where it paints each marker."""
+    file = io.BytesIO()
+    with plt.rc_context({"pdf.compression": 0}), PdfPages(file) as pages:
+        pages.savefig(display.figure_, **saving)
+    steps = rb"1\s0\s0\s1\s(\S+)\s(\S+)\scm\s/(M\d+)\sDo|\s([qQ])(?=\s)"
+    stack, places = [np.zeros(2)], []
+    for x, y, name, state in re.findall(steps, file.getvalue()):
+        if name:
+            stack[-1] = stack[-1] + np.array([float(x), float(y)])
+            places.append([*stack[-1], int(name[1:])])
+        else:
+            stack = [*stack, stack[-1]] if state == b"q" else stack[:-1]
+    return np.array(places)
+
+
+@pytest.mark.parametrize("markers", [None, "x"])
+def test_points_look_as_scatter_draws_them(markers):
+    np.testing.assert_array_equal(
+        pixels(draw(markers=markers)), pixels(draw(markers=markers, **BY_SCATTER))
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "saving"),
+    [
+        ({}, {}),
+        ({"layout": "constrained"}, {"bbox_inches": "tight"}),
+        ({"xlim": (-9, 9), "ylim": (9, -9)}, {}),
+    ],
+)
+def test_a_pdf_has_each_marker_where_matplotlib_puts_it(options, saving):
+    ours = marker_places(draw(legend=False, **options), **saving)
+    theirs = marker_places(draw(legend=False, **options, **BY_SCATTER), **saving)
+    assert len(theirs) > 250
+    np.testing.assert_allclose(ours, theirs, atol=1e-3)
+
+
+def test_points_can_be_restyled_and_rasterized_afterwards():
+    displays = draw(), draw(**BY_SCATTER)
+    for display in displays:
+        display.points_[0].set(sizes=np.arange(30) * 9, alpha=0.5)
+        display.points_[1].set_rasterized(True)
+    np.testing.assert_array_equal(*map(pixels, displays))
+    ours, theirs = (marker_places(display)[:270, :2] for display in displays)
+    np.testing.assert_allclose(ours, theirs, atol=1e-3)
+
+
+def test_a_legend_is_measured_anew_at_each_draw():
+    ours, plain = pickle.loads(pickle.dumps(draw())), draw()
+    plain.legend_.draw = lambda renderer: Legend.draw(plain.legend_, renderer)
+    before = pixels(ours)
+    for display in (ours, plain):
+        display.legend_.get_texts()[0].set(text="a long name", size=14)
+    assert (pixels(ours) != before).any()
+    np.testing.assert_array_equal(pixels(ours), pixels(plain))
