@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-_FREE_POINTS = 400  # cost a model about as much as being called at all
+FREE_POINTS = 400  # cost a model about as much as being called at all
 
 
 def bisect(
@@ -20,7 +20,7 @@ def bisect(
     """
     span = outside - inside
     while steps and len(span):
-        taken = min(steps, max(1, (_FREE_POINTS // len(span) + 1).bit_length() - 1))
+        taken = min(steps, max(1, (FREE_POINTS // len(span) + 1).bit_length() - 1))
         steps, span = steps - taken, span / 2**taken
         tried = inside + np.arange(1, 2**taken)[:, None, None] * span
         is_own = answer(tried.reshape(-1, 2)).reshape(len(tried), -1) == own

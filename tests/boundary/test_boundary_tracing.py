@@ -95,7 +95,7 @@ def test_a_region_keeps_its_holes():
 def test_an_island_far_below_a_cell_keeps_its_row():
     ring = 0.3 + 1e-4 * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
     X, y = np.vstack([SQUARE, ring, [(0.3, 0.3)]]), np.r_[[0] * 6, 1]
-    boundary = compute_boundary(KNeighborsClassifier(1).fit(X, y), X, y)
+    boundary = compute_boundary(KNeighborsClassifier(1).fit(X, y).predict, X, y)
     assert in_own_region(boundary, X, y).all()
     assert boundary.regions[1].area == pytest.approx(1e-8, rel=0.6)
     assert_tiles(boundary)

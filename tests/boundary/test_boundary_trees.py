@@ -51,6 +51,8 @@ MODELS = [
     BaggingClassifier(n_estimators=4, max_features=1, random_state=0),
     AdaBoostClassifier(n_estimators=20, random_state=0),
     GradientBoostingClassifier(n_estimators=20, random_state=0),
+    GradientBoostingClassifier(n_estimators=3, learning_rate=1e-9, random_state=0),
+    GradientBoostingClassifier(n_estimators=9, init="zero", random_state=0),
     XGBClassifier(n_estimators=20, n_jobs=1),
     LGBMClassifier(n_estimators=20, n_jobs=1, verbose=-1),
     make_pipeline(StandardScaler(), FOREST),
@@ -86,6 +88,13 @@ def test_no_point_disagrees_and_corners_are_square(model, data):
 )
 def test_a_forest_at_another_threshold(model):
     assert_exact(model.fit(*MOONS), *MOONS)
+
+
+@pytest.mark.parametrize("loss", ["log_loss", "exponential"])
+def test_boosting_starts_from_the_weighted_priors(loss):
+    X, y = MOONS
+    model = GradientBoostingClassifier(loss=loss, n_estimators=12, random_state=0)
+    assert_exact(model.fit(X, y, sample_weight=1 + 2 * y), X, y)
 
 
 @pytest.mark.parametrize("model", [FOREST, XGBClassifier(n_estimators=10, n_jobs=1)])

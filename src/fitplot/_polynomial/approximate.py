@@ -8,7 +8,7 @@ from fitplot._polynomial.series import HIGHEST_DEGREE, Polynomial
 
 _SIDE = HIGHEST_DEGREE + 1
 _LINES = chebyshev.chebpts1(_SIDE)
-_TOLERANCE = 1e-5  # for all dropped terms together, as a share of the values' range
+_TOLERANCE = 3e-6  # for all dropped terms together, as a share of the values' range
 
 
 def lattice_nodes(limits: np.ndarray) -> np.ndarray:

@@ -22,7 +22,7 @@ from fitplot.boundary.tiling import Tiling
 from fitplot.boundary.trace import trace, trace_line
 from fitplot.boundary.trees import APPROXIMATE_CELLS, tile_trees
 
-_CLOSE = 1e-4  # of the window: how near to a stand-in's border `predict` must agree
+_CLOSE = 4e-5  # of the window: how near to a stand-in's border `predict` must agree
 
 
 def find_geometry(
