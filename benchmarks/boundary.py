@@ -142,11 +142,11 @@ def summary(name, results):
     )
 
 
-def rows(names):
+def rows(models, data):
     results = {}
-    for name in names:
+    for name, model in models.items():
         results[name] = [
-            measure(clone(MODELS[name]).fit(X, y), X, y) for X, y in DATA.values()
+            measure(clone(model).fit(X, y), X, y) for X, y in data.values()
         ]
         yield summary(name, results[name])
     if basic := [r for name in BASIC for r in results.get(name, ())]:
@@ -154,7 +154,7 @@ def rows(names):
     yield summary("**All**", [r for own in results.values() for r in own])
 
 
-def main(names=MODELS):
+def compare(models, data):
     # The peers warn of their own colours and markers, and the fits of convergence.
     warnings.filterwarnings("ignore", module="sklearn|mlxtend")
     header = (
@@ -167,7 +167,11 @@ def main(names=MODELS):
             "Rows right",
         ),
     )
-    print_table(header, rows(names))
+    print_table(header, rows(models, data))
+
+
+def main(names=MODELS):
+    compare({name: MODELS[name] for name in names}, DATA)
 
 
 if __name__ == "__main__":
