@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from fitplot.roc.display import RocDisplay as RocDisplay
     from fitplot.roc.helper import plot_roc as plot_roc
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name loads on first use, so that numbers alone never import matplotlib.
 _HOMES = {

@@ -1,6 +1,7 @@
 """One-dimensional inputs: labels of any type, targets and weights."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -84,6 +85,15 @@ def plain(value: Any) -> Any:
     if isinstance(value, np.generic) and value.dtype.kind not in "mM":
         return value.item()
     return value
+
+
+def as_text(value: Any) -> str:
+    """Print a label or a name: dates with no idle digits, and levels with commas."""
+    if isinstance(value, tuple):
+        return ", ".join(filter(None, map(as_text, value)))
+    if isinstance(value, np.datetime64):
+        return str(np.datetime_as_string(value, unit="auto")).replace("T", " ")
+    return str(value).removesuffix(" 00:00:00" * isinstance(value, datetime))
 
 
 def listing(values: Iterable[Any], most: int = 12) -> str:

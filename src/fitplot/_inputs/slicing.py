@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from fitplot._inputs.categories import encoded_columns
 from fitplot._inputs.expansion import (
     constant_columns,
     find_bases,
     find_followers,
     monomials,
 )
-from fitplot._inputs.labels import listing, plain
+from fitplot._inputs.labels import as_text, listing, plain
 from fitplot._inputs.plane import Plane
 from fitplot._inputs.reading import read_table
 from fitplot._inputs.table import Table
@@ -40,7 +41,7 @@ class Slice(Plane):
 
 
 def choose_slice(
-    table: Table, features: Any, at: Any, *, prefer_curve: bool = False
+    estimator: Any, table: Table, features: Any, at: Any, *, prefer_curve: bool = False
 ) -> Slice | None:
     """Slice along `features`, or the obvious columns; None if none are obvious.
 
@@ -48,10 +49,19 @@ def choose_slice(
     """
     given = read_at(table, at)
     fixed = given if is_by_name(at) else {}
+    choices = amounts(estimator, table)
     if features is not None:
-        return make_slice(table, _read_features(table, features, fixed), at)
-    plotted = _obvious_columns(table, fixed, prefer_curve)
+        return make_slice(table, _read_features(table, features, fixed, choices), at)
+    plotted = _obvious_columns(
+        table, [j for j in choices if j not in fixed], prefer_curve
+    )
     return None if plotted is None else make_slice(table, plotted, at)
+
+
+def amounts(estimator: Any, table: Table) -> list[int]:
+    """List the columns that mean something between their values, as an axis must."""
+    encoded = encoded_columns(estimator, table, at_once=True)
+    return [j for j in table.plottable() if j not in encoded]
 
 
 def make_slice(table: Table, plotted: list[int], at: Any) -> Slice:
@@ -111,7 +121,7 @@ def describe_held(plane: Plane) -> list[str]:
         return []
     prefix = "" if plane.template.is_named else "x"
     first = list(plane.held.items())[:6]
-    items = [f"{prefix}{key} = {_shown(value)}" for key, value in first]
+    items = [f"{prefix}{as_text(key)} = {_shown(value)}" for key, value in first]
     lists = [
         "Held: " + ", ".join(items[:k]) + (f" and {n - k} more" if k < n else "")
         for k in range(len(items), 0, -1)
@@ -122,7 +132,7 @@ def describe_held(plane: Plane) -> list[str]:
 def _shown(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if 1e3 <= abs(value) < 1e7 else f"{value:.4g}"
-    return str(value).removesuffix(" 00:00:00")
+    return as_text(value)
 
 
 def _with_values(table: Table, template: Table, values: dict[int, Any]) -> Table:
@@ -140,7 +150,9 @@ def _with_values(table: Table, template: Table, values: dict[int, Any]) -> Table
         ) from error
 
 
-def _read_features(table: Table, features: Any, fixed: dict[int, Any]) -> list[int]:
+def _read_features(
+    table: Table, features: Any, fixed: dict[int, Any], choices: list[int]
+) -> list[int]:
     keys = [features] if np.ndim(features) == 0 else list(features)
     plotted = [table.position(key, "features") for key in keys]
     if len(plotted) not in (1, 2) or len(set(plotted)) < len(plotted):
@@ -148,10 +160,15 @@ def _read_features(table: Table, features: Any, fixed: dict[int, Any]) -> list[i
             f"features must be one column or two different ones. Got {features!r}."
         )
     for j in plotted:
-        if table.kind(j) == "other":
+        if j not in choices:
+            fault = (
+                "holds text, categories or dates"
+                if table.kind(j) == "other"
+                else "the model encodes as categories"
+            )
             raise ValueError(
-                f"features must be numeric columns. Got {table.keys[j]!r}, which holds "
-                f"text, categories or dates. Choose from {numeric_choices(table)}."
+                f"features must be numeric columns. Got {table.keys[j]!r}, which "
+                f"{fault}. Choose from {list_columns(table, choices)}."
             )
         if j in fixed:
             raise ValueError(
@@ -161,15 +178,14 @@ def _read_features(table: Table, features: Any, fixed: dict[int, Any]) -> list[i
     return plotted
 
 
-def numeric_choices(table: Table) -> str:
-    """List the columns that `features` may name, for a message."""
-    return listing((table.keys[j] for j in table.plottable()), most=40)
+def list_columns(table: Table, columns: list[int]) -> str:
+    """List columns for a message."""
+    return listing((table.keys[j] for j in columns), most=40)
 
 
 def _obvious_columns(
-    table: Table, fixed: dict[int, Any], prefer_curve: bool
+    table: Table, columns: list[int], prefer_curve: bool
 ) -> list[int] | None:
-    columns = [j for j in table.plottable() if j not in fixed]
     if not columns:
         raise ValueError(
             "X must have a numeric column to draw. Got only text, categories, dates "

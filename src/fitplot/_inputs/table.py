@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from fitplot._inputs.labels import as_floats, encode, is_missing, listing
+from fitplot._inputs.labels import as_floats, as_text, encode, is_missing, listing
 
 Kind = Literal["number", "boolean", "other"]
 
@@ -77,7 +77,7 @@ class Table(ABC):
 
     def name(self, column: int) -> str:
         """Name a column for an axis or an equation."""
-        return str(self.keys[column]) if self.is_named else f"x{column}"
+        return as_text(self.keys[column]) if self.is_named else f"x{column}"
 
     def plottable(self) -> list[int]:
         """List the columns that can lie along an axis."""

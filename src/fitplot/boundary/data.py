@@ -62,7 +62,7 @@ def read_data(
     if shown is None or list(shown.template.keys) != list(table.keys):
         plane = _choose_plane(estimator, table, labels, options)
     else:
-        plane = _same_plane(table, options, shown)
+        plane = _same_plane(estimator, table, options, shown)
     points = plane.locate(table)
     rows = placed_rows(points, plane.names)
     if points.shape[1] == 1:
@@ -74,13 +74,13 @@ def _choose_plane(
     estimator: Any, table: Table, labels: list[Any], options: Options
 ) -> Plane:
     if options.projection is None and (
-        plane := choose_slice(table, options.features, options.at)
+        plane := choose_slice(estimator, table, options.features, options.at)
     ):
         return plane
     return choose_projection(estimator, table, labels, options.projection, options.at)
 
 
-def _same_plane(table: Table, options: Options, shown: Plane) -> Plane:
+def _same_plane(estimator: Any, table: Table, options: Options, shown: Plane) -> Plane:
     """Keep every row where an earlier model on the Axes has put it."""
     if isinstance(shown, Projection):
         is_same_kind = options.projection in (None, shown.kind)
@@ -91,7 +91,7 @@ def _same_plane(table: Table, options: Options, shown: Plane) -> Plane:
         plane = (
             None
             if options.features is None
-            else choose_slice(table, options.features, options.at)
+            else choose_slice(estimator, table, options.features, options.at)
         )
         if plane is None or plane.names == shown.names:
             return plane or make_slice(table, plotted, options.at)

@@ -11,7 +11,7 @@ from matplotlib.markers import MarkerStyle
 
 from fitplot._drawing.palette import COLORS, HATCHES, MARKERS, default_color, repeated
 from fitplot._drawing.text import legend_label, literal, purposeful
-from fitplot._inputs.labels import listing
+from fitplot._inputs.labels import as_text, listing
 
 
 class Look(NamedTuple):
@@ -54,7 +54,7 @@ def choose_looks(
     if not all(isinstance(hatch, str | None) for hatch in all_hatches):
         raise ValueError(f"hatches must be True or strings like '//'. Got {hatches!r}.")
     all_names = [
-        legend_label(literal(label) if name is None else purposeful(name))
+        legend_label(literal(as_text(label)) if name is None else purposeful(name))
         for label, name in zip(
             classes, _by_class("class_names", names, classes, [None] * n), strict=True
         )

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from fitplot._inputs.estimator import unwrap
+from fitplot._inputs.categories import encoded_columns
 from fitplot._inputs.expansion import constant_columns
 from fitplot._inputs.plane import Plane
-from fitplot._inputs.slicing import hold, is_by_name, make_slice, read_at
+from fitplot._inputs.slicing import amounts, hold, is_by_name, make_slice, read_at
 from fitplot._inputs.table import Table, in_batches, sample_rows
 from fitplot.boundary.classifier import Classifier, predictor
 from fitplot.boundary.directions import Axes, Cloud
@@ -60,7 +60,7 @@ def choose_projection(
             "features=, or give at as a dict of the columns to hold."
         )
     given = read_at(table, at)
-    free = [j for j in table.plottable() if j not in given]
+    free = [j for j in amounts(estimator, table) if j not in given]
     constant = set(constant_columns(table, free))
     most = (
         _MOST_ROWS
@@ -165,10 +165,10 @@ def _interpolable(estimator: Any, sample: Table, columns: list[int]) -> list[int
     """Leave out booleans and category codes, unless too little else remains."""
     if sample.is_sparse:
         return columns
-    encoded = _encoded_columns(estimator, sample)
-    amounts = [j for j in columns if j not in encoded]
-    smooth = [j for j in amounts if not _looks_like_codes(sample.numbers([j]))]
-    return next((found for found in (smooth, amounts) if len(found) >= 2), columns)
+    encoded = encoded_columns(estimator, sample, at_once=False)
+    others = [j for j in columns if j not in encoded]
+    smooth = [j for j in others if not _looks_like_codes(sample.numbers([j]))]
+    return next((found for found in (smooth, others) if len(found) >= 2), columns)
 
 
 def _looks_like_codes(values: np.ndarray) -> bool:
@@ -179,20 +179,3 @@ def _looks_like_codes(values: np.ndarray) -> bool:
         and repeats
         and bool((distinct == distinct.round()).all())
     )
-
-
-def _encoded_columns(estimator: Any, table: Table) -> set[int]:
-    """Find the columns that the model's first step is known to treat as categories."""
-    parts = unwrap(estimator)
-    first = (*parts.steps, parts.final)[0]
-    flags = getattr(first, "is_categorical_", None)
-    encoded = set() if flags is None else set(np.flatnonzero(flags).tolist())
-    for _, transformer, keys in getattr(first, "transformers_", ()):
-        inner = unwrap(transformer)
-        if any(hasattr(step, "categories_") for step in (*inner.steps, inner.final)):
-            names = getattr(transformer, "feature_names_in_", None)
-            positions = np.arange(table.n_columns)[keys] if names is None else names
-            encoded |= {
-                table.position(key, "X") for key in np.ravel(positions).tolist()
-            }
-    return encoded

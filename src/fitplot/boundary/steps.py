@@ -75,7 +75,7 @@ def _on_lines(score: Score, rows: np.ndarray) -> _Stretches:
 
 
 def _within_cells(score: Score, known: _Stretches, points: np.ndarray) -> _Stretches:
-    """Find the steps that no line has crossed, between points and their cells' sides."""
+    """Find steps that no line has crossed, between points and their cells' sides."""
     sides = []
     for axis in (0, 1):
         low, high = known.along(axis)

@@ -12,7 +12,7 @@ from fitplot._inputs.estimator import runnable
 from fitplot._inputs.labels import as_vector
 from fitplot._inputs.plane import placed_rows
 from fitplot._inputs.reading import read_table
-from fitplot._inputs.slicing import Slice, choose_slice, numeric_choices
+from fitplot._inputs.slicing import Slice, amounts, choose_slice, list_columns
 from fitplot._inputs.table import Table
 from fitplot._inputs.window import AxisView, Window, make_window
 from fitplot.regression.model import check_regressor, predict, read_numbers
@@ -68,11 +68,13 @@ def read_problem(
     estimator = runnable(estimator)
     check_regressor(estimator)
     table = read_table(X, estimator)
-    plane = choose_slice(table, options.features, options.at, prefer_curve=True)
+    plane = choose_slice(
+        estimator, table, options.features, options.at, prefer_curve=True
+    )
     if plane is None:
         raise ValueError(
             f"features must pick one or two of the {table.n_columns} columns of X. "
-            f"Got None. Choose from {numeric_choices(table)}."
+            f"Got None. Choose from {list_columns(table, amounts(estimator, table))}."
         )
     points, target = plane.locate(table), _name_of(y)
     if y is None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fitplot._inputs.calling import warn
-from fitplot._inputs.labels import listing
+from fitplot._inputs.labels import as_text, listing
 from fitplot.roc.average import mean_curve
 from fitplot.roc.curve import Roc, build_curve
 from fitplot.roc.options import Options
@@ -138,7 +138,9 @@ def _class_names(
 ) -> dict[Any, str]:
     if names is None or isinstance(names, Mapping):
         if not names or any(label in names for label in classes):
-            return {label: str((names or {}).get(label, label)) for label in classes}
+            return {
+                label: as_text((names or {}).get(label, label)) for label in classes
+            }
     elif not isinstance(names, str) and len(names) == len(classes):
         return dict(zip(classes, map(str, names), strict=True))
     raise ValueError(

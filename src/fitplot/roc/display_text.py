@@ -17,6 +17,7 @@ from fitplot._drawing.text import (
     small_font,
     text_width,
 )
+from fitplot._inputs.labels import as_text
 from fitplot.roc import wording
 from fitplot.roc.curve import Roc
 from fitplot.roc.report import Report
@@ -112,7 +113,7 @@ def _name(curve: Roc, given: str | None, alone: bool) -> str:
     """The name given to the call replaces a lone curve's, and leads several."""
     parts = [] if given is None else [purposeful(given)]
     if curve.name is not None and not (alone and parts):
-        is_from_data = curve.name == str(curve.pos_label)
+        is_from_data = curve.name == as_text(curve.pos_label)
         parts.append((literal if is_from_data else purposeful)(curve.name))
     return ", ".join(part for part in parts if part)
 
