@@ -3,6 +3,7 @@
 import io
 import pickle
 import re
+from copy import copy
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -29,14 +30,18 @@ def pixels(display):
     return np.array(display.figure_.canvas.buffer_rgba())
 
 
-def marker_places(display, **saving):
-    """Run the page's moves, and return where it paints each marker."""
+def saved_pdf(display, **saving):
     file = io.BytesIO()
     with plt.rc_context({"pdf.compression": 0}), PdfPages(file) as pages:
         pages.savefig(display.figure_, **saving)
+    return file.getvalue()
+
+
+def marker_places(display, **saving):
+    """Run the page's moves, and return where it paints each marker."""
     steps = rb"1\s0\s0\s1\s(\S+)\s(\S+)\scm\s/(M\d+)\sDo|\s([qQ])(?=\s)"
     stack, places = [np.zeros(2)], []
-    for x, y, name, state in re.findall(steps, file.getvalue()):
+    for x, y, name, state in re.findall(steps, saved_pdf(display, **saving)):
         if name:
             stack[-1] = stack[-1] + np.array([float(x), float(y)])
             places.append([*stack[-1], int(name[1:])])
@@ -85,3 +90,25 @@ def test_a_legend_is_measured_anew_at_each_draw():
         display.legend_.get_texts()[0].set(text="a long name", size=14)
     assert (pixels(ours) != before).any()
     np.testing.assert_array_equal(pixels(ours), pixels(plain))
+
+
+def test_a_legend_can_be_rasterized_and_copied():
+    display = draw()
+    display.legend_.set_rasterized(True)
+    assert b"/Subtype /Image" in saved_pdf(display)
+    display.legend_.set_visible(False)
+    hidden = pixels(display)
+    display.ax_.add_artist(copy(display.legend_))
+    display.legend_.set_visible(True)
+    display.legend_.remove()
+    np.testing.assert_array_equal(pixels(display), hidden)
+
+
+def test_new_limits_take_in_the_points_as_they_do_those_of_scatter():
+    views = []
+    for display in (draw(), draw(**BY_SCATTER)):
+        display.ax_.plot([0, 1], [0, 1])
+        display.ax_.relim()
+        display.ax_.autoscale()
+        views.append(display.ax_.axis())
+    assert views[0] == views[1]

@@ -104,11 +104,19 @@ def test_one_neighbour_is_exact_without_its_training_rows(data, options):
     assert_true(boundary, model, most=0)
 
 
-def test_twin_rows_of_unlike_class_are_drawn_as_predict_settles_them():
-    model = make_pipeline(StandardScaler(), KNeighborsClassifier(1)).fit(PETALS, IRIS)
-    boundary = compute_boundary(model, PETALS, IRIS)
-    assert boundary.agreement == 1
-    assert_true(boundary, model, most=1e-4)
+@pytest.mark.parametrize("columns", [[0, 1], [2, 3]])
+def test_equal_rows_of_unlike_class_are_drawn_as_predict_settles_them(columns):
+    X = load_iris().data[:, columns]
+    model = KNeighborsClassifier(1).fit(X, IRIS)
+    assert_true(compute_boundary(model, X, IRIS), model, most=3e-4, n=60_000)
+    with pytest.raises(ValueError, match="equal rows of unlike class"):
+        compute_boundary(model, X, IRIS, "analytic")
+
+
+def test_equal_rows_of_one_class_stay_exact():
+    X, y = (np.concatenate([part, part[:50], part[:9]]) for part in MOONS)
+    model = KNeighborsClassifier(1).fit(X, y)
+    assert_true(compute_boundary(model, X, y, "analytic"), model, most=0)
 
 
 def test_one_neighbour_is_exact_on_a_log_axis():
@@ -167,3 +175,24 @@ def test_histogram_boosting_behind_a_rotation_or_a_rule_is_traced():
 
     for model in (make_pipeline(PCA(), clone(BOOSTING)), WithDisc(max_iter=20)):
         assert_true(compute_boundary(model.fit(*MOONS), *MOONS), model)
+
+
+@pytest.mark.parametrize(
+    "final", [BOOSTING, GradientBoostingClassifier(n_estimators=9)]
+)
+def test_a_step_that_mixes_the_axes_in_one_corner_is_noticed(final):
+    X = np.random.default_rng(0).random((1000, 2))
+    flag = FunctionTransformer(lambda X: np.c_[X, X[:, 0] - X[:, 1] > 0.7])
+    model = make_pipeline(flag, clone(final)).fit(X, flag.transform(X)[:, 2])
+    assert_true(compute_boundary(model, X), model, most=1e-4)
+
+
+def test_one_huge_leaf_does_not_make_ties_of_all_other_scores():
+    model = GradientBoostingClassifier(n_estimators=20, random_state=0).fit(*BLOBS)
+    tree = model.estimators_[-1, 0].tree_
+    tree.value[tree.apply(BLOBS[0][:1].astype(np.float32))] = -1e9
+    sizes = []
+    counter = FunctionTransformer(lambda rows: sizes.append(len(rows)) or rows)
+    boundary = compute_boundary(make_pipeline(counter, model), *BLOBS, "analytic")
+    assert sum(sizes) < 5000
+    assert_true(boundary, model, most=0)

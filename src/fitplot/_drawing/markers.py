@@ -1,9 +1,9 @@
 """Points that look as `Axes.scatter` draws them, and are quicker to add and save."""
 
+from functools import wraps
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import allow_rasterization
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.markers import MarkerStyle
@@ -16,14 +16,11 @@ from fitplot._drawing.shortcuts import add
 def scatter(
     ax: Axes, xy: np.ndarray, style: dict[str, Any], is_users: bool
 ) -> PathCollection:
-    """Draw points in a `point_style`, which the user may have added to.
-
-    The caller sees to the Axes' data limits.
-    """
+    """Draw points in a `point_style`, which the user may have added to."""
     if is_users or not (marker := MarkerStyle(style["marker"])).is_filled():
         return ax.scatter(*xy.T, **style)
     path = marker.get_path()
-    points = _Markers(
+    points = Markers(
         [_Outline(marker.get_transform().transform(path.vertices), path.codes)],
         [style["s"]],
         offsets=xy,
@@ -48,11 +45,12 @@ class _Outline(Path):
         return Bbox([points.min(axis=0), points.max(axis=0)])
 
 
-class _Markers(PathCollection):
-    @allow_rasterization
+class Markers(PathCollection):
+    @wraps(PathCollection.draw)  # which tells matplotlib that it may be rasterized
     def draw(self, renderer: Any) -> None:
         is_pdf = hasattr(getattr(renderer, "file", None), "markerObject")
-        renderer = _BulkPdf(renderer) if is_pdf else renderer
+        if is_pdf and not self.get_rasterized():
+            renderer = _BulkPdf(renderer)
         super().draw(renderer)
 
 

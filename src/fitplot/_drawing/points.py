@@ -97,7 +97,6 @@ def scatter_classes(
             if len(chosen) or layer == 0:
                 style = for_rows(styles[code], chosen, len(xy))
                 drawn.append((code, scatter(ax, xy[chosen], style, is_users)))
-    ax.update_datalim(xy[rows])
     return drawn
 
 

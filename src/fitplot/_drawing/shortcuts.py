@@ -1,19 +1,19 @@
 """Sparing matplotlib work that it repeats for each class. No picture changes."""
 
-from functools import cache, partial
+from functools import cache, wraps
 from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import Collection
+from matplotlib.collections import Collection, PathCollection
 from matplotlib.legend import Legend
 from matplotlib.offsetbox import OffsetBox
 
 
 def add(ax: Axes, artist: Artist) -> None:
-    """Add an artist, without visiting its vertices to find the limits."""
+    """Add an artist; only points are visited to find the limits."""
     if isinstance(artist, Collection):
-        ax.add_collection(artist, autolim=False)
+        ax.add_collection(artist, autolim=isinstance(artist, PathCollection))
     else:
         ax.add_artist(artist)
     if artist.get_clip_path() is None:
@@ -22,15 +22,17 @@ def add(ax: Axes, artist: Artist) -> None:
 
 def measure_once_a_draw(legend: Legend) -> None:
     """Keep the legend's five levels of boxes from each measuring all the text."""
-    legend.draw = partial(_draw_legend, legend)  # type: ignore[method-assign]
+    legend.__class__ = _MeasuredOnce  # `Axes.legend` takes no class
 
 
-def _draw_legend(legend: Legend, renderer: Any) -> None:
-    boxes: list[Any] = legend.findobj(OffsetBox)
-    for box in boxes:
-        box.get_bbox = cache(box.get_bbox)
-    try:
-        Legend.draw(legend, renderer)
-    finally:
+class _MeasuredOnce(Legend):
+    @wraps(Legend.draw)  # which tells matplotlib that it may be rasterized
+    def draw(self, renderer: Any) -> None:
+        boxes: list[Any] = self.findobj(OffsetBox)
         for box in boxes:
-            del box.get_bbox
+            box.get_bbox = cache(box.get_bbox)
+        try:
+            super().draw(renderer)
+        finally:
+            for box in boxes:
+                del box.get_bbox

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fitplot._inputs.splits import Splits, seen_columns
+from fitplot._inputs.window import spread
 from fitplot._roots import find_zeros
 from fitplot.boundary.subject import NoClosedFormError, Subject
 
 _STEPS = np.linspace(0, 1, 65)
+_CHECKS = 1000
 _ELSEWHERE = 0.371  # where the other axis is held; not a round number, which may be 0
 
 
@@ -45,9 +47,14 @@ def sample_axes(subject: Subject, columns: Any) -> tuple[np.ndarray, np.ndarray]
     """Return the final model's columns along each axis, and flag those that vary."""
     lines = np.vstack([_along(axis, _STEPS) for axis in (0, 1)])
     values = _transformed(subject, lines, columns).reshape(2, len(_STEPS), -1)
-    values = np.where(np.isnan(values), np.inf, values)
     varies = (values != values[:, :1]).any(axis=1)
-    if varies.all(axis=0).any():
+    is_mixed = varies.all(axis=0).any()
+    if subject.parts.steps and not is_mixed:  # a step may mix them off those lines
+        i, j = (spread(_CHECKS) * len(_STEPS)).astype(np.intp).T
+        found = _transformed(subject, np.column_stack([_STEPS[i], _STEPS[j]]), columns)
+        expected = np.where(varies[0], values[0, i], values[1, j])
+        is_mixed = not np.allclose(found, expected, rtol=1e-6, atol=0)
+    if is_mixed:
         raise NoClosedFormError("its trees split on mixtures of the two axes")
     return values, varies
 
@@ -82,7 +89,8 @@ def _along(axis: int, positions: np.ndarray) -> np.ndarray:
 
 
 def _transformed(subject: Subject, unit: np.ndarray, columns: Any) -> np.ndarray:
-    """Return some of the columns that the final model sees at points of the square."""
-    return subject.evaluate(
+    """Return some columns as the final model sees them, with inf where missing."""
+    values = subject.evaluate(
         partial(seen_columns, subject.parts, columns), subject.window.to_data(unit)
     )
+    return np.where(np.isnan(values), np.inf, values)

@@ -16,8 +16,9 @@ from fitplot.boundary.subject import Subject
 from fitplot.boundary.tiling import Tiling
 
 _CELLS_IN_BLOCK = 50_000
-_TIE = 1e-7  # in votes; sums this close depend on the order of adding
-_PARTS = 2.0**40
+# Shares are counted in whole parts, which add up exactly and eight times as fast.
+_BITS = 60  # for the largest possible sum
+_TIE = 2**17  # parts; in `predict`, sums this close depend on the order of adding
 
 
 def paint_forest(subject: Subject, nodes: Nodes, boxes: Boxes, edges: Edges) -> Tiling:
@@ -28,11 +29,10 @@ def paint_forest(subject: Subject, nodes: Nodes, boxes: Boxes, edges: Edges) -> 
         or nodes.head_start.any()
         or (boxes.shares != boxes.shares.round()).any()
     )
+    boxes, head_start = _in_parts(boxes, nodes.head_start)
     whole = np.array([0, 0, len(edges[0]) - 1, len(edges[1]) - 1])
     corners, ties = [], [np.empty((0, 5), dtype=np.intp)]
-    for lines, rivals, leads in _blocks(
-        boxes, whole, nodes.head_start, len(nodes.roots)
-    ):
+    for lines, rivals, leads in _blocks(boxes, whole, head_start):
         winners, is_tied = _winners(leads, has_ties)
         codes = rivals[winners]
         corners.append(block_corners(codes, lines))
@@ -46,26 +46,45 @@ def paint_forest(subject: Subject, nodes: Nodes, boxes: Boxes, edges: Edges) -> 
     return tile_corners(corners, edges)
 
 
+def _in_parts(boxes: Boxes, head_start: np.ndarray) -> tuple[Boxes, np.ndarray]:
+    """Scale by a power of two, so that whole votes stay equal."""
+    most = _extremes(boxes._replace(shares=np.abs(boxes.shares)))[1]
+    parts = 2.0 ** (_BITS - np.frexp((np.abs(head_start) + most).max())[1])
+    shares, start = (
+        np.rint(v * parts).astype(np.int64) for v in (boxes.shares, head_start)
+    )
+    return boxes._replace(shares=shares), start
+
+
+def _extremes(boxes: Boxes) -> list[np.ndarray]:
+    """Return the least and the most that the trees can add to each class."""
+    starts = np.flatnonzero(np.diff(boxes.tree, prepend=-1))
+    return [
+        end.reduceat(boxes.shares, starts).sum(axis=0)
+        for end in (np.minimum, np.maximum)
+    ]
+
+
 def _blocks(
-    boxes: Boxes, block: np.ndarray, base: np.ndarray, n_open: float
+    boxes: Boxes, block: np.ndarray, base: np.ndarray
 ) -> Iterator[tuple[Edges, np.ndarray, np.ndarray]]:
     """Yield blocks of cells, the classes that may win there, and their leads.
 
     The leads are over the first of those classes, as (other classes, x, y). Few of a
     forest's thresholds matter within a small block, and none if one class leads by
-    more than the `n_open` trees that still split there.
+    more than the trees that still split there can make up.
     """
     x0, y0, x1, y1 = boxes.bounds.T
     covers = (x0 <= block[0]) & (y0 <= block[1]) & (x1 >= block[2]) & (y1 >= block[3])
     meets = (x0 < block[2]) & (y0 < block[3]) & (x1 > block[0]) & (y1 > block[1])
-    base, n_open = base + boxes.shares[covers].sum(axis=0), n_open - covers.sum()
+    base = base + boxes.shares.compress(covers, axis=0).sum(axis=0)
     still_open = np.flatnonzero(meets & ~covers)
     boxes = Boxes(*(part.take(still_open, axis=0) for part in boxes))
-    best_case = base + np.minimum(n_open, np.ones(len(still_open)) @ boxes.shares)
-    rivals = np.flatnonzero(best_case > base.max() - _TIE)
+    worst, best = base + _extremes(boxes)
+    rivals = np.flatnonzero(best > worst.max() - _TIE)
     start = base[rivals[1:]] - base[rivals[0]]
-    if not n_open or len(rivals) == 1:
-        yield [block[::2], block[1::2]], rivals, _fixed(start)[:, None, None]
+    if not len(still_open) or len(rivals) == 1:
+        yield [block[::2], block[1::2]], rivals, start[:, None, None]
         return
     lines, ranks = zip(
         *(_compress(boxes.bounds[:, k::2], *block[k::2]) for k in (0, 1)), strict=True
@@ -78,7 +97,7 @@ def _blocks(
     for side in (axis, axis + 2):
         half = block.copy()
         half[side] = lines[axis][len(lines[axis]) // 2]
-        yield from _blocks(boxes, half, base, n_open)
+        yield from _blocks(boxes, half, base)
 
 
 def _compress(ends: np.ndarray, low: int, high: int) -> tuple[np.ndarray, np.ndarray]:
@@ -95,16 +114,11 @@ def _paint(ranks: Any, shares: np.ndarray, base: np.ndarray) -> np.ndarray:
     box, code = where(shares != 0)
     places = (code[:, None] * shape[1] + x[box][:, [0, 1, 0, 1]]) * shape[2]
     places += y[box][:, [0, 0, 1, 1]]
-    weights = _fixed(shares[box, code])[:, None] * (1, -1, -1, 1)
+    weights = shares[box, code][:, None] * (1, -1, -1, 1)
     sums = np.zeros(shape, dtype=np.int64)
     np.add.at(sums.reshape(-1), places.ravel(), weights.ravel())
-    sums[:, 0, 0] += _fixed(base)
+    sums[:, 0, 0] += base
     return sums.cumsum(axis=2, out=sums).cumsum(axis=1, out=sums)[:, :-1, :-1]
-
-
-def _fixed(votes: Any) -> np.ndarray:
-    """Count in whole parts of a vote, which add up exactly and eight times as fast."""
-    return np.rint(votes * _PARTS).astype(np.int64)
 
 
 def _winners(leads: np.ndarray, has_ties: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -116,5 +130,5 @@ def _winners(leads: np.ndarray, has_ties: bool) -> tuple[np.ndarray, np.ndarray]
     winners[most == 0] = 0
     if not has_ties:
         return winners, np.zeros((0, 0), dtype=bool)
-    near = most - _fixed(_TIE)
+    near = most - _TIE
     return winners, (leads > near).sum(axis=0, dtype=np.int16) + (near < 0) > 1

@@ -18,7 +18,7 @@ class Nodes(NamedTuple):
 
     roots: np.ndarray
     children: np.ndarray  # (n, 2), -1 at a leaf
-    shares: np.ndarray  # (n, classes), from 0 to 1
+    shares: np.ndarray  # (n, classes)
     head_start: np.ndarray  # what each class has before any tree adds to it
 
 
@@ -27,6 +27,7 @@ class Boxes(NamedTuple):
 
     bounds: np.ndarray  # (n, 4): x0, y0, x1, y1
     shares: np.ndarray
+    tree: np.ndarray  # in order
 
 
 def adds_leaves(parts: Parts) -> bool:
@@ -51,18 +52,18 @@ def read_nodes(parts: Parts, trees: list[Any]) -> Nodes:
     right = np.concatenate([tree.tree_.children_right for tree in trees])
     children = np.where(left < 0, -1, np.array([left, right]) + roots.repeat(sizes)).T
     read = _boosted_shares if hasattr(parts.final, "init_") else _averaged_shares
-    return Nodes(roots, children, *read(parts, trees, roots, sizes))
+    return Nodes(roots, children, *read(parts, trees, sizes))
 
 
 def _averaged_shares(
-    parts: Parts, trees: list[Any], roots: np.ndarray, sizes: np.ndarray
+    parts: Parts, trees: list[Any], sizes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     shares = np.zeros((sizes.sum(), len(parts.final.classes_)))
-    for tree, root, size in zip(trees, roots, sizes, strict=True):
+    for tree, own in zip(trees, np.split(shares, sizes.cumsum()[:-1]), strict=True):
         # A bagged tree may have met only some classes, which it knows by number.
         has_all = len(tree.classes_) == shares.shape[1]
         seen = slice(None) if has_all else tree.classes_.astype(np.intp)
-        shares[root : root + size, seen] = tree.tree_.value[:, 0]
+        own[:, seen] = tree.tree_.value[:, 0]
     head_start = np.zeros(shares.shape[1])
     if cut := probability_threshold(parts):
         head_start[1] = (1 - 2 * cut) * len(trees)
@@ -70,21 +71,16 @@ def _averaged_shares(
 
 
 def _boosted_shares(
-    parts: Parts, trees: list[Any], roots: np.ndarray, sizes: np.ndarray
+    parts: Parts, trees: list[Any], sizes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Shift and scale the scores into shares, which changes no winner."""
+    """Each tree adds to the score of one class; of two classes, to the second's."""
     model, n = parts.final, len(parts.final.classes_)
     values = np.concatenate([tree.tree_.value for tree in trees])[:, 0, 0]
-    values = model.learning_rate * values
     code = np.arange(len(trees)) % n if n > 2 else np.ones(len(trees), dtype=np.intp)
-    least = np.minimum.reduceat(values, roots)
-    values -= least.repeat(sizes)
-    priors = np.log(model.init_.class_prior_.clip(np.finfo(float).eps))
-    start = priors / (2 if model.loss == "exponential" else 1)
-    scale = values.max() or 1.0
     shares = np.zeros((len(values), n))
-    shares[np.arange(len(values)), code.repeat(sizes)] = values / scale
-    return shares, (start + np.bincount(code, least, n)) / scale
+    shares[np.arange(len(values)), code.repeat(sizes)] = model.learning_rate * values
+    priors = np.log(model.init_.class_prior_.clip(np.finfo(float).eps))
+    return shares, priors / (2 if model.loss == "exponential" else 1)
 
 
 def leaf_boxes(nodes: Nodes, cuts: Cuts, lines: np.ndarray, edges: Edges) -> Boxes:
@@ -105,4 +101,7 @@ def leaf_boxes(nodes: Nodes, cuts: Cuts, lines: np.ndarray, edges: Edges) -> Box
         bounds = np.vstack([low, high])
         in_view = (bounds[:, 0] < bounds[:, 2]) & (bounds[:, 1] < bounds[:, 3])
         level, bounds = level[in_view], bounds.compress(in_view, axis=0)
-    return Boxes(np.vstack(boxes), nodes.shares[np.concatenate(leaves)])
+    found = np.concatenate(leaves)
+    order = np.argsort(found)
+    tree = np.searchsorted(nodes.roots, found[order], "right")
+    return Boxes(np.vstack(boxes).take(order, axis=0), nodes.shares[found[order]], tree)

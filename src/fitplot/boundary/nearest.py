@@ -4,6 +4,7 @@ Less a term that all share, the squared distance to each training row is linear 
 picture. The cells are where each of those planes is lowest.
 """
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -35,14 +36,35 @@ def tile_nearest(subject: Subject) -> Tiling:
     """Tile the unit square, which stands for a window with linear axes."""
     if subject.parts.final.n_samples_fit_ > MOST_ROWS:
         raise NoClosedFormError(f"it was fitted on more than {MOST_ROWS:,} rows")
-    ends, rows = _cell_sides(_planes(subject))
-    which = np.unique(rows.ravel(), return_inverse=True)[1]
+    planes = _planes(subject)
+    ends, rows = _cell_sides(planes)
+    owners, which = np.unique(rows.ravel(), return_inverse=True)
     middles = ends.mean(axis=1).repeat(2, axis=0)
     sums = np.column_stack([np.bincount(which, values) for values in middles.T])
-    codes = subject.classify(sums / np.bincount(which)[:, None])[which].reshape(-1, 2)
+    centres = sums / np.bincount(which)[:, None]
+    _check_twins(subject, planes, owners[1:], centres[1:])
+    codes = subject.classify(centres)[which].reshape(-1, 2)
     is_border = (codes[:, 0] != codes[:, 1]) & (rows >= 0).all(axis=1)
-    lines = shapely.linestrings(ends[is_border])
-    return overlay(lines, subject.classify, 1e-9)
+    return overlay(shapely.linestrings(ends[is_border]), subject.classify, 1e-9)
+
+
+def _check_twins(
+    subject: Subject, planes: np.ndarray, owners: np.ndarray, centres: np.ndarray
+) -> None:
+    """Refuse equal rows of unlike class: which one counts can vary within a cell."""
+    keys = planes.round(11) @ (1, np.e, np.pi)
+    _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    if not (is_twin := sizes[group[owners]] > 1).any():
+        return
+    jury = copy(subject.parts.final).set_params(
+        n_neighbors=int(sizes.max()), weights=lambda d: 1.0 * (d <= d[:, :1] * 1.000001)
+    )
+    shares = subject.evaluate(
+        lambda X: jury.predict_proba(subject.parts.transform(X)),
+        subject.window.to_data(centres[is_twin]),
+    )
+    if shares.max(axis=1).min() < 1:
+        raise NoClosedFormError("it was fitted on equal rows of unlike class")
 
 
 def _planes(subject: Subject) -> np.ndarray:

@@ -23,6 +23,7 @@ from fitplot.boundary.trace import trace, trace_line
 from fitplot.boundary.trees import APPROXIMATE_CELLS, tile_trees
 
 _CLOSE = 4e-5  # of the window: how near to a stand-in's border `predict` must agree
+_LEAST_RIGHT = 0.98  # of the points there, beside the borders of hidden trees
 
 
 def find_geometry(
@@ -59,18 +60,24 @@ def _trace_plane(
     window = subject.window
     if subject.parts.is_familiar and not subject.parts.overrides_predict:
         if tiling := tile_hidden_trees(subject, seeds):
-            return tiling, APPROXIMATE_CELLS
+            probes = _probes(tiling)
+            if tiling.holds(probes, subject.classify(probes)).mean() > _LEAST_RIGHT:
+                return tiling, APPROXIMATE_CELLS
         for rule in close_rules(subject):
             stand_in = partial(_by_rule, rule, window)
             if (stand_in(seeds.points) == seeds.codes).all():
                 found = trace(
                     stand_in, seeds, spread(200), resolution, window.is_linear
                 )
-                probes = np.vstack([spread(200), beside(found[0].lines(), _CLOSE)])
+                probes = _probes(found[0])
                 if (stand_in(probes) == subject.classify(probes)).all():
                     return found
     scouts = scouting_points(subject)
     return trace(subject.classify, seeds, scouts, resolution, window.is_linear)
+
+
+def _probes(tiling: Tiling) -> np.ndarray:
+    return np.vstack([spread(200), beside(tiling.lines(), _CLOSE)])
 
 
 def _by_rule(rule: Rule, window: Window, unit: np.ndarray) -> np.ndarray:
