@@ -16,14 +16,17 @@ from fitplot._drawing.shortcuts import add
 def scatter(
     ax: Axes, xy: np.ndarray, style: dict[str, Any], is_users: bool
 ) -> PathCollection:
-    """Draw points in a `point_style`, which the user may have added to."""
+    """Draw points in a `point_style`, which the user may have added to.
+
+    The caller sees to the Axes' data limits.
+    """
     if is_users or not (marker := MarkerStyle(style["marker"])).is_filled():
         return ax.scatter(*xy.T, **style)
     path = marker.get_path()
     points = Markers(
         [_Outline(marker.get_transform().transform(path.vertices), path.codes)],
         [style["s"]],
-        offsets=xy,
+        offsets=xy[:0],  # or each would be visited in turn to find the limits
         offset_transform=ax.transData,
         facecolors=[style["color"]],
         edgecolors=[style.get("edgecolor", style["color"])],
@@ -33,6 +36,7 @@ def scatter(
     points.set_transform(IdentityTransform())
     points.set_rasterized(style["rasterized"])
     add(ax, points)
+    points.set_offsets(xy)
     return points
 
 

@@ -13,6 +13,7 @@ from matplotlib.markers import MarkerStyle
 from fitplot._drawing.axes import paper_color, size_in_points
 from fitplot._drawing.markers import scatter
 from fitplot._drawing.rasters import UnlessPostScript
+from fitplot._drawing.shortcuts import autoscaling_once
 
 MANY = 10_000  # rows past which points are thinned and rasterized
 _MOST_LAYERS = 10
@@ -91,12 +92,14 @@ def scatter_classes(
     rows = visible_rows(ax, xy)
     layers = _layers(ax, xy[rows], codes[rows], marker_width(ax, len(xy)))
     drawn = []
-    for layer in range(layers.max() + 1):
-        for code in list(styles)[:: -1 if layer % 2 else 1]:
-            chosen = rows[(layers == layer) & (codes[rows] == code)]
-            if len(chosen) or layer == 0:
-                style = for_rows(styles[code], chosen, len(xy))
-                drawn.append((code, scatter(ax, xy[chosen], style, is_users)))
+    with autoscaling_once(ax):
+        for layer in range(layers.max() + 1):
+            for code in list(styles)[:: -1 if layer % 2 else 1]:
+                chosen = rows[(layers == layer) & (codes[rows] == code)]
+                if len(chosen) or layer == 0:
+                    style = for_rows(styles[code], chosen, len(xy))
+                    drawn.append((code, scatter(ax, xy[chosen], style, is_users)))
+    ax.update_datalim(xy[rows])
     return drawn
 
 

@@ -1,5 +1,7 @@
 """Sparing matplotlib work that it repeats for each class. No picture changes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, wraps
 from typing import Any
 
@@ -18,6 +20,18 @@ def add(ax: Axes, artist: Artist) -> None:
         ax.add_artist(artist)
     if artist.get_clip_path() is None:
         artist.set_clip_box(ax.bbox)  # vector files repeat each box that is not shared
+
+
+@contextmanager
+def autoscaling_once(ax: Axes) -> Iterator[None]:
+    """Find the view after all collections are added, and not again for each."""
+    ax.get_xlim(), ax.get_ylim()  # settles any pending autoscaling
+    was_on = ax.get_autoscalex_on(), ax.get_autoscaley_on()
+    ax.set_autoscale_on(False)
+    try:
+        yield
+    finally:
+        ax.set(autoscalex_on=was_on[0], autoscaley_on=was_on[1])
 
 
 def measure_once_a_draw(legend: Legend) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from fitplot._inputs.table import sample_rows
-from fitplot._inputs.window import Window, spread
+from fitplot._inputs.window import Window, nearby_order, spread
 from fitplot.boundary.islands import patch_strays
 from fitplot.boundary.rule import Rule
 from fitplot.boundary.subject import Subject
@@ -56,8 +56,7 @@ def confirmed_codes(
     near = beside(lines, 2 * margin)
     probes = np.vstack([points, all_over, found.window.to_data(near)])
     unit, codes = found.window.to_unit(probes), np.empty(len(probes), dtype=np.intp)
-    # Trees answer twice as fast about a point that lies near the one before.
-    order = np.argsort(np.floor(12 * unit[:, 0]) + unit[:, 1])
+    order = nearby_order(unit)
     codes[order] = subject.codes_at(probes[order])
     holds = found.tiling.holds(unit, codes)
     if found.rule and len(near):  # the last hair of a sharp tip may be cut off

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fitplot._inputs.table import sample_rows
-from fitplot._inputs.window import spread
+from fitplot._inputs.window import nearby_order, spread
 from fitplot._roots import FREE_POINTS
 from fitplot.boundary.lattice import Edges
 from fitplot.boundary.subject import NoClosedFormError
@@ -16,6 +16,7 @@ _STOPS, _CUTS = 128, 3  # on each of them
 _CHECKS = 1000  # rows, and as many points all over
 _WIDEST_CELL = 1 / 32  # in a wider one, two steps might cancel
 _PRECISION = 2e-5  # of the window
+_ROUNDING = 1e-11  # of a row's place, on its way to the unit square and back
 _MOST_STRETCHES = 4000
 
 Score = Callable[[np.ndarray], np.ndarray]
@@ -54,7 +55,7 @@ def find_steps(score: Score, rows: np.ndarray) -> Edges:
     checks = np.vstack(
         [rows[sample_rows(np.arange(len(rows)), _CHECKS)], spread(_CHECKS)]
     )
-    steps = steps.plus(_within_cells(score, steps, checks))
+    steps = steps.plus(_within_cells(score, steps, checks[nearby_order(checks)]))
     while n_long := np.count_nonzero(steps.are_long()):
         if n_long > _MOST_STRETCHES:
             raise NoClosedFormError("its score has too many steps")
@@ -126,5 +127,6 @@ def _edges(low: np.ndarray, high: np.ndarray, rows: np.ndarray) -> np.ndarray:
     is_first = low >= np.append(0, high[:-1])  # pairs that overlap found the same step
     low, high = low[is_first], high[is_first]
     rows = np.append(0, np.sort(rows))
-    low = np.maximum(low, rows[np.searchsorted(rows, high) - 1])
-    return np.unique(np.append((low + high) / 2, [0, 1]))
+    highest = rows[np.searchsorted(rows, high + _ROUNDING) - 1]
+    lines = np.maximum((low + high) / 2, highest + _ROUNDING)
+    return np.unique(np.append(lines.clip(0, 1), [0, 1]))
