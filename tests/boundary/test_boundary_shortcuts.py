@@ -1,15 +1,12 @@
 """Models that are asked few questions are still drawn as `predict` has them."""
 
-import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 import pytest
 import shapely
 from hypothesis import example, given
 from hypothesis import strategies as st
-from scipy.spatial import Voronoi
 from sklearn.base import clone
-from sklearn.datasets import load_iris, load_wine, make_blobs
+from sklearn.datasets import make_blobs
 from sklearn.decomposition import PCA
 from sklearn.ensemble import (
     BaggingClassifier,
@@ -19,17 +16,13 @@ from sklearn.ensemble import (
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, PowerTransformer, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, PowerTransformer
 from sklearn.svm import SVC, OneClassSVM
 
-from fitplot import compute_boundary, plot_boundary
-from fitplot.boundary import nearest
+from fitplot import compute_boundary
 
-from judging import BLOBS, MOONS, assert_true, in_own_region, vertices
+from judging import BLOBS, MOONS, assert_true, in_own_region
 
-PETALS, IRIS = load_iris().data[:, 2:], load_iris().target
-DISTINCT = np.unique(PETALS, axis=0, return_index=True)[1]
-WINE = load_wine(return_X_y=True)
 BOOSTING = HistGradientBoostingClassifier(max_iter=20)
 
 
@@ -50,6 +43,7 @@ def with_count(model, X, y):
         (SVC(), 2500, 1e-4),
         (OneClassSVM(nu=0.3), 2500, 1e-4),
         (KNeighborsClassifier(1), 1500, 0),
+        (KNeighborsClassifier(15), 1500, 0),
         (GradientBoostingClassifier(random_state=0), 4000, 0),
         (BOOSTING, 20_000, 1e-4),
     ],
@@ -71,74 +65,6 @@ def test_a_score_that_cannot_stand_in_is_not_trusted(model):
     boundary = compute_boundary(model.fit(*MOONS), *MOONS)
     assert boundary.agreement == 1
     assert_true(boundary, model, most=1e-3)
-
-
-def test_one_neighbour_has_its_corners_on_the_voronoi_diagram():
-    X, y = BLOBS
-    boundary = compute_boundary(KNeighborsClassifier(1).fit(X, y), X, y, "analytic")
-    corners = vertices(boundary)
-    inner = ~np.isin(corners, [*boundary.xlim, *boundary.ylim]).any(axis=1)
-    diagram = shapely.multipoints(Voronoi(X).vertices)
-    assert inner.sum() > 20
-    assert shapely.distance(diagram, shapely.points(corners[inner])).max() < 1e-7
-    with pytest.raises(ValueError, match=r"no equation.*neighbouring rows"):
-        boundary.equation(between=(0, 1))
-
-
-@pytest.mark.parametrize(
-    ("data", "options"),
-    [
-        ((PETALS[DISTINCT], IRIS[DISTINCT]), {}),
-        ((pd.DataFrame(MOONS[0] * (1e4, 1) + 1e6, columns=["a", "b"]), MOONS[1]), {}),
-        (MOONS, {"xlim": (0, 0.1), "ylim": (0.2, 0.5)}),
-        ((np.array([(0.0, 0), (1, 1), (2, 2)]), np.array(list("aba"))), {}),
-        (WINE, {"features": [6, 12]}),
-        (WINE, {}),
-    ],
-    ids=["grid", "units", "zoom", "in a row", "slice", "projection"],
-)
-def test_one_neighbour_is_exact_without_its_training_rows(data, options):
-    X, y = data
-    model = make_pipeline(StandardScaler(), KNeighborsClassifier(1)).fit(X, y)
-    boundary = compute_boundary(model, X[::2], y[::2], "analytic", **options)
-    assert_true(boundary, model, most=0)
-
-
-@pytest.mark.parametrize("columns", [[0, 1], [2, 3]])
-def test_equal_rows_of_unlike_class_are_drawn_as_predict_settles_them(columns):
-    X = load_iris().data[:, columns]
-    model = KNeighborsClassifier(1).fit(X, IRIS)
-    assert_true(compute_boundary(model, X, IRIS), model, most=3e-4, n=60_000)
-    with pytest.raises(ValueError, match="equal rows of unlike class"):
-        compute_boundary(model, X, IRIS, "analytic")
-
-
-def test_equal_rows_of_one_class_stay_exact():
-    X, y = (np.concatenate([part, part[:50], part[:9]]) for part in MOONS)
-    model = KNeighborsClassifier(1).fit(X, y)
-    assert_true(compute_boundary(model, X, y, "analytic"), model, most=0)
-
-
-def test_one_neighbour_is_exact_on_a_log_axis():
-    X, y = 10 ** MOONS[0], MOONS[1]
-    model, ax = KNeighborsClassifier(1).fit(X, y), plt.subplot(xscale="log")
-    assert_true(plot_boundary(ax, model, X, y, "analytic").boundary, model, most=0)
-
-
-@pytest.mark.parametrize(
-    ("model", "reason"),
-    [
-        (make_pipeline(PowerTransformer(), KNeighborsClassifier(1)), "bent"),
-        (KNeighborsClassifier(1, p=1), "nearest neighbours"),
-        (KNeighborsClassifier(1), "more than 199 rows"),
-    ],
-)
-def test_other_single_neighbours_are_traced(model, reason, monkeypatch):
-    if "rows" in reason:
-        monkeypatch.setattr(nearest, "MOST_ROWS", 199)
-    assert_true(compute_boundary(model.fit(*MOONS), *MOONS), model)
-    with pytest.raises(ValueError, match=reason):
-        compute_boundary(model, *MOONS, "analytic")
 
 
 @example(18, 1, 1, True)  # a strip with the same score on both sides

@@ -113,8 +113,7 @@ def compute_in_view(
             else sample_rows(in_view, _SAMPLE, seed=1)
         )
         codes = _real_codes(subject, data, rows)
-    holds = geometry.tiling.holds(geometry.window.to_unit(data.points[rows]), codes)
-    agreement = float(holds.mean()) if len(holds) else float("nan")
+    agreement = geometry.agreement(subject, data.points[rows], codes)
 
     classes, fills = subject.classifier.classes(), options.method == "contourf"
     scene = Scene(

@@ -34,6 +34,18 @@ class Geometry:
             self, tiling=patch_strays(self.tiling, subject.classify, unit, codes, reach)
         )
 
+    def agreement(
+        self, subject: Subject, points: np.ndarray, codes: np.ndarray
+    ) -> float:
+        """Return the share of the points that lie in the region of their code."""
+        unit = self.window.to_unit(points)
+        holds = self.tiling.holds(unit, codes)
+        if subject.plane.is_whole:  # rounded data may lie right on a border
+            slack = max(1e-9, 10 * self.window.precision(subject.plane))
+            own = [self.tiling.regions.get(code) for code in codes[~holds].tolist()]
+            holds[~holds] = shapely.dwithin(own, shapely.points(unit[~holds]), slack)
+        return float(holds.mean()) if len(holds) else float("nan")
+
     def to_data(self, shape: Any) -> Any:
         return shapely.transform(shape, self.window.to_data)
 
@@ -45,9 +57,8 @@ def confirmed_codes(
 
     Return the classes of the points if all agree.
     """
-    margin = (
-        max(2e-5, 200 * found.window.precision(subject.plane)) if found.exact else 2e-3
-    )
+    precision = found.window.precision(subject.plane)
+    margin = 2e-3 if found.cells else max(2e-5, 200 * precision)
     lines = found.tiling.lines()
     # A model from elsewhere gets as close a look as tracing would start with.
     all_over = subject.window.to_data(
@@ -63,7 +74,7 @@ def confirmed_codes(
         by_rule = found.rule.classify(probes[-len(near) :])
         holds[-len(near) :] = by_rule == codes[-len(near) :]
     wrong = shapely.points(unit[~holds])
-    if found.exact:
+    if not found.cells:
         close = shapely.STRtree(lines).query(
             wrong, predicate="dwithin", distance=margin
         )

@@ -1,6 +1,7 @@
 """The route to the regions: a closed form that `predict` confirms, or tracing."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +12,7 @@ from fitplot._inputs.window import Span, Window, spread
 from fitplot.boundary.curves import tile_curved
 from fitplot.boundary.geometry import Geometry, beside, confirmed_codes
 from fitplot.boundary.hidden import tile_hidden_trees
-from fitplot.boundary.nearest import asks_one_neighbour, tile_nearest
+from fitplot.boundary.neighbours import counts_neighbours, tile_neighbours
 from fitplot.boundary.recognise import candidate_rules, close_rules
 from fitplot.boundary.refining import Seeds
 from fitplot.boundary.rule import Rule
@@ -95,11 +96,11 @@ def _closed_forms(subject: Subject, approximate: bool) -> Iterator[Geometry]:
         cells = 0 if exact else APPROXIMATE_CELLS
         yield Geometry(tiling, window, exact, no_equation=reason, cells=cells)
         raise NoClosedFormError("its predict does not follow the splits of its trees")
-    if asks_one_neighbour(subject):
+    if approximate and counts_neighbours(subject):  # as true, but with no formula
         flat = replace(subject, window=_flat(window))
         reason = "each pair of neighbouring rows has a border of its own"
-        yield Geometry(tile_nearest(flat), flat.window, exact=True, no_equation=reason)
-        raise NoClosedFormError("its predict does not follow the nearest row")
+        with suppress(NoClosedFormError):
+            yield Geometry(tile_neighbours(flat), flat.window, False, None, reason)
     for rule in candidate_rules(subject):
         yield _tile_rule(rule, window)
     raise NoClosedFormError("its predict follows no polynomial score or probability")

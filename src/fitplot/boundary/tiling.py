@@ -98,6 +98,17 @@ def edges(lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.stack([points[starts], points[starts + 1]], axis=1), line[starts]
 
 
+def merge_close(points: np.ndarray) -> np.ndarray:
+    """Move points that only rounding parts onto each other, or onto the frame."""
+    nodes, which = np.unique(_complex(points), return_inverse=True)
+    nodes = np.column_stack([nodes.real, nodes.imag])
+    low, high = KDTree(nodes).query_pairs(_SNAP, output_type="ndarray").T
+    leader = np.arange(len(nodes))
+    while (leader[low] != leader[high]).any():
+        np.minimum.at(leader, np.append(low, high), leader[np.append(high, low)])
+    return _onto_frame(nodes)[leader[which]]
+
+
 def _tiling(regions: dict[int, Any], borders: dict[tuple[int, int], Any]) -> Tiling:
     shapely.prepare(list(regions.values()))
     return Tiling(regions, borders)
@@ -188,18 +199,15 @@ def _snapped(noded: Any) -> Any:
     points, line = shapely.get_coordinates(shapely.get_parts(noded), return_index=True)
     starts = np.flatnonzero(np.diff(line, prepend=-1))
     ends = np.append(starts, starts - 1)
-    nodes, which = np.unique(_complex(points[ends]), return_inverse=True)
-    nodes = np.column_stack([nodes.real, nodes.imag])
-    low, high = KDTree(nodes).query_pairs(_SNAP, output_type="ndarray").T
-    leader = np.arange(len(nodes))
-    while (leader[low] != leader[high]).any():
-        np.minimum.at(leader, np.append(low, high), leader[np.append(high, low)])
-    moved = points.copy()
-    moved[ends] = nodes[leader[which]]
-    moved = np.where(np.abs(moved - moved.round()) < 4 * _SNAP, moved.round(), moved)
+    moved = _onto_frame(points)
+    moved[ends] = merge_close(points[ends])
     if np.array_equal(moved, points):
         return noded
     return shapely.union_all(shapely.get_parts(shapely.set_coordinates(noded, moved)))
+
+
+def _onto_frame(points: np.ndarray) -> np.ndarray:
+    return np.where(np.abs(points - points.round()) < 4 * _SNAP, points.round(), points)
 
 
 def _middles(ends: np.ndarray) -> np.ndarray:

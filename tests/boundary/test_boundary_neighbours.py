@@ -1,0 +1,174 @@
+"""A vote of the nearest rows is constructed, or traced where ties make it erratic."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial import Voronoi
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_iris, load_wine
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PowerTransformer, StandardScaler
+
+from fitplot import compute_boundary, plot_boundary
+from fitplot._inputs import table
+from fitplot.boundary import neighbours, routes, voters
+
+from judging import BLOBS, MOONS, assert_true, vertices
+
+PETALS, IRIS = load_iris().data[:, 2:], load_iris().target
+DISTINCT = np.unique(PETALS, axis=0, return_index=True)[1]
+WINE = load_wine(return_X_y=True)
+
+
+@pytest.fixture
+def untraced(monkeypatch):
+    monkeypatch.setattr(
+        routes, "_trace_plane", lambda *_: pytest.fail("It was traced.")
+    )
+
+
+def inner_corners(boundary):
+    corners = vertices(boundary)
+    return corners[~np.isin(corners, [*boundary.xlim, *boundary.ylim]).any(axis=1)]
+
+
+def test_one_neighbour_has_its_corners_on_the_voronoi_diagram():
+    X, y = BLOBS
+    boundary = compute_boundary(KNeighborsClassifier(1).fit(X, y), X, y)
+    corners = shapely.points(inner_corners(boundary))
+    assert len(corners) > 20
+    assert (
+        shapely.distance(shapely.multipoints(Voronoi(X).vertices), corners).max() < 1e-7
+    )
+    with pytest.raises(ValueError, match=r"no equation.*neighbouring rows"):
+        boundary.equation(between=(0, 1))
+
+
+@pytest.mark.parametrize("k", [2, 7, 50])
+def test_three_rows_vie_for_the_last_vote_at_every_corner(k):
+    X, y = BLOBS
+    boundary = compute_boundary(KNeighborsClassifier(k).fit(X, y), X, y)
+    distances = np.sort(cdist(inner_corners(boundary), X))
+    assert len(distances) > 20
+    assert ((np.abs(distances - distances[:, [k - 1]]) < 1e-8).sum(axis=1) == 3).all()
+
+
+@pytest.mark.usefixtures("untraced")
+@given(st.integers(0, 10**6), st.integers(1, 30), st.integers(2, 6), st.integers(0, 5))
+def test_any_vote_in_any_units_has_no_wrong_point(seed, k, n_classes, power):
+    generator = np.random.default_rng(seed)
+    X = generator.normal(size=(60, 2)) * (1, 10**power)
+    y = np.array(list("fedcba"))[np.arange(60) % n_classes]
+    rows = np.append(np.arange(60), generator.integers(60, size=20))  # some repeat
+    model = KNeighborsClassifier(k).fit(X[rows], y[rows])
+    assert_true(compute_boundary(model, X, y), model, most=0, n=5000)
+
+
+@pytest.mark.parametrize("k", [1, 3])
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        ((PETALS[DISTINCT], IRIS[DISTINCT]), {}),
+        ((pd.DataFrame(MOONS[0] * (1e4, 1) + 1e6, columns=["a", "b"]), MOONS[1]), {}),
+        (MOONS, {"xlim": (0, 0.1), "ylim": (0.2, 0.5)}),
+        (MOONS, {"xlim": (-9, -8), "ylim": (0, 1)}),
+        ((np.array([(0.0, 0), (1, 1), (2, 2)]), np.array(list("bab"))), {}),
+        (WINE, {"features": [6, 12]}),
+        (WINE, {}),
+    ],
+    ids=["grid", "units", "zoom", "one class", "in a row", "slice", "projection"],
+)
+@pytest.mark.usefixtures("untraced")
+def test_the_training_rows_are_not_needed(data, options, k):
+    X, y = data
+    model = make_pipeline(StandardScaler(), KNeighborsClassifier(k)).fit(X, y)
+    boundary = compute_boundary(model, X[::2], y[::2], **options)
+    assert_true(boundary, model, most=0)
+
+
+@pytest.mark.usefixtures("untraced")
+def test_rows_too_wide_for_one_batch_are_read_alike(monkeypatch):
+    monkeypatch.setattr(table, "_ROWS_IN_BATCH", 2)
+    model = KNeighborsClassifier().fit(*MOONS)
+    assert_true(compute_boundary(model, *MOONS), model, most=0, n=2000)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize("k", [2, 3, 8])
+def test_rounded_rows_that_lie_on_a_border_count_as_agreeing(k, dtype):
+    generator = np.random.default_rng(0)
+    X = (np.unique(generator.integers(0, 15, (150, 2)), axis=0) / 10).astype(dtype)
+    y = X.sum(axis=1) + generator.normal(0, 0.4, len(X)) > 1.5
+    model = KNeighborsClassifier(k).fit(X, y)
+    boundary = compute_boundary(model, X, y)
+    assert boundary.agreement == 1
+    assert_true(boundary, model, most=1e-3)
+
+
+@pytest.mark.parametrize("k", [1, 5])
+@pytest.mark.parametrize("columns", [[0, 1], [2, 3]])
+def test_equal_rows_of_unlike_class_are_drawn_as_predict_settles_them(columns, k):
+    X = load_iris().data[:, columns]
+    model = KNeighborsClassifier(k).fit(X, IRIS)
+    assert_true(compute_boundary(model, X, IRIS), model, most=3e-4, n=60_000)
+
+
+def test_rows_on_one_circle_are_drawn_truly():
+    angles = np.linspace(0, 2 * np.pi, 150, endpoint=False)
+    X, y = np.c_[np.cos(angles), np.sin(angles)], np.arange(150) // 7 % 3
+    model = KNeighborsClassifier(10).fit(X, y)
+    assert_true(compute_boundary(model, X, y), model, most=1e-3)
+
+
+@pytest.mark.usefixtures("untraced")
+def test_a_log_axis_has_no_wrong_point():
+    X, y = 10 ** MOONS[0], MOONS[1]
+    model, ax = KNeighborsClassifier().fit(X, y), plt.subplot(xscale="log")
+    assert_true(plot_boundary(ax, model, X, y).boundary, model, most=0)
+
+
+@pytest.mark.usefixtures("untraced")
+def test_the_model_is_left_as_it_was():
+    model = KNeighborsClassifier(n_jobs=1).fit(*MOONS)
+    before = model.get_params()
+    compute_boundary(model, *MOONS)
+    assert model.get_params() == before
+
+
+@pytest.mark.parametrize("k", [1, 5])
+def test_neighbours_have_no_closed_form(k):
+    model = KNeighborsClassifier(k).fit(*MOONS)
+    assert not compute_boundary(model, *MOONS).exact
+    with pytest.raises(ValueError, match=r"no closed form.*neighbours.*'contour'"):
+        compute_boundary(model, *MOONS, "analytic")
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        make_pipeline(PowerTransformer(), KNeighborsClassifier()),
+        KNeighborsClassifier(p=1),
+        KNeighborsClassifier(weights="distance"),
+        FixedThresholdClassifier(KNeighborsClassifier(), threshold=0.7),
+    ],
+)
+def test_other_neighbours_are_traced(model):
+    assert_true(compute_boundary(model.fit(*MOONS), *MOONS), model)
+
+
+@pytest.mark.parametrize(
+    ("module", "limit"), [(neighbours, "MOST_ROWS"), (voters, "_MOST_ENTRIES")]
+)
+def test_past_a_limit_the_vote_is_traced(module, limit, monkeypatch):
+    model = KNeighborsClassifier().fit(*MOONS)
+    constructed = compute_boundary(model, *MOONS)
+    monkeypatch.setattr(module, limit, 199)
+    traced = compute_boundary(model, *MOONS)
+    assert not traced.regions[0].equals(constructed.regions[0])
+    assert_true(traced, model)
