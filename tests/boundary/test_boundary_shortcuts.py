@@ -21,7 +21,7 @@ from sklearn.svm import SVC, OneClassSVM
 
 from fitplot import compute_boundary
 
-from judging import BLOBS, MOONS, assert_true, in_own_region
+from judging import BLOBS, MOONS, assert_true, in_own_region, vertices
 
 BOOSTING = HistGradientBoostingClassifier(max_iter=20)
 
@@ -76,6 +76,30 @@ def test_histogram_boosting_misses_no_threshold(seed, n_rounds, leaf, shows_all)
     boundary = compute_boundary(model.fit(X, y), shown)
     assert in_own_region(boundary, shown, model.predict(shown)).all()
     assert_true(boundary, model, most=1e-3 if shows_all else 2e-3)
+
+
+@pytest.mark.parametrize("n_rows", [100, 700])
+@pytest.mark.parametrize("most_bins", [20, 255])
+def test_training_rows_give_the_thresholds_away(n_rows, most_bins):
+    X, y = make_blobs(n_rows, centers=3, cluster_std=3, random_state=1)
+    model = clone(BOOSTING).set_params(max_bins=most_bins).fit(X, y)
+    boundary = compute_boundary(model, X, y)
+    assert_true(boundary, model, most=2e-4)
+    for corners, column in zip(vertices(boundary).T, np.sort(X.T), strict=True):
+        inner = corners[(corners > column[0]) & (corners < column[-1])]
+        places = np.append(column, (column[1:] + column[:-1]) / 2)
+        assert np.abs(inner[:, None] - places).min(axis=1).max() < 1e-8
+
+
+@pytest.mark.parametrize("step", [0.01, 0.5])
+@pytest.mark.parametrize("shown", [slice(1, None), slice(None, None, 2), slice(0)])
+def test_other_rows_do_not_pass_for_the_training_rows(shown, step):
+    X, y = make_blobs(700, centers=3, cluster_std=3, random_state=2)
+    X = (X / step).round() * step
+    model = clone(BOOSTING).fit(X, y)
+    rows = np.vstack([X[shown], [(-99, -99)]])
+    boundary = compute_boundary(model, rows, xlim=(-15, 10), ylim=(-20, 10))
+    assert_true(boundary, model, most=3e-4 if len(rows) > 1 else 2e-3, n=60_000)
 
 
 @pytest.mark.parametrize(

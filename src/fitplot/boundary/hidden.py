@@ -4,6 +4,9 @@ Its score steps at a few hundred thresholds an axis. Once those are found, each 
 between them needs one prediction at most, and the borders have square corners.
 """
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
 from fitplot._inputs.estimator import is_a
@@ -17,6 +20,7 @@ from fitplot.boundary.subject import NoClosedFormError, Subject
 from fitplot.boundary.tiling import Tiling
 
 _SCOUTS = 8000  # most of which share a few large cells
+_QUANTILES = ("averaged_inverted_cdf", "midpoint")  # in new and in older scikit-learn
 
 
 def tile_hidden_trees(subject: Subject, seeds: Seeds) -> Tiling | None:
@@ -34,9 +38,25 @@ def tile_hidden_trees(subject: Subject, seeds: Seeds) -> Tiling | None:
 
     try:
         sample_axes(subject, range(final.n_features_in_))
-        return _label(subject, find_steps(score_at, seeds.points), seeds)
+        guesses = _likely_bins(subject, seeds.points)
+        return _label(subject, find_steps(score_at, seeds.points, guesses), seeds)
     except NoClosedFormError:
         return None
+
+
+def _likely_bins(subject: Subject, rows: np.ndarray) -> Iterator[Edges]:
+    """Yield the thresholds that the model may use, if these are its training rows."""
+    n_bins = subject.parts.final.max_bins
+    percentiles = np.linspace(0, 100, n_bins + 1)[1:-1]
+
+    def thresholds(values: np.ndarray, method: Any) -> np.ndarray:
+        if len(distinct := np.unique(values)) <= n_bins:
+            return (distinct[1:] + distinct[:-1]) / 2
+        return np.unique(np.percentile(values, percentiles, method=method))
+
+    if subject.window.is_linear:
+        for method in _QUANTILES:
+            yield [thresholds(values, method) for values in rows.T]
 
 
 def _label(subject: Subject, edges: Edges, seeds: Seeds) -> Tiling | None:

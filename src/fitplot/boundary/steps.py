@@ -1,6 +1,6 @@
 """Finding the lines along which a score steps, from its values alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -45,8 +45,11 @@ class _Stretches(NamedTuple):
         return np.sort(low[low < high]), np.sort(high[low < high])
 
 
-def find_steps(score: Score, rows: np.ndarray) -> Edges:
+def find_steps(score: Score, rows: np.ndarray, guesses: Iterable[Edges]) -> Edges:
     """Return the lines of the unit square between which a score is constant."""
+    for guess in guesses:
+        if _has_all_steps(score, guess):
+            return [_edges(v, v, own) for v, own in zip(guess, rows.T, strict=True)]
     steps = _on_lines(score, rows)
     for _ in range(_CUTS):
         steps = _cut(score, steps, 2)
@@ -63,6 +66,21 @@ def find_steps(score: Score, rows: np.ndarray) -> Edges:
     return [_edges(*steps.along(axis), rows[:, axis]) for axis in (0, 1)]
 
 
+def _has_all_steps(score: Score, lines: Edges) -> bool:
+    """Try a cell in every row and column between the lines, and some all over."""
+    places = spread(max(map(len, lines)) + 1)
+    places[:, 1] = places[places[:, 1].argsort().argsort(), 0]
+    even = [
+        np.interp(v, np.linspace(0, 1, len(own) + 2), np.r_[0, own, 1])
+        for v, own in zip(places.T, lines, strict=True)
+    ]
+    points = np.vstack([np.column_stack(even), spread(_CHECKS // 8)])
+    blurred = [(own - _PRECISION / 2, own + _PRECISION / 2) for own in lines]
+    stairs = _stairs(blurred, points[nearby_order(points)])
+    values = _scores(score, stairs[::2, (stairs[0] < stairs[-1]).all(axis=1)])
+    return bool((values == values[0]).all())
+
+
 def _on_lines(score: Score, rows: np.ndarray) -> _Stretches:
     """Thresholds are quantiles of the training data, for which the rows stand in."""
     rows = np.vstack([rows, spread(len(rows) // 6 + 16)])
@@ -75,21 +93,24 @@ def _on_lines(score: Score, rows: np.ndarray) -> _Stretches:
     return _stepping(stops, _scores(score, stops))
 
 
-def _within_cells(score: Score, known: _Stretches, points: np.ndarray) -> _Stretches:
-    """Find steps that no line has crossed, between points and their cells' sides."""
-    sides = []
-    for axis in (0, 1):
-        low, high = known.along(axis)
-        gap = np.searchsorted(high, points[:, axis])
-        start = np.minimum(
-            points[:, axis] // _WIDEST_CELL * _WIDEST_CELL, 1 - _WIDEST_CELL
-        )
+def _stairs(
+    known: list[tuple[np.ndarray, np.ndarray]], points: np.ndarray
+) -> np.ndarray:
+    """Go from a corner of each point's cell, through the point, to the opposite one."""
+    sides, inner = [], []
+    for (low, high), own in zip(known, points.T, strict=True):
+        gap = np.searchsorted(high, own)
+        start = np.minimum(own // _WIDEST_CELL * _WIDEST_CELL, 1 - _WIDEST_CELL)
         ends = np.append(0, high)[gap], np.append(low, 1)[gap]
         sides.append(np.clip(ends, start, start + _WIDEST_CELL))
-    (x0, x1), (y0, y1) = sides
-    x, y = points.T
-    # A stair from one corner of the cell, through the point, to the opposite one.
-    stairs = np.array([(x0, y0), (x, y0), (x, y), (x1, y), (x1, y1)]).swapaxes(1, 2)
+        inner.append(np.minimum(own, sides[-1][1]))
+    ((x0, x1), (y0, y1)), (x, y) = sides, inner
+    return np.array([(x0, y0), (x, y0), (x, y), (x1, y), (x1, y1)]).swapaxes(1, 2)
+
+
+def _within_cells(score: Score, known: _Stretches, points: np.ndarray) -> _Stretches:
+    """Find steps that no line has crossed, between points and their cells' sides."""
+    stairs = _stairs([known.along(axis) for axis in (0, 1)], points)
     values = _scores(score, stairs[::2])
     if not (differ := (values != values[0]).any(axis=(0, 2))).any():
         return known.only(np.arange(0))
