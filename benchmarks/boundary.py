@@ -25,7 +25,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from fitplot import plot_boundary
 
-from timing import best_times, draw_and_save, geometric_mean, print_table
+from timing import draw_and_save, geometric_mean, print_table, typical_times
 
 N_PROBES = 200_000
 
@@ -107,7 +107,7 @@ def measure(model, X, y):
         lambda ax: plot_decision_regions(X, y, model, ax=ax),
     )
     jobs = [lambda draw=draw: draw_and_save(draw) for draw in draws]
-    ours, coarse, dense, mlxtend = best_times(*jobs, patience=0.8)
+    ours, coarse, dense, mlxtend = typical_times(*jobs, patience=5)
     wrong, grid_wrong = wrong_shares(model, boundary, grids[0])
     return {
         "time": ours,

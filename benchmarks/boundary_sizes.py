@@ -14,7 +14,7 @@ from sklearn.svm import SVC
 from fitplot import BoundaryDisplay, compute_boundary, plot_boundary
 
 from boundary import draw_grid, draw_grid_and_points, wrong_shares
-from timing import best_times, draw_and_save, print_table
+from timing import draw_and_save, print_table, typical_times
 
 
 def rings(n, n_features=2):
@@ -32,7 +32,7 @@ def peak_megabytes(job):
 def forest_row(name, model, X, y):
     model.fit(X, y)
     boundary, grids = compute_boundary(model, X, y), []
-    ours, dense = best_times(
+    ours, dense = typical_times(
         lambda: draw_and_save(lambda ax: plot_boundary(ax, model, X, y)),
         lambda: draw_and_save(
             lambda ax: grids.append(draw_grid(ax, model, boundary, 1000))
@@ -65,7 +65,7 @@ def many_points_row(n):
     def ours(format):
         return draw_and_save(lambda ax: plot_boundary(ax, model, X, y), format)[1]
 
-    png, pdf, theirs = best_times(
+    png, pdf, theirs = typical_times(
         lambda: ours("png"),
         lambda: ours("pdf"),
         lambda: draw_and_save(
@@ -88,7 +88,7 @@ def interface_row(name, model, X, y, **options):
     def helper(format):
         draw_and_save(lambda ax: plot_boundary(ax, model, X, y, **options), format)
 
-    times = best_times(
+    times = typical_times(
         lambda: compute_boundary(model, X, y, **options),
         lambda: draw_and_save(BoundaryDisplay(boundary).plot),
         *(lambda format=format: helper(format) for format in ("pdf", "png", "svg")),

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from statistics import median
 
 from timing import print_table
 
@@ -22,7 +23,7 @@ def main():
     times = zip(*(map(float, run.split()) for run in runs), strict=True)
     print_table(
         ["Dependencies (s)", "`import fitplot` (s)", "Then every public name (s)"],
-        [[f"{min(t):.3f}" for t in times]],
+        [[f"{median(t):.3f}" for t in times]],
     )
 
 

@@ -10,7 +10,7 @@ from sklearn.svm import SVR
 
 from fitplot import RegressionDisplay, compute_regression, plot_regression
 
-from timing import best_times, draw_and_save, print_table
+from timing import draw_and_save, print_table, typical_times
 
 
 def make_data(n, n_features=1):
@@ -39,7 +39,7 @@ def against_seaborn(n):
     def theirs(ax):
         seaborn.regplot(x=X[:, 0], y=y, order=2, seed=0, ax=ax)
 
-    times = best_times(
+    times = typical_times(
         lambda: draw_and_save(ours),
         lambda: draw_and_save(theirs),
         repeats=7,
@@ -59,7 +59,7 @@ def three_doors(name, model, n, n_features, projection, options):
 
         return draw_and_save(draw, format, projection)[1]
 
-    times = best_times(
+    times = typical_times(
         lambda: compute_regression(model, X, y, **options),
         lambda: draw_and_save(RegressionDisplay(fit).plot, "pdf", projection),
         *(lambda format=format: helper(format) for format in ("pdf", "png", "svg")),

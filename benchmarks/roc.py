@@ -8,7 +8,7 @@ from sklearn.metrics import RocCurveDisplay, roc_auc_score
 
 from fitplot import compare_roc, compute_roc, plot_roc
 
-from timing import best_times, draw_and_save, print_table
+from timing import draw_and_save, print_table, typical_times
 
 SIZES = (10**3, 10**6, 10**7)
 
@@ -40,7 +40,7 @@ def peak_megabytes(job):
 
 def figure_row(label, y, scores):
     jobs = figure_jobs(y, scores)
-    theirs, ours = best_times(*jobs, repeats=15, patience=5)
+    theirs, ours = typical_times(*jobs, repeats=15, patience=5)
     memory = " / ".join(f"{peak_megabytes(job):.1f}" for job in jobs)
     return label, f"{theirs:.3f}", f"{ours:.3f}", f"{theirs / ours:.2f}", memory
 
@@ -56,7 +56,7 @@ def figure_rows():
 def paired_row(n=10**6):
     y, a = make_scores(n)
     b = a + np.random.default_rng(1).normal(scale=0.1, size=n)
-    theirs, ours = best_times(
+    theirs, ours = typical_times(
         lambda: (roc_auc_score(y, a), roc_auc_score(y, b)),
         lambda: compare_roc(compute_roc(y, a), compute_roc(y, b)),
     )
@@ -66,7 +66,7 @@ def paired_row(n=10**6):
 def band_rows():
     for n in SIZES:
         roc = compute_roc(*make_scores(n))
-        times = best_times(roc.band, partial(roc.band, "simultaneous"))
+        times = typical_times(roc.band, partial(roc.band, "simultaneous"))
         yield f"{n:,}", *(f"{time:.3f}" for time in times)
 
 

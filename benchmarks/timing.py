@@ -16,20 +16,23 @@ def draw_and_save(draw, format="pdf", projection=None):
     return result, file.tell()
 
 
-def best_times(*jobs, repeats=5, patience=2.0):
-    """Return each job's shortest time in seconds.
+def typical_times(*jobs, repeats=7, patience=2.0):
+    """Return each job's median time in seconds.
 
-    The jobs take turns, so that a busy machine slows them alike. One that has used
-    up `patience` seconds is not run again.
+    The jobs take turns, equally often, so that a busy machine slows them alike. The
+    best time would favour short jobs, which can slip between its hiccups. After three
+    rounds, they stop once `patience` seconds have passed.
     """
-    times = [[] for _ in jobs]
-    for _ in range(repeats):
-        for job, taken in zip(jobs, times, strict=True):
-            if sum(taken) < patience:
-                start = time.perf_counter()
-                job()
-                taken.append(time.perf_counter() - start)
-    return [min(taken) for taken in times]
+    rounds = []
+    while len(rounds) < 3 or (len(rounds) < repeats and np.sum(rounds) < patience):
+        rounds.append([_time(job) for job in jobs])
+    return np.median(rounds, axis=0).tolist()
+
+
+def _time(job):
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
 
 
 def geometric_mean(values):
