@@ -1,6 +1,6 @@
 """Legend entries. They live on the artists, so a plain `ax.legend()` finds them too."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -13,6 +13,8 @@ from fitplot._drawing.palette import tint
 from fitplot._drawing.text import literal
 
 _KEY, _RANK = "fitplot_key", "fitplot_rank"
+
+Entry = tuple[Artist, str, Sequence[Artist]]  # with its label and its key's layers
 
 
 def read_entries(ax: Axes) -> tuple[list[Any], list[str], list[Any]]:
@@ -28,13 +30,15 @@ def set_key(artist: Artist, *layers: Artist) -> None:
     setattr(artist, _KEY, layers)
 
 
-def add_entry(ax: Axes, artist: Artist, label: str, key: Sequence[Artist] = ()) -> None:
-    """Make an artist the next entry, unless there is one with that label."""
+def add_entries(ax: Axes, entries: Iterable[Entry]) -> None:
+    """Make artists the next entries, except where there is one with that label."""
     taken = ax.get_legend_handles_labels()[1]
-    if label not in taken:
-        artist.set_label(label)
-        setattr(artist, _RANK, len(taken))
-        set_key(artist, *(key or [artist]))
+    for artist, label, key in entries:
+        if label not in taken:
+            artist.set_label(label)
+            setattr(artist, _RANK, len(taken))
+            set_key(artist, *key)
+            taken.append(label)
 
 
 def explain(ax: Axes, artists: list[Any], text: str) -> None:

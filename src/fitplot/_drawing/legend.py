@@ -17,6 +17,7 @@ from matplotlib.patches import Patch
 from fitplot._drawing.axes import size_in_points
 from fitplot._drawing.entries import read_entries
 from fitplot._drawing.header import notes_height, raised, reserve_header
+from fitplot._drawing.keys import KeyHandler
 from fitplot._drawing.occupancy import occupied
 from fitplot._drawing.shortcuts import measure_once_a_draw
 from fitplot._drawing.text import ZERO_WIDTH, font_points, small_font, text_width
@@ -64,7 +65,7 @@ def show_legend(ax: Axes, prefer: str = "upper right", **options: Any) -> Legend
     } | options
     if "loc" not in options:
         style |= _place(ax, _Layout(labels, style), prefer)
-    legend = ax.legend(keys, labels, **style)
+    legend = ax.legend(keys, labels, handler_map={tuple: KeyHandler()}, **style)
     legend.get_frame().set_linewidth(0.5)
     measure_once_a_draw(legend)
     for text in legend.get_texts():

@@ -10,6 +10,7 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox, IdentityTransform
 
+from fitplot._drawing.pdf import terse
 from fitplot._drawing.shortcuts import add
 
 
@@ -52,32 +53,4 @@ class _Outline(Path):
 class Markers(PathCollection):
     @wraps(PathCollection.draw)  # which tells matplotlib that it may be rasterized
     def draw(self, renderer: Any) -> None:
-        is_pdf = hasattr(getattr(renderer, "file", None), "markerObject")
-        if is_pdf and not self.get_rasterized():
-            renderer = _BulkPdf(renderer)
-        super().draw(renderer)
-
-
-class _BulkPdf:
-    """A PDF renderer that writes all markers at once, to a thousandth of a point.
-
-    matplotlib's own takes a dozen calls for each, and writes ten decimals.
-    """
-
-    def __init__(self, renderer: Any) -> None:
-        self._renderer = renderer
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._renderer, name)
-
-    def draw_markers(
-        self, gc: Any, shape: Path, size: Any, places: Path, to_page: Any, face: Any
-    ) -> None:
-        self.check_gc(gc, face)
-        pen = gc.get_linewidth(), gc.get_joinstyle(), gc.get_capstyle()
-        name = self.file.markerObject(shape, size, gc.fill(face), gc.stroke(), *pen)
-        xy = to_page.transform(places.vertices)
-        page = 72 * np.array([self.file.width, self.file.height])
-        xy = xy[((xy >= 0) & (xy <= page)).all(axis=1)]
-        one = b"q 1 0 0 1 %.3f %.3f cm " + name.pdfRepr() + b" Do Q\n"
-        self.file.write(one * len(xy) % tuple(xy.ravel().tolist()))
+        super().draw(terse(renderer, self))

@@ -1,6 +1,7 @@
 """Polygons and lines as few artists, which stay true on any scale of the axes."""
 
 from collections.abc import Sequence
+from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-_MOST_PATHS = 100  # each path costs time to save, so more lines share paths
+from fitplot._drawing.pdf import terse
+
+_MOST_PATHS = 8  # each path costs time to save, so more lines share paths
 _BEND = 0.05  # in pixels
 
 
@@ -19,12 +22,24 @@ class RegionPatch(PathPatch):
     def get_path(self) -> Path:
         return _bent(super().get_path(), self.axes)
 
+    @wraps(PathPatch.draw)  # which tells matplotlib that it may be rasterized
+    def draw(self, renderer: Any) -> None:
+        super().draw(terse(renderer, self))
+
 
 class BorderLines(LineCollection):
     """Lines that bend as they should on a log axis."""
 
     def get_paths(self) -> list[Path]:
         return [_bent(path, self.axes) for path in super().get_paths()]
+
+    def get_segments(self) -> list[np.ndarray]:
+        """Return each line's vertices, though several may share a path."""
+        paths = [np.asarray(path.vertices) for path in super().get_paths()]
+        parts = (
+            p for xy in paths for p in np.split(xy, np.isnan(xy[:, 0]).nonzero()[0])
+        )
+        return [part[~np.isnan(part[:, 0])] for part in parts]
 
 
 def region_path(region: Any) -> Path:

@@ -13,7 +13,7 @@ from matplotlib.markers import MarkerStyle
 from fitplot._drawing.axes import paper_color, size_in_points
 from fitplot._drawing.markers import scatter
 from fitplot._drawing.rasters import UnlessPostScript
-from fitplot._drawing.shortcuts import autoscaling_once
+from fitplot._drawing.shortcuts import keeping_view
 
 MANY = 10_000  # rows past which points are thinned and rasterized
 _MOST_LAYERS = 10
@@ -92,7 +92,7 @@ def scatter_classes(
     rows = visible_rows(ax, xy)
     layers = _layers(ax, xy[rows], codes[rows], marker_width(ax, len(xy)))
     drawn = []
-    with autoscaling_once(ax):
+    with keeping_view(ax):
         for layer in range(layers.max() + 1):
             for code in list(styles)[:: -1 if layer % 2 else 1]:
                 chosen = rows[(layers == layer) & (codes[rows] == code)]

@@ -4,6 +4,8 @@ import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.ticker import AutoLocator, MaxNLocator
 
+from fitplot._drawing.shortcuts import copy_ticks
+
 
 class _InView(MaxNLocator):
     """Round ticks, without the two beyond the limits that would be built unseen."""
@@ -11,7 +13,9 @@ class _InView(MaxNLocator):
     def __call__(self) -> list[float]:
         low, high = sorted(self.axis.get_view_interval())  # type: ignore[union-attr]
         ticks, slack = np.array(super().__call__()), 1e-9 * (high - low)
-        return ticks[(ticks >= low - slack) & (ticks <= high + slack)].tolist()
+        ticks = ticks[(ticks >= low - slack) & (ticks <= high + slack)]
+        copy_ticks(self.axis, len(ticks))
+        return ticks.tolist()
 
 
 def calm_ticks(axis: Axis, most_gaps: int) -> None:

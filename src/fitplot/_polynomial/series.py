@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.polynomial.chebyshev import chebvander
 
 from fitplot._inputs.expansion import exponents
 
@@ -73,9 +72,14 @@ def basis(points: np.ndarray, limits: np.ndarray, degree: int) -> np.ndarray:
 
 def scaled_basis(scaled: np.ndarray, degree: int) -> np.ndarray:
     """Like `basis`, from a row for each axis of coordinates between -1 and 1."""
-    single = np.moveaxis(chebvander(scaled, degree), -1, 0)
+    # This is `chebvander`, whose checks and copies cost more than its work here.
+    single, doubled = np.empty((degree + 2, *scaled.shape)), 2 * scaled
+    single[0], single[1] = 1, scaled
+    for k in range(2, degree + 1):
+        np.multiply(single[k - 1], doubled, out=single[k])
+        single[k] -= single[k - 2]
     if len(scaled) == 1:
-        return single[:, 0].T
+        return single[:-1, 0].T
     terms = np.empty(((degree + 1) * (degree + 2) // 2, scaled.shape[1]))
     for total in range(degree + 1):
         start = total * (total + 1) // 2

@@ -184,15 +184,16 @@ def _make_boundary(
         return scene.classes.index(labels[code])
 
     tiling, rule = geometry.tiling, geometry.rule
-    pairs = sorted((sorted(map(rank, pair)), pair) for pair in tiling.borders)
+    codes = sorted(tiling.regions, key=rank)
+    pairs = sorted(tiling.borders, key=lambda pair: sorted(map(rank, pair)))
+    regions = geometry.to_data([tiling.regions[code] for code in codes])
+    borders = geometry.to_data([tiling.borders[pair] for pair in pairs])
+    ordered = (sorted(pair, key=rank) for pair in pairs)
     return Boundary(
-        regions={
-            labels[code]: geometry.to_data(tiling.regions[code])
-            for code in sorted(tiling.regions, key=rank)
-        },
+        regions={labels[code]: v for code, v in zip(codes, regions, strict=True)},
         borders={
-            (scene.classes[a], scene.classes[b]): geometry.to_data(tiling.borders[pair])
-            for (a, b), pair in pairs
+            (labels[a], labels[b]): v
+            for (a, b), v in zip(ordered, borders, strict=True)
         },
         xlim=geometry.window.spans[0].limits,
         ylim=geometry.window.spans[1].limits,

@@ -1,5 +1,6 @@
 """The display object of a boundary."""
 
+from collections.abc import Iterator
 from typing import Any, Self
 
 from matplotlib.artist import Artist
@@ -8,7 +9,7 @@ from matplotlib.collections import PathCollection
 from matplotlib.patches import Rectangle
 
 from fitplot._drawing.axes import check_flat_axes, get_axes
-from fitplot._drawing.entries import add_entry
+from fitplot._drawing.entries import Entry, add_entries
 from fitplot._drawing.legend import show_legend
 from fitplot._drawing.shortcuts import add
 from fitplot._drawing.text import legend_label, purposeful
@@ -131,8 +132,8 @@ class BoundaryDisplay:
         add(ax, self.borders_)  # last, also in legends
         self.points_ = [artist for _, artist in points]
         self._draw_overlays(looks)
-        self._name_classes(looks, keys, points)
-        self._name_the_rest(label)
+        entries = *self._class_entries(looks, keys, points), *self._other_entries(label)
+        add_entries(ax, entries)
         captions.label_boundary_axes(ax, boundary, looks)
         self.note_ = captions.write_note(ax, boundary, name) if note else None
         self.legend_ = (
@@ -180,12 +181,12 @@ class BoundaryDisplay:
         if scene.error_rows is not None:
             self.errors_ = layers.draw_marks(ax, boundary, scene.error_rows, "x", 1.7)
 
-    def _name_classes(
+    def _class_entries(
         self,
         looks: dict[Any, Look],
         keys: dict[Any, list[Artist]],
         points: list[tuple[int, PathCollection]],
-    ) -> None:
+    ) -> Iterator[Entry]:
         """Give each class one entry, in class order whatever the order of drawing."""
         markers = dict(reversed(points))
         entries = [*enumerate(looks.items()), (-1, (None, UNLABELLED))]
@@ -200,9 +201,9 @@ class BoundaryDisplay:
                     or self.regions_.get(label)
                     or self.hatches_[label]
                 )
-                add_entry(self.ax_, artist, look.name, layers_)
+                yield artist, look.name, layers_
 
-    def _name_the_rest(self, border_label: str | None) -> None:
+    def _other_entries(self, border_label: str | None) -> Iterator[Entry]:
         for artist, label in (
             (self.borders_, border_label),
             (self.margins_, "margin"),
@@ -210,4 +211,4 @@ class BoundaryDisplay:
             (self.errors_, "misclassified"),
         ):
             if artist and label:
-                add_entry(self.ax_, artist, label)
+                yield artist, label, [artist]

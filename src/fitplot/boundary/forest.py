@@ -5,6 +5,7 @@ of every box into a table and summing along both axes does that for all at once.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from fitplot.boundary.marching import where
 from fitplot.boundary.subject import Subject
 from fitplot.boundary.tiling import Tiling
 
-_CELLS_IN_BLOCK = 50_000
+_CELLS_IN_BLOCK = 100_000
 # Shares are counted in whole parts, which add up exactly and eight times as fast.
 _BITS = 60  # for the largest possible sum
 _TIE = 2**17  # parts; in `predict`, sums this close depend on the order of adding
@@ -110,15 +111,19 @@ def _compress(ends: np.ndarray, low: int, high: int) -> tuple[np.ndarray, np.nda
 
 def _paint(ranks: Any, shares: np.ndarray, base: np.ndarray) -> np.ndarray:
     x, y = ranks
-    shape = (len(base), x.max() + 1, y.max() + 1)
+    shape = (x.max() + 1, len(base), y.max() + 1)
     box, code = where(shares != 0)
-    places = (code[:, None] * shape[1] + x[box][:, [0, 1, 0, 1]]) * shape[2]
+    places = (x[box][:, [0, 1, 0, 1]] * shape[1] + code[:, None]) * shape[2]
     places += y[box][:, [0, 0, 1, 1]]
     weights = shares[box, code][:, None] * (1, -1, -1, 1)
     sums = np.zeros(shape, dtype=np.int64)
     np.add.at(sums.reshape(-1), places.ravel(), weights.ravel())
-    sums[:, 0, 0] += base
-    return sums.cumsum(axis=2, out=sums).cumsum(axis=1, out=sums)[:, :-1, :-1]
+    sums[0, :, 0] += base
+    for before, column in pairwise(
+        sums
+    ):  # `cumsum` is slow along any but the last axis
+        column += before
+    return sums.cumsum(axis=2, out=sums)[:-1, :, :-1].swapaxes(0, 1)
 
 
 def _winners(leads: np.ndarray, has_ties: bool) -> tuple[np.ndarray, np.ndarray]:

@@ -1,4 +1,4 @@
-"""The quicker points and legend give the pictures that matplotlib's own would."""
+"""The quicker ways of drawing give the pictures that matplotlib's own would."""
 
 import io
 import pickle
@@ -8,12 +8,14 @@ from copy import copy
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+import shapely
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.legend import Legend
 from sklearn.datasets import make_blobs
 from sklearn.naive_bayes import GaussianNB
 
 from fitplot import plot_boundary
+from fitplot._drawing import paths, ticks
 
 X, Y = make_blobs(330, centers=11, random_state=0)
 MODEL = GaussianNB().fit(X, Y)
@@ -52,9 +54,10 @@ def marker_places(display, **saving):
 
 @pytest.mark.parametrize("markers", [None, "x"])
 def test_points_look_as_scatter_draws_them(markers):
-    np.testing.assert_array_equal(
-        pixels(draw(markers=markers)), pixels(draw(markers=markers, **BY_SCATTER))
+    ours, theirs = (
+        draw(markers=markers, legend=False, **by) for by in ({}, BY_SCATTER)
     )
+    np.testing.assert_array_equal(pixels(ours), pixels(theirs))
 
 
 @pytest.mark.parametrize(
@@ -73,13 +76,64 @@ def test_a_pdf_has_each_marker_where_matplotlib_puts_it(options, saving):
 
 
 def test_points_can_be_restyled_and_rasterized_afterwards():
-    displays = draw(), draw(**BY_SCATTER)
+    displays = draw(legend=False), draw(legend=False, **BY_SCATTER)
     for display in displays:
         display.points_[0].set(sizes=np.arange(30) * 9, alpha=0.5)
         display.points_[1].set_rasterized(True)
     np.testing.assert_array_equal(*map(pixels, displays))
     ours, theirs = (marker_places(display)[:270, :2] for display in displays)
     np.testing.assert_allclose(ours, theirs, atol=1e-3)
+
+
+@pytest.mark.parametrize("style", ["default", "fitplot.paper", "dark_background"])
+def test_keys_look_as_a_marker_over_a_box(style):
+    keys = []
+    large = {"figure.dpi": 600, "figure.figsize": (3, 2.5), "path.snap": False}
+    with plt.style.context([style, large]):
+        for display in (draw(), draw(**BY_SCATTER)):
+            image = pixels(display)[::-1].astype(float)
+            boxes = (key.get_window_extent() for key in display.legend_.legend_handles)
+            corners = (box.p0.astype(int) for box in boxes)
+            keys.append([image[y + 2 : y + 52, x + 2 : x + 80] for x, y in corners])
+    assert np.std(keys[1], axis=(1, 2)).max(axis=1).min() > 5  # each has its marker
+    # Agg moves its own markers to whole pixels, which keeps the amount of ink.
+    np.testing.assert_allclose(*np.mean(keys, axis=(2, 3)), atol=0.4)
+    assert np.abs(np.subtract(*keys)).mean(axis=(1, 2, 3)).max() < 4
+
+
+def test_copied_ticks_behave_as_matplotlib_s_own(monkeypatch):
+    def pictures():
+        display = draw()
+        display.ax_.grid(color="red")
+        display.ax_.set_xlim(-10, 10)
+        yield pixels(display)
+        plt.setp(display.ax_.get_xticklabels(), rotation=40, size=7)
+        display.ax_.get_yticklabels()[1].set(weight="bold", color="blue")
+        display.ax_.set_xlim(0, 5)  # one more tick
+        display.ax_.tick_params(direction="in", right=True)
+        yield pixels(pickle.loads(pickle.dumps(display)))
+
+    ours = list(pictures())
+    monkeypatch.setattr(ticks, "copy_ticks", lambda *_: None)
+    np.testing.assert_array_equal(ours, list(pictures()))
+
+
+def test_borders_that_share_a_path_are_still_listed_one_by_one():
+    display = draw()
+    lines = shapely.get_parts(list(display.boundary.borders.values()))
+    assert len(display.borders_.get_paths()) < len(lines)
+    for segment, line in zip(display.borders_.get_segments(), lines, strict=True):
+        np.testing.assert_array_equal(segment, line.coords)
+
+
+def test_a_pdf_has_each_region_where_matplotlib_puts_it(monkeypatch):
+    def corners():
+        found = re.findall(rb"(\S+)\s(\S+)\s[ml]\s", saved_pdf(draw()))
+        return np.array(found, dtype=float)
+
+    ours = corners()
+    monkeypatch.setattr(paths, "terse", lambda renderer, _: renderer)
+    assert 1e-4 < np.abs(ours - corners()).max() < 6e-4
 
 
 def test_a_legend_is_measured_anew_at_each_draw():
