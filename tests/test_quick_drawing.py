@@ -118,6 +118,13 @@ def test_copied_ticks_behave_as_matplotlib_s_own(monkeypatch):
     np.testing.assert_array_equal(ours, list(pictures()))
 
 
+def test_ticks_follow_a_change_of_the_locator():
+    ax = draw().ax_
+    before = len(ax.get_xticks())
+    ax.locator_params(nbins=20)
+    assert len(ax.get_xticks()) > 2 * before
+
+
 def test_borders_that_share_a_path_are_still_listed_one_by_one():
     display = draw()
     lines = shapely.get_parts(list(display.boundary.borders.values()))

@@ -3,6 +3,7 @@
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
@@ -43,8 +44,9 @@ def label_axes(ax: Axes, *labels: str) -> None:
 
 def size_in_points(ax: Axes) -> tuple[float, float]:
     """Return the width and height of the Axes."""
-    box = ax.get_position().transformed(ax.figure.transSubfigure)
-    return box.width * 72 / ax.figure.dpi, box.height * 72 / ax.figure.dpi
+    size = np.multiply(ax.get_position().size, ax.figure.bbox.size)
+    width, height = (size * 72 / ax.figure.dpi).tolist()
+    return width, height
 
 
 def paper_color(ax: Axes) -> tuple[float, float, float]:

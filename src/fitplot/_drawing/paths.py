@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import wraps
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -42,14 +43,14 @@ class BorderLines(LineCollection):
         return [part[~np.isnan(part[:, 0])] for part in parts]
 
 
-def region_path(region: Any) -> Path:
-    """Make one compound path of polygons whose holes wind against their shells."""
-    rings = shapely.get_rings(shapely.get_parts(region))
-    vertices, ring = shapely.get_coordinates(rings, return_index=True)
-    codes = np.full(len(vertices), Path.LINETO)
-    starts = np.flatnonzero(np.diff(ring, prepend=-1))
-    codes[starts], codes[starts - 1] = Path.MOVETO, Path.CLOSEPOLY
-    return Path(vertices, codes)
+def region_paths(regions: Sequence[Any]) -> list[Path]:
+    """Make one compound path of each region, whose holes wind against their shells."""
+    rings = shapely.get_rings(shapely.get_parts(regions))
+    vertices, sizes = shapely.get_coordinates(rings), shapely.get_num_points(rings)
+    codes, stops = np.full(len(vertices), Path.LINETO), sizes.cumsum()
+    codes[stops - sizes], codes[stops - 1] = Path.MOVETO, Path.CLOSEPOLY
+    bounds = pairwise([0, *shapely.get_num_coordinates(regions).cumsum()])
+    return [Path(vertices[a:b], codes[a:b]) for a, b in bounds]
 
 
 def line_segments(borders: Sequence[Any]) -> list[np.ndarray]:

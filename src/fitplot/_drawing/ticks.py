@@ -1,5 +1,7 @@
 """Fewer ticks than matplotlib's ten, which are busy and most of the time to save."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.ticker import AutoLocator, MaxNLocator
@@ -10,12 +12,20 @@ from fitplot._drawing.shortcuts import copy_ticks
 class _InView(MaxNLocator):
     """Round ticks, without the two beyond the limits that would be built unseen."""
 
+    _known: dict[tuple[float, float], np.ndarray]
+
     def __call__(self) -> list[float]:
         low, high = sorted(self.axis.get_view_interval())  # type: ignore[union-attr]
-        ticks, slack = np.array(super().__call__()), 1e-9 * (high - low)
-        ticks = ticks[(ticks >= low - slack) & (ticks <= high + slack)]
-        copy_ticks(self.axis, len(ticks))
-        return ticks.tolist()
+        if (low, high) not in self._known:  # each draw asks three times
+            ticks, slack = np.array(super().__call__()), 1e-9 * (high - low)
+            in_view = (ticks >= low - slack) & (ticks <= high + slack)
+            self._known = {(low, high): ticks[in_view]}
+        copy_ticks(self.axis, len(self._known[low, high]))
+        return self._known[low, high].tolist()
+
+    def set_params(self, **options: Any) -> None:
+        super().set_params(**options)
+        self._known = {}
 
 
 def calm_ticks(axis: Axis, most_gaps: int) -> None:

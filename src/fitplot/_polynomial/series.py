@@ -63,29 +63,51 @@ class Polynomial:
 
 def basis(points: np.ndarray, limits: np.ndarray, degree: int) -> np.ndarray:
     """Evaluate every Chebyshev term up to a degree at some points: (points, terms)."""
-    scaled = [
-        (values - low) / (high - low) * 2 - 1
-        for values, (low, high) in zip(points.T, limits, strict=False)
-    ]
-    return scaled_basis(np.array(scaled), degree)
+    return scaled_basis(_scaled(points, limits), degree)
 
 
 def scaled_basis(scaled: np.ndarray, degree: int) -> np.ndarray:
     """Like `basis`, from a row for each axis of coordinates between -1 and 1."""
-    # This is `chebvander`, whose checks and copies cost more than its work here.
-    single, doubled = np.empty((degree + 2, *scaled.shape)), 2 * scaled
-    single[0], single[1] = 1, scaled
-    for k in range(2, degree + 1):
-        np.multiply(single[k - 1], doubled, out=single[k])
-        single[k] -= single[k - 2]
+    single = _single_terms(scaled, degree)
     if len(scaled) == 1:
-        return single[:-1, 0].T
+        return single[:, 0].T
     terms = np.empty(((degree + 1) * (degree + 2) // 2, scaled.shape[1]))
     for total in range(degree + 1):
         start = total * (total + 1) // 2
         own = terms[start : start + total + 1]
         np.multiply(single[: total + 1, 0], single[total::-1, 1], out=own)
     return terms.T
+
+
+def as_tables(columns: np.ndarray, degree: int) -> np.ndarray:
+    """Lay out each column's series of two axes by power of x and of y."""
+    i, j = exponents(2, degree).T
+    tables = np.zeros((columns.shape[1], degree + 1, degree + 1))
+    tables[:, i, j] = columns.T
+    return tables
+
+
+def table_values(
+    points: np.ndarray, limits: np.ndarray, tables: np.ndarray
+) -> np.ndarray:
+    """Evaluate tables as (points, tables). For a few, this beats making every term."""
+    x, y = _single_terms(_scaled(points, limits), tables.shape[1] - 1).swapaxes(0, 1)
+    return np.einsum("kin,in->nk", tables @ y, x)
+
+
+def _scaled(points: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    axes = zip(points.T, limits, strict=False)
+    return np.array([(v - low) / (high - low) * 2 - 1 for v, (low, high) in axes])
+
+
+def _single_terms(scaled: np.ndarray, degree: int) -> np.ndarray:
+    """This is `chebvander`, whose checks and copies cost more than its work here."""
+    terms, doubled = np.empty((degree + 2, *scaled.shape)), 2 * scaled
+    terms[0], terms[1] = 1, scaled
+    for k in range(2, degree + 1):
+        np.multiply(terms[k - 1], doubled, out=terms[k])
+        terms[k] -= terms[k - 2]
+    return terms[:-1]
 
 
 def _to_powers(limits: np.ndarray, powers: np.ndarray) -> np.ndarray:

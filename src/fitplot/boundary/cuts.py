@@ -78,6 +78,7 @@ def _invert(
             _along(axis, _STEPS[step[inner] - 1]),
             _along(axis, _STEPS[step[inner]]),
             tolerance=1e-13,
+            ends=(curve[step[inner] - 1] - targets, curve[step[inner]] - targets),
         )[:, axis]
     return positions
 

@@ -11,6 +11,7 @@ from matplotlib.patches import Rectangle
 from fitplot._drawing.axes import check_flat_axes, get_axes
 from fitplot._drawing.entries import Entry, add_entries
 from fitplot._drawing.legend import show_legend
+from fitplot._drawing.paths import region_paths
 from fitplot._drawing.shortcuts import add
 from fitplot._drawing.text import legend_label, purposeful
 from fitplot._drawing.view import obey_limits, read_views, show_window
@@ -148,14 +149,15 @@ class BoundaryDisplay:
         self.regions_: dict[Any, Any] = {}
         self.hatches_: dict[Any, Any] = {}
         keys: dict[Any, list[Artist]] = {label: [] for label in looks}
-        for label, region in self.boundary.regions.items():
+        regions = self.boundary.regions
+        for label, path in zip(regions, region_paths([*regions.values()]), strict=True):
             look = looks[label]
             for is_wanted, drawn, style in (
                 (is_filled, self.regions_, layers.fill_style(self.ax_, look, user)),
                 (look.hatch, self.hatches_, layers.hatch_style(self.ax_, look)),
             ):
                 if is_wanted:
-                    drawn[label] = layers.draw_region(self.ax_, region, style)
+                    drawn[label] = layers.draw_region(self.ax_, path, style)
                     keys[label].append(Rectangle((0, 0), 1, 1, **style))
             if look.hatch:  # an outline, or a few strokes would pass for a line's key
                 keys[label][-1].set(linewidth=0.4)

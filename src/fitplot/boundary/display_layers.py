@@ -10,12 +10,13 @@ from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import Collection, PathCollection
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch, Rectangle
+from matplotlib.path import Path
 from matplotlib.transforms import Bbox, TransformedBbox
 
 from fitplot._drawing.axes import ink_color, is_dark, paper_color
 from fitplot._drawing.occupancy import allow_cover
 from fitplot._drawing.palette import LINE_STYLES, default_color, tint
-from fitplot._drawing.paths import BorderLines, RegionPatch, line_segments, region_path
+from fitplot._drawing.paths import BorderLines, RegionPatch, line_segments
 from fitplot._drawing.points import (
     MANY,
     for_rows,
@@ -67,8 +68,8 @@ def hatch_style(ax: Axes, look: Look) -> dict[str, Any]:
     }
 
 
-def draw_region(ax: Axes, region: Any, style: dict[str, Any]) -> RegionPatch:
-    patch = RegionPatch(region_path(region), **style)
+def draw_region(ax: Axes, path: Path, style: dict[str, Any]) -> RegionPatch:
+    patch = RegionPatch(path, **style)
     add(ax, patch)
     return patch
 

@@ -48,7 +48,7 @@ def choose_looks(
         if not is_color_like(color):
             raise ValueError(f"colors must be colours or a colormap. Got {color!r}.")
     all_markers = _by_class("markers", markers, classes, repeated(MARKERS, n))
-    for marker in all_markers:
+    for marker in () if markers is None else all_markers:
         MarkerStyle(marker)  # raises before anything is drawn
     all_hatches = _by_class("hatches", hatches or None, classes, [None] * n)
     if not all(isinstance(hatch, str | None) for hatch in all_hatches):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fitplot._polynomial.series import Polynomial, basis
+from fitplot._polynomial.series import Polynomial, as_tables, basis, table_values
 from fitplot.boundary.scores import pairs
 
 _VALUES_IN_BATCH = 200_000  # which stay in the processor's cache
@@ -50,6 +50,17 @@ class Rule:
         """Evaluate the terms that `series` multiplies."""
         return basis(points, self.scores[0].limits, self.degree)
 
+    def values_at(self, points: np.ndarray) -> np.ndarray:
+        """Evaluate the scores at points in the units of the axes."""
+        if (tables := self._tables) is None:
+            return self.terms_at(points) @ self.series
+        return table_values(points, self.scores[0].limits, tables)
+
+    @cached_property
+    def _tables(self) -> np.ndarray | None:
+        are_few = 2 * len(self.scores) < self.degree
+        return as_tables(self.series, self.degree) if are_few else None
+
     def between(self, i: int, j: int) -> Polynomial:
         """Return the score that is zero on the border, and positive for class `j`."""
         if not self.votes:
@@ -62,7 +73,7 @@ class Rule:
         batch = max(256, _VALUES_IN_BATCH // max(self.series.shape))
         return np.concatenate(
             [
-                self.winners(self.terms_at(points[start : start + batch]) @ self.series)
+                self.winners(self.values_at(points[start : start + batch]))
                 for start in range(0, len(points) or 1, batch)
             ]
         )

@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from fitplot._inputs.expansion import exponents
 from fitplot._inputs.window import Window
-from fitplot._polynomial.series import scaled_basis
+from fitplot._polynomial.series import as_tables, scaled_basis
 from fitplot.boundary.rule import Rule
 
 
@@ -76,11 +75,7 @@ class Surface:
 
     @cached_property
     def _tables(self) -> np.ndarray:
-        """Each series as a square table, by power of x and of y."""
-        i, j = exponents(2, self.rule.degree).T
-        tables = np.zeros((self.columns.shape[1], i.max() + 1, j.max() + 1))
-        tables[:, i, j] = self.columns.T
-        return tables
+        return as_tables(self.columns, self.rule.degree)
 
     def _terms(self, unit: np.ndarray) -> np.ndarray:
         scaled = [self._scaled(unit[:, axis], axis) for axis in (0, 1)]

@@ -10,7 +10,7 @@ import numpy as np
 
 from fitplot.boundary.subject import NoClosedFormError
 
-FEW = 7  # rivals, among which every pair is tried
+FEW = 6  # rivals, among which every pair is tried
 _MOST_ENTRIES = 3_000_000  # rivals and classes, over all cells
 _SMALLEST = 1e-10  # the half-width at which a cell is a point
 # The first cell is off centre, so that no border of symmetric data runs along a side.
