@@ -141,6 +141,11 @@ def test_the_model_is_left_as_it_was():
     assert model.get_params() == before
 
 
+def test_more_neighbours_than_rows_raise_as_predict_does():
+    with pytest.raises(ValueError, match="n_neighbors"):
+        compute_boundary(KNeighborsClassifier(201).fit(*MOONS), *MOONS)
+
+
 @pytest.mark.parametrize("k", [1, 5])
 def test_neighbours_have_no_closed_form(k):
     model = KNeighborsClassifier(k).fit(*MOONS)

@@ -28,6 +28,7 @@ def counts_neighbours(subject: Subject) -> bool:
     return (
         is_a(final, "KNeighborsClassifier")
         and (final.weights in (None, "uniform") or final.n_neighbors == 1)
+        and final.n_neighbors <= final.n_samples_fit_
         and final.effective_metric_ == "euclidean"
         and subject.parts.thresholded is None
         and len(subject.plane.names) == 2
@@ -51,8 +52,8 @@ def tile_neighbours(subject: Subject) -> Tiling:
 
 def _ask(subject: Subject, ask: Callable[..., Any], unit: np.ndarray) -> np.ndarray:
     """Question a copy of the model to which every row is a neighbour."""
-    final = subject.parts.final
-    jury = copy(final).set_params(n_neighbors=final.n_samples_fit_, n_jobs=None)
+    jury = copy(subject.parts.final)
+    jury.n_neighbors, jury.n_jobs = jury.n_samples_fit_, None
     return subject.evaluate(
         lambda X: ask(jury, subject.parts.transform(X)), subject.window.to_data(unit)
     )
@@ -71,7 +72,7 @@ def _classes(subject: Subject) -> np.ndarray:
     unused = iter(weights)  # wide rows are asked in several batches
 
     def vote(jury: Any, X: Any) -> np.ndarray:
-        jury.set_params(weights=lambda asked: np.array([next(unused) for _ in asked]))
+        jury.weights = lambda asked: np.array([next(unused) for _ in asked])
         return jury.predict_proba(X)
 
     shares = _ask(subject, vote, _ANCHORS[-1:].repeat(len(weights), axis=0))
