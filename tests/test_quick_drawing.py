@@ -10,9 +10,12 @@ import numpy as np
 import pytest
 import shapely
 from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.colors import same_color
 from matplotlib.legend import Legend
+from matplotlib.patheffects import withTickedStroke
 from sklearn.datasets import make_blobs
 from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier
 
 from fitplot import plot_boundary
 from fitplot._drawing import paths, ticks
@@ -125,17 +128,47 @@ def test_ticks_follow_a_change_of_the_locator():
     assert len(ax.get_xticks()) > 2 * before
 
 
-def test_borders_that_share_a_path_are_still_listed_one_by_one():
+def test_a_copied_tick_label_has_no_share_in_another_s_box():
+    ax = draw().ax_
+    plt.setp(ax.get_xticklabels(), backgroundcolor="yellow")
+    ax.locator_params(nbins=20)
+    ax.get_xticklabels()[-1].set_backgroundcolor("red")
+    assert same_color(ax.get_xticklabels()[0].get_bbox_patch().get_fc(), "yellow")
+
+
+def test_a_legend_made_from_the_keys_has_their_markers():
     display = draw()
+    legend = display.ax_.legend(display.legend_.legend_handles, list("abcdefghijk"))
+    image = pixels(display)[::-1] / 255
+    for key, points in zip(legend.legend_handles, display.points_, strict=False):
+        x, y = key.get_window_extent().get_points().mean(axis=0).astype(int)
+        np.testing.assert_allclose(image[y, x], points.get_facecolor()[0], atol=0.1)
+
+
+def test_borders_that_share_a_path_are_listed_and_decorated_one_by_one():
+    noise = np.arange(len(X)) % 5
+    model = DecisionTreeClassifier(random_state=0).fit(X, noise)
+    display = plot_boundary(None, model, X)
     lines = shapely.get_parts(list(display.boundary.borders.values()))
     assert len(display.borders_.get_paths()) < len(lines)
     for segment, line in zip(display.borders_.get_segments(), lines, strict=True):
         np.testing.assert_array_equal(segment, line.coords)
+    plain = pixels(display)
+    display.borders_.set_path_effects([withTickedStroke()])
+    assert pixels(display).mean() < plain.mean()
 
 
-def test_a_pdf_has_each_region_where_matplotlib_puts_it(monkeypatch):
+def test_borders_in_a_pdf_keep_colours_of_their_own():
+    content = saved_pdf(draw(line_kwargs={"colors": ["#f00", "#00f"]}))
+    assert re.search(rb"1\s0\s0\sRG", content)
+    assert re.search(rb"0\s0\s1\sRG", content)
+
+
+def test_a_pdf_has_each_region_and_border_where_matplotlib_puts_it(monkeypatch):
     def corners():
-        found = re.findall(rb"(\S+)\s(\S+)\s[ml]\s", saved_pdf(draw()))
+        with plt.rc_context({"path.simplify": False}):
+            content = saved_pdf(draw())
+        found = re.findall(rb"(\S+)\s(\S+)\s[ml]\s", content)
         return np.array(found, dtype=float)
 
     ours = corners()

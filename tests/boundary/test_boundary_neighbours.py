@@ -141,6 +141,18 @@ def test_the_model_is_left_as_it_was():
     assert model.get_params() == before
 
 
+def test_a_subclass_with_neighbours_of_its_own_is_traced():
+    class Three(KNeighborsClassifier):
+        def __init__(self):
+            super().__init__()
+
+        def kneighbors(self, X, return_distance=True):
+            return super().kneighbors(X, 3, return_distance)
+
+    model = Three().fit(*MOONS)
+    assert_true(compute_boundary(model, *MOONS), model)
+
+
 def test_more_neighbours_than_rows_raise_as_predict_does():
     with pytest.raises(ValueError, match="n_neighbors"):
         compute_boundary(KNeighborsClassifier(201).fit(*MOONS), *MOONS)

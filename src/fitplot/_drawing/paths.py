@@ -13,7 +13,7 @@ from matplotlib.path import Path
 
 from fitplot._drawing.pdf import terse
 
-_MOST_PATHS = 8  # each path costs time to save, so more lines share paths
+_MOST_PATHS = 100  # each path costs time to save, so more lines share paths
 _BEND = 0.05  # in pixels
 
 
@@ -32,7 +32,16 @@ class BorderLines(LineCollection):
     """Lines that bend as they should on a log axis."""
 
     def get_paths(self) -> list[Path]:
-        return [_bent(path, self.axes) for path in super().get_paths()]
+        paths = super().get_paths()
+        if self.get_path_effects():  # some of which fail at a gap
+            paths = [Path(line) for line in self.get_segments()]
+        return [_bent(path, self.axes) for path in paths]
+
+    @wraps(LineCollection.draw)
+    def draw(self, renderer: Any) -> None:
+        looks = self.get_edgecolor(), self.get_linewidth(), self.get_linestyle()
+        are_alike = all(len(look) == 1 for look in looks)  # type: ignore[arg-type]
+        super().draw(terse(renderer, self) if are_alike else renderer)
 
     def get_segments(self) -> list[np.ndarray]:
         """Return each line's vertices, though several may share a path."""
@@ -40,7 +49,7 @@ class BorderLines(LineCollection):
         parts = (
             p for xy in paths for p in np.split(xy, np.isnan(xy[:, 0]).nonzero()[0])
         )
-        return [part[~np.isnan(part[:, 0])] for part in parts]
+        return [part[~np.isnan(part[:, 0])] for part in parts if len(part)]
 
 
 def region_paths(regions: Sequence[Any]) -> list[Path]:

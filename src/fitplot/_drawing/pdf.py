@@ -29,6 +29,14 @@ class _Terse:
             to_page = IdentityTransform()
         self._renderer.draw_path(gc, path, to_page, face)
 
+    def draw_path_collection(
+        self, gc: Any, to_page: Any, paths: Any, sizes: Any, *looks: Any, **more: Any
+    ) -> None:
+        """Write lines, which must look alike, as one path. Markers have `sizes`."""
+        if len(paths) > 1 and not len(sizes):
+            paths = [Path.make_compound_path(*paths)]
+        self._renderer.draw_path_collection(gc, to_page, paths, sizes, *looks, **more)
+
     def draw_markers(
         self, gc: Any, shape: Path, size: Any, places: Path, to_page: Any, face: Any
     ) -> None:

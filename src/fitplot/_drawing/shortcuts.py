@@ -51,7 +51,13 @@ def keeping_view(ax: Axes) -> Iterator[None]:
 def copy_ticks(axis: Any, n: int) -> None:
     """Give an axis `n` ticks. matplotlib would build each, then copy the first."""
     ticks = axis.majorTicks
-    while 0 < len(ticks) < n:
+    if (
+        not ticks
+        or ticks[0].label1.get_bbox_patch()
+        or ticks[0].label2.get_bbox_patch()
+    ):
+        return  # copies would share the box
+    while len(ticks) < n:
         tick = copy(ticks[0])
         tick.stale_callback = ticks[0].stale_callback
         for name in ("tick1line", "tick2line", "gridline", "label1", "label2"):

@@ -27,6 +27,7 @@ def counts_neighbours(subject: Subject) -> bool:
     final = subject.parts.final
     return (
         is_a(final, "KNeighborsClassifier")
+        and subject.parts.is_familiar  # a subclass may find its neighbours otherwise
         and (final.weights in (None, "uniform") or final.n_neighbors == 1)
         and final.n_neighbors <= final.n_samples_fit_
         and final.effective_metric_ == "euclidean"
