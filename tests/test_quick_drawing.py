@@ -121,6 +121,33 @@ def test_copied_ticks_behave_as_matplotlib_s_own(monkeypatch):
     np.testing.assert_array_equal(ours, list(pictures()))
 
 
+@pytest.mark.parametrize("layout", [None, "constrained"])
+def test_axis_labels_clear_the_ticks_anew_at_each_draw(layout):
+    ours, plain = pickle.loads(pickle.dumps(draw(layout))), draw(layout)
+    del plain.ax_.xaxis.draw, plain.ax_.yaxis.draw
+    np.testing.assert_array_equal(pixels(ours), pixels(plain))
+    before = ours.ax_.yaxis.label.get_window_extent().x1 - ours.ax_.bbox.x0
+    for display in (ours, plain):
+        display.ax_.yaxis.set_major_formatter("{x:.3f} m")
+        display.ax_.tick_params(labelsize=15, rotation=30)
+    np.testing.assert_array_equal(pixels(ours), pixels(plain))
+    assert ours.ax_.yaxis.label.get_window_extent().x1 - ours.ax_.bbox.x0 < before - 20
+
+
+def test_an_axis_can_be_rasterized():
+    display = draw()
+    display.ax_.xaxis.set_rasterized(True)
+    assert b"/Subtype /Image" in saved_pdf(display)
+
+
+def test_ticks_are_an_array_of_the_caller_s_own():
+    ax = draw(xlim=(-10, 10)).ax_
+    places = ax.get_xticks()
+    places *= 2
+    np.testing.assert_array_equal(places, [-20, -10, 0, 10, 20])
+    np.testing.assert_array_equal(ax.get_xticks(), [-10, -5, 0, 5, 10])
+
+
 def test_ticks_follow_a_change_of_the_locator():
     ax = draw().ax_
     before = len(ax.get_xticks())

@@ -3,7 +3,6 @@
 from typing import Any
 
 import matplotlib as mpl
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
@@ -44,8 +43,9 @@ def label_axes(ax: Axes, *labels: str) -> None:
 
 def size_in_points(ax: Axes) -> tuple[float, float]:
     """Return the width and height of the Axes."""
-    size = np.multiply(ax.get_position().size, ax.figure.bbox.size)
-    width, height = (size * 72 / ax.figure.dpi).tolist()
+    if ax.get_aspect() != "auto" or ax.get_box_aspect() is not None:
+        ax.get_position()  # which shrinks the Axes to that shape
+    width, height = (float(side) * 72 / ax.figure.dpi for side in ax.bbox.size)
     return width, height
 
 

@@ -51,6 +51,11 @@ class _Outline(Path):
 
 
 class Markers(PathCollection):
+    def get_datalim(self, transData: Any) -> Bbox:
+        """Answer at once while there is no point, as when they are added."""
+        has_points = np.size(self.get_offsets())
+        return super().get_datalim(transData) if has_points else Bbox.null()
+
     @wraps(PathCollection.draw)  # which tells matplotlib that it may be rasterized
     def draw(self, renderer: Any) -> None:
         super().draw(terse(renderer, self))

@@ -75,11 +75,17 @@ def measure_once_a_draw(legend: Legend) -> None:
 class _MeasuredOnce(Legend):
     @wraps(Legend.draw)  # which tells matplotlib that it may be rasterized
     def draw(self, renderer: Any) -> None:
-        boxes: list[Any] = self.findobj(OffsetBox)
-        for box in boxes:
-            box.get_bbox = cache(box.get_bbox)
-        try:
+        with remembering(self.findobj(OffsetBox), "get_bbox"):
             super().draw(renderer)
-        finally:
-            for box in boxes:
-                del box.get_bbox
+
+
+@contextmanager
+def remembering(artists: list[Any], method: str) -> Iterator[None]:
+    """Let each artist work out the answer of a method only once."""
+    for artist in artists:
+        setattr(artist, method, cache(getattr(artist, method)))
+    try:
+        yield
+    finally:
+        for artist in artists:
+            delattr(artist, method)
