@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sklearn.frozen import FrozenEstimator
@@ -25,7 +26,17 @@ class Parts:
             rows = step.transform(rows)
         return rows
 
-    @property
+    @cached_property
+    def parameters(self) -> list[tuple[str, Any]]:
+        """The names and values of the parameters of all steps, however nested."""
+        found: list[tuple[str, Any]] = []
+        for step in (*self.steps, self.final):
+            # Hand-written models often lack get_params, or the attributes it reads.
+            with suppress(AttributeError, RuntimeError):
+                found += step.get_params().items()
+        return [(name.rpartition("__")[2], value) for name, value in found]
+
+    @cached_property
     def thresholded(self) -> Any:
         """The wrapper that moves the decision threshold, or None."""
         return next((w for w in self.wrappers if is_a(w, *_THRESHOLDED)), None)
@@ -36,7 +47,7 @@ class Parts:
         kinds = map(type, (*self.wrappers, self.final))
         return all(kind.__module__.partition(".")[0] in _LIBRARIES for kind in kinds)
 
-    @property
+    @cached_property
     def overrides_predict(self) -> bool:
         """Whether a subclass has replaced a library's `predict` with its own rule."""
         return any(map(_overrides_predict, (*self.wrappers, self.final)))

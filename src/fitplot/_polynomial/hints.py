@@ -4,9 +4,6 @@ On a small window, a very wide RBF kernel equals a polynomial to the last digit,
 the top terms of a true polynomial can be as faint as a kernel's.
 """
 
-from contextlib import suppress
-from typing import Any
-
 from fitplot._inputs.estimator import Parts
 
 _POLYNOMIAL_KERNELS = ("linear", "poly", "polynomial")
@@ -14,7 +11,7 @@ _POLYNOMIAL_KERNELS = ("linear", "poly", "polynomial")
 
 def rules_out_polynomial(parts: Parts) -> str | None:
     """Name the part of a model that makes it no polynomial, if one is known."""
-    for name, value in _parameters(parts):
+    for name, value in parts.parameters:
         if name == "kernel" and value not in _POLYNOMIAL_KERNELS:
             return f"the kernel {value!r}"
         if name == "activation" and value != "identity":
@@ -32,13 +29,4 @@ def rules_out_polynomial(parts: Parts) -> str | None:
 
 def expects_polynomial(parts: Parts) -> bool:
     """Whether some step of the model raises its input to a degree."""
-    return any(name == "degree" for name, _ in _parameters(parts))
-
-
-def _parameters(parts: Parts) -> list[tuple[str, Any]]:
-    found: list[tuple[str, Any]] = []
-    for step in (*parts.steps, parts.final):
-        # Hand-written models often lack get_params, or the attributes that it reads.
-        with suppress(AttributeError, RuntimeError):
-            found += step.get_params().items()
-    return [(name.rpartition("__")[2], value) for name, value in found]
+    return any(name == "degree" for name, _ in parts.parameters)

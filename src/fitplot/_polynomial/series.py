@@ -68,7 +68,7 @@ def basis(points: np.ndarray, limits: np.ndarray, degree: int) -> np.ndarray:
 
 def scaled_basis(scaled: np.ndarray, degree: int) -> np.ndarray:
     """Like `basis`, from a row for each axis of coordinates between -1 and 1."""
-    single = _single_terms(scaled, degree)
+    single = single_terms(scaled, degree)
     if len(scaled) == 1:
         return single[:, 0].T
     terms = np.empty(((degree + 1) * (degree + 2) // 2, scaled.shape[1]))
@@ -91,7 +91,7 @@ def table_values(
     points: np.ndarray, limits: np.ndarray, tables: np.ndarray
 ) -> np.ndarray:
     """Evaluate tables as (points, tables). For a few, this beats making every term."""
-    x, y = _single_terms(_scaled(points, limits), tables.shape[1] - 1).swapaxes(0, 1)
+    x, y = single_terms(_scaled(points, limits), tables.shape[1] - 1).swapaxes(0, 1)
     return np.einsum("kin,in->nk", tables @ y, x)
 
 
@@ -100,7 +100,7 @@ def _scaled(points: np.ndarray, limits: np.ndarray) -> np.ndarray:
     return np.array([(v - low) / (high - low) * 2 - 1 for v, (low, high) in axes])
 
 
-def _single_terms(scaled: np.ndarray, degree: int) -> np.ndarray:
+def single_terms(scaled: np.ndarray, degree: int) -> np.ndarray:
     """This is `chebvander`, whose checks and copies cost more than its work here."""
     terms, doubled = np.empty((degree + 2, *scaled.shape)), 2 * scaled
     terms[0], terms[1] = 1, scaled

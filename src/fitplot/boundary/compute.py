@@ -97,24 +97,7 @@ def compute_in_view(
     if len(data.plane.names) == 1:
         subject = _with_lanes(subject, data, options.ylim, views)
     overlays = compute_overlays(subject, data, options)
-
-    in_view = data.rows[subject.window.contains(data.placed_points)]
-    asks_all = data.plane.is_whole and len(in_view) <= _MOST_ROWS
-    rows = in_view if asks_all else sample_rows(in_view, _GUIDES)
-    geometry, codes = find_geometry(
-        subject, data.points[rows], options.method, options.resolution
-    )
-    if asks_all:
-        geometry = geometry.holding(subject, data.points[rows], codes)
-    else:  # other rows than those that have guided the tracing, which flatter it
-        rows = (
-            in_view
-            if len(in_view) <= _MOST_ROWS
-            else sample_rows(in_view, _SAMPLE, seed=1)
-        )
-        codes = _real_codes(subject, data, rows)
-    agreement = geometry.agreement(subject, data.points[rows], codes)
-
+    geometry, agreement = _judged_geometry(subject, data, options)
     classes, fills = subject.classifier.classes(), options.method == "contourf"
     scene = Scene(
         data.plane, classes, fills, data.rows, data.codes(classes), **overlays
@@ -122,6 +105,27 @@ def compute_in_view(
     return _make_boundary(
         geometry, subject.classifier.labels, data.points, agreement, scene
     )
+
+
+def _judged_geometry(
+    subject: Subject, data: Data, options: Options
+) -> tuple[Geometry, float]:
+    """Find the regions, and the share of the rows that lie in their prediction's."""
+    in_view = data.rows[subject.window.contains(data.placed_points)]
+    are_few = len(in_view) <= _MOST_ROWS
+    asks_all = data.plane.is_whole and are_few
+    rows = in_view if asks_all else sample_rows(in_view, _GUIDES)
+    geometry, codes, holds_all = find_geometry(
+        subject, data.points[rows], options.method, options.resolution
+    )
+    if not asks_all:  # other rows than those that have guided it, which flatter it
+        rows = in_view if are_few else sample_rows(in_view, _SAMPLE, seed=1)
+        codes = _real_codes(subject, data, rows)
+    elif holds_all and len(rows):
+        return geometry, 1.0
+    else:
+        geometry = geometry.holding(subject, data.points[rows], codes)
+    return geometry, geometry.agreement(subject, data.points[rows], codes)
 
 
 def _real_codes(subject: Subject, data: Data, rows: np.ndarray) -> np.ndarray:

@@ -49,13 +49,15 @@ def _rival_pairs(
     if rule.breaks_ties or len(rule.codes) == 2:
         columns = rule.voting_curves if rule.votes else columns[:, 1:]
         return columns, lambda _: np.ones((1, len(grid), len(grid)), dtype=bool)
-    values = Surface(rule, window, columns).on_grid(grid)
+    scores = Surface(rule, window, columns)
+    values = scores.on_grid(grid)
     if rule.votes:
-        matters = _widened(_deciding_votes(values, rule.tally))
+        is_close = np.abs(values) <= _slack(*scores.slopes_on_grid(grid))
+        matters = _widened(_deciding_votes(values > 0, is_close, rule.tally))
         kept = np.flatnonzero(matters.any(axis=(1, 2)))
         return columns[:, kept], lambda batch: matters[kept[batch]]
     lags = values.max(axis=0) - values
-    is_rival = _widened(lags <= _slack(lags))
+    is_rival = _widened(lags <= _slack(*np.gradient(lags, axis=(1, 2))))
     flat = is_rival.reshape(len(values), -1).astype(np.float32)
     first, second = np.nonzero(np.triu(flat @ flat.T, 1))
     return (
@@ -64,19 +66,20 @@ def _rival_pairs(
     )
 
 
-def _deciding_votes(values: np.ndarray, tally: np.ndarray) -> np.ndarray:
+def _deciding_votes(
+    is_for: np.ndarray, is_close: np.ndarray, tally: np.ndarray
+) -> np.ndarray:
     """Flag where each pair's vote is close, and may change the winner."""
-    is_close = np.abs(values) <= _slack(values)
-    sure = np.tensordot(tally.T, np.where(is_close, 0, np.sign(values)), 1)
-    open_votes = np.tensordot(np.abs(tally.T), is_close.astype(float), 1)
+    votes = (2 * is_for.astype(np.int8) - 1) * ~is_close
+    sure = np.tensordot(tally.T.astype(np.float32), votes, 1)
+    open_votes = np.tensordot(np.abs(tally.T, dtype=np.float32), is_close, 1)
     may_win = sure + open_votes >= (sure - open_votes).max(axis=0)
     may_win &= may_win.sum(axis=0) > 1
     return is_close & (may_win[tally.argmin(axis=1)] | may_win[tally.argmax(axis=1)])
 
 
-def _slack(values: np.ndarray) -> np.ndarray:
-    """Return more than each of some lattices can change by within a cell or two."""
-    along_x, along_y = np.gradient(values, axis=(1, 2))
+def _slack(along_x: np.ndarray, along_y: np.ndarray) -> np.ndarray:
+    """Return more than values with these slopes can change by within a cell or two."""
     return 3 * (np.abs(along_x) + np.abs(along_y))
 
 

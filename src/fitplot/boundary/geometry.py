@@ -1,12 +1,11 @@
 """Regions, and what is known of how true they are."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import shapely
 
-from fitplot._inputs.table import sample_rows
 from fitplot._inputs.window import Window, nearby_order, spread
 from fitplot.boundary.islands import patch_strays
 from fitplot.boundary.rule import Rule
@@ -50,13 +49,16 @@ class Geometry:
         return shapely.transform(shape, self.window.to_data)
 
 
-def confirmed_codes(
-    subject: Subject, found: Geometry, points: np.ndarray
-) -> np.ndarray | None:
-    """Compare with `predict` at the points, all over, and on both sides of borders.
+class Found(NamedTuple):
+    """A geometry, and what is known of the points that have guided it."""
 
-    Return the classes of the points if all agree.
-    """
+    geometry: Geometry
+    codes: np.ndarray
+    holds_all: bool  # each in the region of its code
+
+
+def confirmed(subject: Subject, found: Geometry, points: np.ndarray) -> Found | None:
+    """Compare with `predict` at the points, all over, and on both sides of borders."""
     precision = found.window.precision(subject.plane)
     margin = 2e-3 if found.cells else max(2e-5, 200 * precision)
     lines = found.tiling.lines()
@@ -81,15 +83,16 @@ def confirmed_codes(
         agrees = len(np.unique(close[0])) == len(wrong)
     else:  # an approximation lacks the slivers between its lines
         agrees = len(wrong) < 0.4 * len(unit)
-    return codes[: len(points)] if agrees else None
+    n = len(points)
+    return Found(found, codes[:n], bool(holds[:n].all())) if agrees else None
 
 
 def beside(lines: np.ndarray, distance: float) -> np.ndarray:
     """Return points on both sides of some places along the lines."""
     ends = edges(lines)[0]
-    n = min(len(ends) * 16, 128)
-    chosen = np.resize(sample_rows(np.arange(len(ends)), n), n)
+    places = spread(min(len(ends) * 16, 128))
+    chosen = (places[:, 0] * len(ends)).astype(np.intp)
     start, step = ends[chosen, 0], ends[chosen, 1] - ends[chosen, 0]
-    on_line = start + spread(n)[:, 1:] * step
+    on_line = start + places[:, 1:] * step
     aside = step[:, ::-1] * (distance, -distance) / np.hypot(*step.T)[:, None]
     return np.vstack([on_line + aside, on_line - aside]).clip(0, 1)

@@ -10,7 +10,7 @@ import numpy as np
 from fitplot._inputs.estimator import model_name
 from fitplot._inputs.window import Span, Window, spread
 from fitplot.boundary.curves import tile_curved
-from fitplot.boundary.geometry import Geometry, beside, confirmed_codes
+from fitplot.boundary.geometry import Found, Geometry, beside, confirmed
 from fitplot.boundary.hidden import tile_hidden_trees
 from fitplot.boundary.neighbours import counts_neighbours, tile_neighbours
 from fitplot.boundary.recognise import candidate_rules, close_rules
@@ -29,12 +29,12 @@ _LEAST_RIGHT = 0.98  # of the points there, beside the borders of hidden trees
 
 def find_geometry(
     subject: Subject, points: np.ndarray, method: str, resolution: int | None
-) -> tuple[Geometry, np.ndarray]:
+) -> Found:
     """Find the regions, and the classes of some `points` in the window."""
     try:
-        for found in _closed_forms(subject, approximate=method != "analytic"):
-            if (codes := confirmed_codes(subject, found, points)) is not None:
-                return found, codes
+        for guess in _closed_forms(subject, approximate=method != "analytic"):
+            if found := confirmed(subject, guess, points):
+                return found
     except NoClosedFormError as error:
         name = model_name(subject.classifier.estimator)
         reason = f"{name} has no closed form here: {error}"
@@ -49,9 +49,8 @@ def find_geometry(
         tiling, cells = trace_line(subject.classify, seeds, resolution), 0
     else:
         tiling, cells = _trace_plane(subject, seeds, resolution)
-    return Geometry(
-        tiling, window, exact=False, no_equation=reason, cells=cells
-    ), seeds.codes
+    traced = Geometry(tiling, window, exact=False, no_equation=reason, cells=cells)
+    return Found(traced, seeds.codes, bool(tiling.holds(*seeds).all()))
 
 
 def _trace_plane(

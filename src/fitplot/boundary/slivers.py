@@ -28,7 +28,7 @@ class _Lattices:
         self, curves: Surface, grid: np.ndarray, is_wanted: np.ndarray
     ) -> None:
         self.curves, self.is_wanted = curves, is_wanted
-        self.values = curves.on_grid(grid)
+        self.values, self.slopes = curves.on_grid(grid), curves.slopes_on_grid(grid)
         self.nodes = grid_nodes(grid, grid)[None].repeat(len(self.values), axis=0)
         self.weights = np.full(self.values.shape, _PLAIN, dtype=np.int8)
 
@@ -37,7 +37,7 @@ class _Lattices:
 
         Each small loop goes round an extremum, and each crossing is a saddle.
         """
-        slopes = np.gradient(self.values, axis=(1, 2))
+        slopes = self.slopes
         is_flat = corners_differ(slopes[0] > 0) & corners_differ(slopes[1] > 0)
         k, i, j = where(is_flat & self.is_wanted[:, :-1, :-1])
         bend = sum(np.abs(s[k, i + 1, j + 1] - s[k, i, j]) for s in slopes)

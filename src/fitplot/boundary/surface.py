@@ -7,7 +7,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from fitplot._inputs.window import Window
-from fitplot._polynomial.series import as_tables, scaled_basis
+from fitplot._polynomial.series import as_tables, scaled_basis, single_terms
 from fitplot.boundary.rule import Rule
 
 
@@ -28,11 +28,14 @@ class Surface:
 
     def on_grid(self, grid: np.ndarray) -> np.ndarray:
         """Evaluate every polynomial on a square lattice: (curve, x, y)."""
-        along_x, along_y = (
-            chebyshev.chebvander(self._scaled(grid, axis), self.rule.degree)
-            for axis in (0, 1)
-        )
-        return along_x @ self._tables @ along_y.T
+        x, y = self._along(grid)
+        return x @ self._tables @ y.T
+
+    def slopes_on_grid(self, grid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return what `np.gradient` would of `on_grid`, in a fraction of its time."""
+        x, y = along = self._along(grid)
+        dx, dy = np.gradient(along, axis=1)
+        return dx @ self._tables @ y.T, x @ self._tables @ dy.T
 
     def classes_around(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """Classify both sides of both ends of chords: (end, side, chord)."""
@@ -58,7 +61,7 @@ class Surface:
         tables = np.array([*slopes, *bends])
         at = np.array([self._scaled(unit[:, axis], axis) for axis in (0, 1)])
         for _ in range(1 if self.rule.degree == 2 else 6):
-            x, y = chebyshev.chebvander(at, self.rule.degree)
+            x, y = single_terms(at, self.rule.degree).transpose(1, 2, 0)
             found = np.einsum("ni,knij,nj->nk", x, tables, y)
             hessians = found[:, [2, 3, 3, 4]].reshape(-1, 2, 2)
             inverse = np.linalg.pinv(hessians, rcond=1e-10, hermitian=True)
@@ -76,6 +79,11 @@ class Surface:
     @cached_property
     def _tables(self) -> np.ndarray:
         return as_tables(self.columns, self.rule.degree)
+
+    def _along(self, grid: np.ndarray) -> np.ndarray:
+        """Return the terms of one axis at a time: (axis, node, degree)."""
+        scaled = np.array([self._scaled(grid, axis) for axis in (0, 1)])
+        return single_terms(scaled, self.rule.degree).transpose(1, 2, 0)
 
     def _terms(self, unit: np.ndarray) -> np.ndarray:
         scaled = [self._scaled(unit[:, axis], axis) for axis in (0, 1)]

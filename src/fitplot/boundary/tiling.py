@@ -56,22 +56,21 @@ def assemble(segments: Segments, only_code: int, tolerance: float = 0.0) -> Tili
         return _tiling(
             {only_code: shapely.multipolygons([shapely.box(0, 0, 1, 1)])}, {}
         )
-    flipped = (segments.sides[:, 0] > segments.sides[:, 1])[:, None]
-    ends = np.where(flipped[..., None], segments.ends[:, ::-1], segments.ends)
+    flipped = segments.sides[:, :1] > segments.sides[:, 1:]
+    order = np.arange(2 * len(flipped)).reshape(-1, 2) ^ flipped
+    ends = segments.ends.reshape(-1, 2).take(order, axis=0)
     lines, first = _chain(ends)
     sides = np.sort(segments.sides[first], axis=1)
     if tolerance:
         lines = _simplified(lines, tolerance)
     faces = _faces(np.concatenate([lines, _frame(ends.reshape(-1, 2))]))
     codes = _face_codes(faces, lines, sides)
-    regions = {
-        int(c): shapely.multipolygons(faces[codes == c]) for c in np.unique(codes)
-    }
-    borders = {
-        (a, b): shapely.multilinestrings(lines[(sides == (a, b)).all(axis=1)])
-        for a, b in sorted(set(map(tuple, sides.tolist())))
-    }
-    return _tiling(regions, borders)
+    n = int(sides.max()) + 1
+    borders = _grouped(shapely.multilinestrings, lines, sides @ (n, 1))
+    return _tiling(
+        _grouped(shapely.multipolygons, faces, codes),
+        {divmod(pair, n): own for pair, own in borders.items()},
+    )
 
 
 def overlay(lines: np.ndarray, classify: Classify, tolerance: float = 0.0) -> Tiling:
@@ -82,12 +81,14 @@ def overlay(lines: np.ndarray, classify: Classify, tolerance: float = 0.0) -> Ti
     ends, face = _face_edges(faces)
     keys = _middles(ends)
     order = np.argsort(keys)
-    twin = np.flatnonzero(keys[order][1:] == keys[order][:-1])
+    twin = np.flatnonzero(np.diff(keys[order]) == 0)
     one, other = order[twin], order[twin + 1]
     sides = np.column_stack([codes[face[one]], codes[face[other]]])
     differ = sides[:, 0] != sides[:, 1]
     return assemble(
-        Segments(ends[one][differ], sides[differ]), int(codes[0]), tolerance
+        Segments(ends.take(one[differ], axis=0), sides[differ]),
+        int(codes[0]),
+        tolerance,
     )
 
 
@@ -95,7 +96,7 @@ def edges(lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the ends of every straight piece of some lines, and the line it is in."""
     points, line = shapely.get_coordinates(lines, return_index=True)
     starts = np.flatnonzero(line[1:] == line[:-1])
-    return np.stack([points[starts], points[starts + 1]], axis=1), line[starts]
+    return points.take(starts[:, None] + (0, 1), axis=0), line[starts]
 
 
 def merge_close(points: np.ndarray) -> np.ndarray:
@@ -112,6 +113,16 @@ def merge_close(points: np.ndarray) -> np.ndarray:
 def _tiling(regions: dict[int, Any], borders: dict[tuple[int, int], Any]) -> Tiling:
     shapely.prepare(list(regions.values()))
     return Tiling(regions, borders)
+
+
+def _grouped(
+    collect: Callable[..., Any], parts: np.ndarray, keys: np.ndarray
+) -> dict[int, Any]:
+    """Collect the parts that have the same key."""
+    distinct, group = np.unique(keys, return_inverse=True)
+    order = np.argsort(group, kind="stable")
+    wholes = collect(parts[order], indices=group[order])
+    return dict(zip(distinct.tolist(), wholes, strict=True))
 
 
 def _chain(ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -163,7 +174,7 @@ def _frame(points: np.ndarray) -> np.ndarray:
     places = np.unique(np.append(_complex(on_frame), [0, 1, 1 + 1j, 1j]))
     x, y = places.real, places.imag
     stops = np.column_stack([x, y])[np.argsort(np.where(y <= x, x + y, 4 - x - y))]
-    return shapely.linestrings(np.stack([stops, np.roll(stops, -1, axis=0)], axis=1))
+    return shapely.linestrings(stops[np.arange(len(stops))[:, None] - (1, 0)])
 
 
 def _faces(lines: np.ndarray) -> np.ndarray:
@@ -179,14 +190,13 @@ def _face_edges(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _face_codes(faces: np.ndarray, lines: np.ndarray, sides: np.ndarray) -> np.ndarray:
     """Give each face the code on its side of the lines, however thin the face is."""
-    known, line = edges(lines)
-    is_first = np.diff(line, prepend=-1) > 0
-    known = known[is_first]
-    order = np.argsort(_middles(known))
-    keys = _middles(known)[order]
+    sizes = shapely.get_num_points(lines)
+    known = shapely.get_coordinates(lines)[(sizes.cumsum() - sizes)[:, None] + (0, 1)]
+    keys, order = np.unique(_middles(known), return_index=True)
     ends, face = _face_edges(faces)
-    place = np.searchsorted(keys, _middles(ends)).clip(max=len(keys) - 1)
-    found = keys[place] == _middles(ends)
+    middles = _middles(ends)
+    place = np.minimum(np.searchsorted(keys, middles), len(keys) - 1)
+    found = np.flatnonzero(keys[place] == middles)
     line = order[place[found]]
     is_backwards = (ends[found, 0] != known[line, 0]).any(axis=1)
     codes = np.empty(len(faces), dtype=np.intp)
@@ -216,4 +226,4 @@ def _middles(ends: np.ndarray) -> np.ndarray:
 
 
 def _complex(points: np.ndarray) -> np.ndarray:
-    return points[:, 0] + 1j * points[:, 1]
+    return np.ascontiguousarray(points, dtype=float).view(complex)[:, 0]
