@@ -1,4 +1,4 @@
-"""The comparison of boundary.py, on models and data that no code was tuned to."""
+"""The comparison of boundary.py, on other models and data, as a check on its mix."""
 
 from sklearn.datasets import load_wine, make_classification, make_gaussian_quantiles
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis

@@ -28,7 +28,7 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 from fitplot import compute_boundary
-from fitplot.boundary import trees
+from fitplot.boundary import forest, trees
 
 from judging import (
     BLOBS,
@@ -88,6 +88,21 @@ def test_no_point_disagrees_and_corners_are_square(model, data):
 )
 def test_a_forest_at_another_threshold(model):
     assert_exact(model.fit(*MOONS), *MOONS)
+
+
+@pytest.mark.parametrize("n_trees", [1, 2, 63, 64, 130])
+def test_whole_votes_neither_overflow_nor_lose_their_ties(n_trees):
+    X, y = (part[:60] for part in BLOBS)
+    assert_exact(RandomForestClassifier(n_trees, random_state=0).fit(X, y), X, y)
+
+
+@pytest.mark.parametrize("leaf", [1, 3])
+def test_a_forest_is_the_same_when_painted_in_small_blocks(leaf, monkeypatch):
+    model = ExtraTreesClassifier(4, min_samples_leaf=leaf, random_state=0).fit(*BLOBS)
+    whole = assert_exact(model, *BLOBS)
+    monkeypatch.setattr(forest, "_BYTES_IN_BLOCK", 200)
+    for label, region in assert_exact(model, *BLOBS).regions.items():
+        assert region.equals(whole.regions[label])
 
 
 @pytest.mark.parametrize("loss", ["log_loss", "exponential"])

@@ -16,7 +16,7 @@ from fitplot.boundary.marching import where
 from fitplot.boundary.subject import Subject
 from fitplot.boundary.tiling import Tiling
 
-_CELLS_IN_BLOCK = 100_000
+_BYTES_IN_BLOCK = 3_000_000
 # Shares are counted in whole parts, which add up exactly and eight times as fast.
 _BITS = 60  # for the largest possible sum
 _TIE = 2**17  # parts; in `predict`, sums this close depend on the order of adding
@@ -30,12 +30,11 @@ def paint_forest(subject: Subject, nodes: Nodes, boxes: Boxes, edges: Edges) -> 
         or nodes.head_start.any()
         or (boxes.shares != boxes.shares.round()).any()
     )
-    boxes, head_start = _in_parts(boxes, nodes.head_start)
+    boxes, head_start = _in_parts(boxes, nodes.head_start, has_ties)
     whole = np.array([0, 0, len(edges[0]) - 1, len(edges[1]) - 1])
     corners, ties = [], [np.empty((0, 5), dtype=np.intp)]
-    for lines, rivals, leads in _blocks(boxes, whole, head_start):
-        winners, is_tied = _winners(leads, has_ties)
-        codes = rivals[winners]
+    for lines, rivals, leads in _blocks(boxes, whole, head_start, _TIE * has_ties):
+        codes, is_tied = _winners(rivals, leads, has_ties)
         corners.append(block_corners(codes, lines))
         (x, y), (i, j) = lines, where(is_tied)
         ties.append(np.column_stack([x[i], y[j], x[i + 1], y[j + 1], codes[i, j]]))
@@ -47,19 +46,23 @@ def paint_forest(subject: Subject, nodes: Nodes, boxes: Boxes, edges: Edges) -> 
     return tile_corners(corners, edges)
 
 
-def _in_parts(boxes: Boxes, head_start: np.ndarray) -> tuple[Boxes, np.ndarray]:
-    """Scale by a power of two, so that whole votes stay equal."""
+def _in_parts(
+    boxes: Boxes, head_start: np.ndarray, has_ties: bool
+) -> tuple[Boxes, np.ndarray]:
+    """Count shares in parts, or whole votes in the narrowest type for any lead."""
     most = _extremes(boxes._replace(shares=np.abs(boxes.shares)))[1]
-    parts = 2.0 ** (_BITS - np.frexp((np.abs(head_start) + most).max())[1])
+    largest = (np.abs(head_start) + most).max()
+    parts = 2.0 ** (_BITS - np.frexp(largest)[1]) if has_ties else 1
+    kind = np.int64 if has_ties else np.min_scalar_type(-2 * int(largest) - 1)
     shares, start = (
-        np.rint(v * parts).astype(np.int64) for v in (boxes.shares, head_start)
+        np.rint(v * parts).astype(kind) for v in (boxes.shares, head_start)
     )
     return boxes._replace(shares=shares), start
 
 
 def _extremes(boxes: Boxes) -> list[np.ndarray]:
     """Return the least and the most that the trees can add to each class."""
-    starts = np.flatnonzero(np.diff(boxes.tree, prepend=-1))
+    starts = np.flatnonzero(boxes.tree != np.append(-1, boxes.tree[:-1]))
     return [
         end.reduceat(boxes.shares, starts).sum(axis=0)
         for end in (np.minimum, np.maximum)
@@ -67,7 +70,7 @@ def _extremes(boxes: Boxes) -> list[np.ndarray]:
 
 
 def _blocks(
-    boxes: Boxes, block: np.ndarray, base: np.ndarray
+    boxes: Boxes, block: np.ndarray, base: np.ndarray, tie: int
 ) -> Iterator[tuple[Edges, np.ndarray, np.ndarray]]:
     """Yield blocks of cells, the classes that may win there, and their leads.
 
@@ -82,7 +85,7 @@ def _blocks(
     still_open = np.flatnonzero(meets & ~covers)
     boxes = Boxes(*(part.take(still_open, axis=0) for part in boxes))
     worst, best = base + _extremes(boxes)
-    rivals = np.flatnonzero(best > worst.max() - _TIE)
+    rivals = np.flatnonzero(best >= worst.max() - tie)
     start = base[rivals[1:]] - base[rivals[0]]
     if not len(still_open) or len(rivals) == 1:
         yield [block[::2], block[1::2]], rivals, start[:, None, None]
@@ -90,7 +93,8 @@ def _blocks(
     lines, ranks = zip(
         *(_compress(boxes.bounds[:, k::2], *block[k::2]) for k in (0, 1)), strict=True
     )
-    if len(lines[0]) * len(lines[1]) <= _CELLS_IN_BLOCK:
+    n_sums = len(lines[0]) * len(lines[1]) * len(rivals)
+    if n_sums * boxes.shares.itemsize <= _BYTES_IN_BLOCK:
         leads = boxes.shares[:, rivals[1:]] - boxes.shares[:, rivals[:1]]
         yield lines, rivals, _paint(ranks, leads, start)
         return
@@ -98,41 +102,50 @@ def _blocks(
     for side in (axis, axis + 2):
         half = block.copy()
         half[side] = lines[axis][len(lines[axis]) // 2]
-        yield from _blocks(boxes, half, base)
+        yield from _blocks(boxes, half, base, tie)
 
 
 def _compress(ends: np.ndarray, low: int, high: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the lines in use from `low` to `high`, and each end's rank among them."""
-    ends = (ends - low).clip(0, high - low)
+    ends = np.minimum(np.maximum(ends, low), high) - low
     is_used = np.zeros(high - low + 1, dtype=bool)
     is_used[ends] = True
-    return np.flatnonzero(is_used) + low, (is_used.cumsum() - 1)[ends]
+    used, rank = np.flatnonzero(is_used), np.empty(len(is_used), dtype=np.intp)
+    rank[used] = np.arange(len(used))
+    return used + low, rank[ends]
 
 
 def _paint(ranks: Any, shares: np.ndarray, base: np.ndarray) -> np.ndarray:
     x, y = ranks
-    shape = (x.max() + 1, len(base), y.max() + 1)
+    shape = (y.max() + 1, len(base), x.max() + 1)
     box, code = where(shares != 0)
-    places = (x[box][:, [0, 1, 0, 1]] * shape[1] + code[:, None]) * shape[2]
-    places += y[box][:, [0, 0, 1, 1]]
-    weights = shares[box, code][:, None] * (1, -1, -1, 1)
-    sums = np.zeros(shape, dtype=np.int64)
+    places = (y[box][:, [0, 1, 0, 1]] * shape[1] + code[:, None]) * shape[2]
+    places += x[box][:, [0, 0, 1, 1]]
+    weights = shares[box, code][:, None] * np.array([1, -1, -1, 1], dtype=np.int8)
+    sums = np.zeros(shape, dtype=shares.dtype)  # may wrap round, but only on the way
     np.add.at(sums.reshape(-1), places.ravel(), weights.ravel())
     sums[0, :, 0] += base
-    for before, column in pairwise(
-        sums
-    ):  # `cumsum` is slow along any but the last axis
-        column += before
-    return sums.cumsum(axis=2, out=sums)[:-1, :, :-1].swapaxes(0, 1)
+    sums = _summed(np.ascontiguousarray(_summed(sums).T))
+    return sums[:-1, :, :-1].swapaxes(0, 1)
 
 
-def _winners(leads: np.ndarray, has_ties: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Return the place of the first class with the most, and flag the near ties."""
-    most = leads.max(axis=0, initial=0)
-    winners = np.zeros(most.shape, dtype=np.intp)
-    for k in range(len(leads), 0, -1):
-        winners[leads[k - 1] == most] = k
-    winners[most == 0] = 0
+def _summed(table: np.ndarray) -> np.ndarray:
+    """Sum along the first axis in place, several times as fast as `cumsum`."""
+    for before, row in pairwise(table):
+        row += before
+    return table
+
+
+def _winners(
+    rivals: np.ndarray, leads: np.ndarray, has_ties: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the first class with the most, and flag the near ties."""
+    most = np.zeros(leads.shape[1:], dtype=leads.dtype)
+    rivals = rivals.astype(np.int32)
+    winners = np.full(most.shape, rivals[0])
+    for code, lead in zip(rivals[1:], leads, strict=True):  # in rising order
+        np.maximum(winners, (lead > most) * code, out=winners)
+        np.maximum(most, lead, out=most)
     if not has_ties:
         return winners, np.zeros((0, 0), dtype=bool)
     near = most - _TIE

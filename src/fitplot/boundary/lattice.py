@@ -24,11 +24,10 @@ def tile_lattice(codes: np.ndarray, edges: Edges) -> Tiling:
 def block_corners(codes: np.ndarray, lines: Edges) -> np.ndarray:
     """Return rows of (x line, y line, two differences) for a block between `lines`."""
     padded = np.zeros(np.add(codes.shape, 2), dtype=np.int32)
-    padded[1:-1, 1:-1] = codes + 1
-    a, b, c, d = padded[:-1, :-1], padded[1:, :-1], padded[:-1, 1:], padded[1:, 1:]
-    turns = ((a != b) | (c != d)) & ((a != c) | (b != d))
-    i, j = where(turns)
-    around = np.array([corner[i, j] for corner in (a, b, c, d)], dtype=np.int64)
+    np.add(codes, 1, out=padded[1:-1, 1:-1])
+    across, up = padded[1:] != padded[:-1], padded[:, 1:] != padded[:, :-1]
+    i, j = where((across[:, 1:] | across[:, :-1]) & (up[1:] | up[:-1]))
+    around = padded[[i, i + 1, i, i + 1], [j, j, j + 1, j + 1]].astype(np.int64)
     signs = np.array([1, -1, -1, 1])
     return np.column_stack(
         [lines[0][i], lines[1][j], signs @ around, signs @ around**2]
