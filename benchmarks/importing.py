@@ -1,8 +1,11 @@
 """What `import fitplot` costs once its dependencies are loaded."""
 
+import compileall
 import subprocess
 import sys
 from statistics import median
+
+import fitplot
 
 from timing import print_table
 
@@ -19,6 +22,7 @@ print(loaded - start, imported - loaded, time.perf_counter() - imported)
 
 
 def main():
+    compileall.compile_dir(fitplot.__path__[0], quiet=1)  # as installing does
     runs = [subprocess.check_output([sys.executable, "-c", SCRIPT]) for _ in range(5)]
     times = zip(*(map(float, run.split()) for run in runs), strict=True)
     print_table(
