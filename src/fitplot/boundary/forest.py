@@ -31,10 +31,11 @@ def paint_forest(subject: Subject, nodes: Nodes, boxes: Boxes, edges: Edges) -> 
         or (boxes.shares != boxes.shares.round()).any()
     )
     boxes, head_start = _in_parts(boxes, nodes.head_start, has_ties)
+    tie = _TIE if has_ties else 0
     whole = np.array([0, 0, len(edges[0]) - 1, len(edges[1]) - 1])
     corners, ties = [], [np.empty((0, 5), dtype=np.intp)]
-    for lines, rivals, leads in _blocks(boxes, whole, head_start, _TIE * has_ties):
-        codes, is_tied = _winners(rivals, leads, has_ties)
+    for lines, rivals, leads in _blocks(boxes, whole, head_start, tie):
+        codes, is_tied = _winners(rivals, leads, tie)
         corners.append(block_corners(codes, lines))
         (x, y), (i, j) = lines, where(is_tied)
         ties.append(np.column_stack([x[i], y[j], x[i + 1], y[j + 1], codes[i, j]]))
@@ -130,14 +131,14 @@ def _paint(ranks: Any, shares: np.ndarray, base: np.ndarray) -> np.ndarray:
 
 
 def _summed(table: np.ndarray) -> np.ndarray:
-    """Sum along the first axis in place, several times as fast as `cumsum`."""
+    """Sum along the first axis in place, along which `cumsum` is slow."""
     for before, row in pairwise(table):
         row += before
     return table
 
 
 def _winners(
-    rivals: np.ndarray, leads: np.ndarray, has_ties: bool
+    rivals: np.ndarray, leads: np.ndarray, tie: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the first class with the most, and flag the near ties."""
     most = np.zeros(leads.shape[1:], dtype=leads.dtype)
@@ -146,7 +147,7 @@ def _winners(
     for code, lead in zip(rivals[1:], leads, strict=True):  # in rising order
         np.maximum(winners, (lead > most) * code, out=winners)
         np.maximum(most, lead, out=most)
-    if not has_ties:
+    if not tie:
         return winners, np.zeros((0, 0), dtype=bool)
-    near = most - _TIE
+    near = most - tie
     return winners, (leads > near).sum(axis=0, dtype=np.int16) + (near < 0) > 1

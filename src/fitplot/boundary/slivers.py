@@ -13,7 +13,7 @@ _PLAIN, _JOINED, _ON_RIDGE, _CRITICAL = 1, 2, 3, 6  # the weights of nodes
 def cross_lattices(curves: Surface, grid: np.ndarray, is_wanted: np.ndarray) -> Crossed:
     """Find the edges that each curve crosses, where it is wanted (curve, x, y)."""
     lattices = _Lattices(curves, grid, is_wanted)
-    starts = lattices.flat_places()
+    starts = lattices.flat_places(curves.slopes_on_grid(grid))
     for axis in (0, 1):
         lattices.move_into_slivers(axis)
     lattices.move_to_critical_points(*starts)
@@ -28,16 +28,17 @@ class _Lattices:
         self, curves: Surface, grid: np.ndarray, is_wanted: np.ndarray
     ) -> None:
         self.curves, self.is_wanted = curves, is_wanted
-        self.values, self.slopes = curves.on_grid(grid), curves.slopes_on_grid(grid)
+        self.values = curves.on_grid(grid)
         self.nodes = grid_nodes(grid, grid)[None].repeat(len(self.values), axis=0)
         self.weights = np.full(self.values.shape, _PLAIN, dtype=np.int8)
 
-    def flat_places(self) -> tuple[np.ndarray, np.ndarray]:
+    def flat_places(
+        self, slopes: tuple[np.ndarray, np.ndarray]
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Find the cells where the slope is zero and the polynomial nearly is.
 
         Each small loop goes round an extremum, and each crossing is a saddle.
         """
-        slopes = self.slopes
         is_flat = corners_differ(slopes[0] > 0) & corners_differ(slopes[1] > 0)
         k, i, j = where(is_flat & self.is_wanted[:, :-1, :-1])
         bend = sum(np.abs(s[k, i + 1, j + 1] - s[k, i, j]) for s in slopes)

@@ -57,6 +57,7 @@ def assemble(segments: Segments, only_code: int, tolerance: float = 0.0) -> Tili
             {only_code: shapely.multipolygons([shapely.box(0, 0, 1, 1)])}, {}
         )
     flipped = segments.sides[:, :1] > segments.sides[:, 1:]
+    # Swap the two ends of those, by the last bit of their indices.
     order = np.arange(2 * len(flipped)).reshape(-1, 2) ^ flipped
     ends = segments.ends.reshape(-1, 2).take(order, axis=0)
     lines, first = _chain(ends)
@@ -174,7 +175,7 @@ def _frame(points: np.ndarray) -> np.ndarray:
     places = np.unique(np.append(_complex(on_frame), [0, 1, 1 + 1j, 1j]))
     x, y = places.real, places.imag
     stops = np.column_stack([x, y])[np.argsort(np.where(y <= x, x + y, 4 - x - y))]
-    return shapely.linestrings(stops[np.arange(len(stops))[:, None] - (1, 0)])
+    return shapely.linestrings(np.stack([stops, np.roll(stops, -1, axis=0)], axis=1))
 
 
 def _faces(lines: np.ndarray) -> np.ndarray:
