@@ -1,0 +1,1 @@
+"""What all figures share before anything is drawn. Nothing here knows matplotlib."""

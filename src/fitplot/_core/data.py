@@ -1,0 +1,153 @@
+"""The rows of a call: X, y and their weights, checked against each other."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from scipy import sparse
+
+from fitplot._core.frames import FrameTable
+from fitplot._core.labels import as_array, as_numbers, as_vector, encode
+from fitplot._core.table import SparseTable, Table
+from fitplot._core.types import Array, Floats, Ints, Label, Rows, Vector
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """Rows that are matched by position. It lives only as long as the call."""
+
+    X: Any  # a Table; for a score curve, whatever its model takes, or None
+    y: Array | None
+    weights: Floats | None = None
+    y_name: str = "y"  # of the Series, for an axis or an equation
+
+    @classmethod
+    def read(
+        cls, X: Rows, y: Vector, sample_weight: Vector = None, argument: str = "y"
+    ) -> Self:
+        """Check that all have as many rows. `argument` is what the call names y."""
+        targets = None if y is None else as_vector(y, argument)
+        data = cls(X, targets, _read_weights(sample_weight), _name_of(y))
+        for name, values in (argument, data.y), ("sample_weight", data.weights):
+            if values is not None:
+                other = "X" if isinstance(X, Table) else argument
+                check_length(name, len(values), other, data.n_rows)
+        return data
+
+    @property
+    def n_rows(self) -> int:
+        if isinstance(self.X, Table):
+            return self.X.n_rows
+        return 0 if self.y is None else len(self.y)
+
+    @property
+    def labels(self) -> list[Label]:
+        """The sorted labels of y; none without it."""
+        return self._encoded[0]
+
+    @property
+    def codes(self) -> Ints:
+        """Each row's position in `labels`, or -1 if it has no label."""
+        return self._encoded[1]
+
+    @cached_property
+    def _encoded(self) -> tuple[list[Label], Ints]:
+        return ([], np.full(self.n_rows, -1)) if self.y is None else encode(self.y)
+
+    def codes_in(self, labels: list[Label]) -> Ints:
+        """Find each row's label in other `labels`: -1 if it has none, -2 if absent."""
+        codes = {label: code for code, label in enumerate(labels)}
+        own = [codes.get(label, -2) for label in self.labels]
+        return np.array([*own, -1])[self.codes]
+
+    def take(self, rows: Ints) -> Self:
+        """Copy some rows."""
+        X, y, weights = (_take(part, rows) for part in (self.X, self.y, self.weights))
+        return replace(self, X=X, y=y, weights=weights)
+
+
+def read_table(X: Rows, n_features: int | None = None, named: bool = False) -> Table:
+    """Wrap X for a model that was fitted on `n_features` columns, perhaps `named`.
+
+    A 1-D X becomes a column for such a model, and stays flat for any other.
+    """
+    table = _wrap(X, is_flat=n_features is None, named=named)
+    if not table.n_rows or not table.n_columns:
+        raise ValueError(
+            "X must have at least one row and one column. Got empty data of shape "
+            f"{(table.n_rows, table.n_columns)}."
+        )
+    if n_features and n_features != table.n_columns:
+        raise ValueError(
+            f"X must have the {n_features} features that the estimator was fitted on. "
+            f"Got {table.n_columns}. Pass just those; features= picks the ones to draw."
+        )
+    return table
+
+
+def check_length(name: str, got: int, other: str, n_rows: int) -> None:
+    if got != n_rows:
+        raise ValueError(
+            f"{name} and {other} must have the same length, one value for each row. "
+            f"Got {got} and {n_rows} rows. Take both from the same split."
+        )
+
+
+def _wrap(X: Any, is_flat: bool, named: bool) -> Table:
+    if sparse.issparse(X):
+        return SparseTable(X.tocsr(), X.format)
+    wrapped = _narwhals(X)
+    if isinstance(wrapped, nw.DataFrame):
+        return FrameTable(X, "frame")
+    if isinstance(wrapped, nw.Series) and wrapped.name:
+        frame = wrapped.to_frame().to_native()
+        return FrameTable(frame, "frame" if named else "matrix", is_flat)
+    data = as_array(X)
+    if data.ndim not in (1, 2):
+        raise (TypeError if data.ndim == 0 else ValueError)(
+            "X must be a 2-D array, nested list, sparse matrix or data frame. Got "
+            f"{type(X).__name__} of shape {data.shape}."
+        )
+    container = "list" if isinstance(X, list | tuple) else "matrix"
+    if data.ndim == 1:
+        return Table(data[:, None], container, is_flat)
+    return Table(data, container)
+
+
+def _narwhals(values: Any) -> Any:
+    """Wrap a frame or a Series, and pass anything else through."""
+    if isinstance(values, np.ndarray):  # narwhals would try every library first
+        return values
+    return nw.from_native(values, allow_series=True, pass_through=True)
+
+
+def _take(values: Any, rows: Ints) -> Any:
+    """Take rows by position from anything that a model takes, texts and images too."""
+    if values is None or isinstance(values, Table):
+        return values and values.take(rows)
+    if isinstance(values, list | tuple):
+        return [values[row] for row in rows]
+    indexable = values.tocsr() if sparse.issparse(values) else _narwhals(values)
+    return nw.to_native(indexable[rows], pass_through=True)
+
+
+def _name_of(y: Vector) -> str:
+    wrapped = _narwhals(y)
+    is_frame = isinstance(wrapped, nw.DataFrame)
+    name = wrapped.columns[0] if is_frame else getattr(y, "name", None)
+    return name if isinstance(name, str) and name else "y"
+
+
+def _read_weights(sample_weight: Vector) -> Floats | None:
+    if sample_weight is None:
+        return None
+    given = as_vector(sample_weight, "sample_weight")
+    weights = as_numbers(given, "sample_weight", "Pass one weight for each row.")
+    if bad := np.count_nonzero(~(np.isfinite(weights) & (weights >= 0))):
+        raise ValueError(
+            f"sample_weight must be finite and not negative. Got {bad} of {len(given)} "
+            "that are missing, infinite or negative. Give those rows a weight of 0."
+        )
+    return weights.astype(float, copy=False)

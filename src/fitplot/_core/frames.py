@@ -1,0 +1,132 @@
+"""Tables over pandas and polars frames."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from numbers import Real
+from typing import Any, Self
+
+import narwhals.stable.v2 as nw
+import numpy as np
+
+from fitplot._core.labels import is_missing, plain
+from fitplot._core.table import Kind, Table, typical_position
+from fitplot._core.types import Array, Column, Floats, Ints, Rows
+
+
+class FrameTable(Table):
+    """A native frame, which pickles. It may stand for a single Series."""
+
+    is_named = True
+
+    @property
+    def _frame(self) -> Any:
+        return nw.from_native(self.data, eager_only=True)
+
+    @cached_property
+    def _dtypes(self) -> list[Any]:
+        return self._frame.schema.dtypes()
+
+    @cached_property
+    def keys(self) -> list[Column]:
+        return self._frame.columns
+
+    @property
+    def native(self) -> Any:
+        if self.is_flat:
+            return self._series(0).to_native()
+        return self._frame.to_numpy() if self.container == "matrix" else self.data
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, data=self._frame[rows].to_native())
+
+    def column(self, column: int) -> Array:
+        return self._series(column).to_numpy()
+
+    def kind(self, column: int) -> Kind:
+        dtype = self._dtypes[column]
+        if dtype == nw.Object:
+            return super().kind(column)
+        if dtype == nw.Boolean:
+            return "boolean"
+        return "number" if dtype.is_numeric() else "other"
+
+    def epsilon(self, columns: Sequence[int]) -> float:
+        return max(float(np.finfo(self._float_type(j)).eps) for j in columns)
+
+    def typical_row(self, columns: Sequence[int]) -> Self:
+        positions = np.zeros(self.n_columns, dtype=int)
+        for j in columns:
+            is_ordered = self.kind(j) == "number" or self._dtypes[j].is_temporal()
+            positions[j] = typical_position(self.column(j), is_ordered)
+        frame = self._frame
+        cells = [
+            nw.maybe_reset_index(frame.get_column(key)[[int(row)]].to_frame())
+            for key, row in zip(self.keys, positions, strict=True)
+        ]
+        return replace(self, data=nw.concat(cells, how="horizontal").to_native())
+
+    def first_row(self) -> list[object]:
+        return [plain(value) for value in self._frame.row(0)]
+
+    def with_values(self, values: dict[int, object]) -> Self:
+        cells = [self._cell(j, value).to_frame() for j, value in values.items()]
+        return replace(self, data=self._splice(list(values), cells, 1))
+
+    def with_floats(self, columns: Sequence[int]) -> Self:
+        whole = [j for j in columns if not self._dtypes[j].is_float()]
+        if not whole:
+            return self
+        floats = [self._series(j).cast(nw.Float64) for j in whole]
+        return replace(self, data=self._frame.with_columns(floats).to_native())
+
+    def repeat_with(self, columns: Sequence[int], values: Floats) -> Rows:
+        varying: dict[Any, Floats] = {
+            self.keys[j]: column.astype(self._float_type(j))
+            for j, column in zip(columns, values.T, strict=True)
+        }
+        part = nw.from_dict(varying, backend=self._frame.implementation)
+        data = self._splice(columns, [part], len(values))
+        nullable = {k: v for k, v in self._nullable_floats.items() if k in varying}
+        return replace(self, data=data.astype(nullable) if nullable else data).native
+
+    def _series(self, column: int) -> Any:
+        return self._frame.get_column(self.keys[column])
+
+    def _float_type(self, column: int) -> type:
+        return np.float32 if self._dtypes[column] == nw.Float32 else np.float64
+
+    @cached_property
+    def _nullable_floats(self) -> dict[Column, object]:
+        """pandas' masked and Arrow float dtypes, which numpy values do not carry."""
+        if not self._frame.implementation.is_pandas():
+            return {}
+        return {
+            self.keys[j]: dtype
+            for j, dtype in enumerate(self.data.dtypes)
+            if not isinstance(dtype, np.dtype) and self._dtypes[j].is_float()
+        }
+
+    def _cell(self, column: int, value: object) -> Any:
+        """Put a value in a column's dtype, widening numbers rather than rounding."""
+        cell = self._series(column)
+        if is_missing(np.array([value], dtype=object))[0]:
+            return cell.shift(1)
+        if self._dtypes[column].is_numeric() and isinstance(value, Real):
+            if self._dtypes[column].is_integer() and float(value).is_integer():
+                value = int(float(value))
+            elif self._dtypes[column].is_float():
+                value = self._float_type(column)(value).item()
+            else:
+                cell = cell.cast(nw.Float64)
+        return cell.scatter([0], [value])
+
+    def _splice(self, columns: Sequence[int], parts: list[Any], n_rows: int) -> Any:
+        """Repeat the first row, with the frames `parts` in place of `columns`."""
+        others = sorted(set(range(self.n_columns)) - set(columns))
+        if others:
+            repeated = self._frame[:, others][np.zeros(n_rows, dtype=int)]
+            parts = [*parts, nw.maybe_reset_index(repeated)]
+        frame = nw.concat(parts, how="horizontal") if len(parts) > 1 else parts[0]
+        order = np.argsort([*columns, *others])
+        return (frame[:, order] if (np.diff(order) < 0).any() else frame).to_native()

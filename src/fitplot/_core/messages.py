@@ -1,0 +1,12 @@
+"""Telling the program that calls fitplot what it should know."""
+
+import inspect
+import warnings
+from pathlib import Path
+
+
+def warn(message: str) -> None:
+    """Warn at the line of the user's program that called fitplot."""
+    package = str(Path(__file__).parent.parent)
+    inside = [frame.filename.startswith(package) for frame in inspect.stack(0)]
+    warnings.warn(message, stacklevel=len(inside) - inside[::-1].index(True) + 1)

@@ -1,0 +1,39 @@
+"""Choosing which rows and points to ask about, and asking in bounded memory."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fitplot._core.types import Array, Ints, Points
+
+_CELLS_IN_BATCH = 4_000_000
+_ROWS_IN_BATCH = 20_000  # kernel models hold a row of every batch by every training row
+
+
+def sample_rows(rows: Ints, most: int, seed: int = 0) -> Ints:
+    """Return the rows, or the same random `most` of them every time."""
+    if len(rows) <= most:
+        return rows
+    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+
+
+def spread(n: int) -> Points:
+    """Return a Fibonacci lattice: even over the unit square, no coordinate twice."""
+    steps = np.arange(n) + 0.5
+    return np.column_stack([steps / n, np.modf(steps * (5**0.5 - 1) / 2)[0]])
+
+
+def in_batches(function: Callable[[Array], object], items: Array, width: int) -> Array:
+    """Call a model on items that become rows of `width` values, a batch at a time."""
+    size = max(1, min(_ROWS_IN_BATCH, _CELLS_IN_BATCH // width))
+    outputs = []
+    for start in range(0, len(items), size):
+        batch = items[start : start + size]
+        outputs.append(np.asarray(function(batch)))
+        if outputs[-1].shape[:1] != (len(batch),):
+            raise ValueError(
+                "estimator must return one answer for each row. Got shape "
+                f"{outputs[-1].shape} for {len(batch)} rows. Several outputs "
+                "(multi-label or multi-output models) are drawn one at a time."
+            )
+    return np.concatenate(outputs)

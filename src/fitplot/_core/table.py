@@ -1,0 +1,197 @@
+"""One face for every kind of X, which hands rows back in the kind it was given."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from numbers import Real
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from fitplot._core.labels import as_floats, as_text, encode, is_missing, listing, plain
+from fitplot._core.sampling import in_batches
+from fitplot._core.types import Array, Ask, Column, Floats, Ints, Rows
+
+Kind = Literal["number", "boolean", "other"]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows and columns, which are addressed by position.
+
+    This one holds a 2-D array, which may stand for a 1-D one or a list. Subclasses
+    hold sparse matrices and frames.
+    """
+
+    data: Any
+    container: str = "matrix"  # what the model takes: also "list" or a sparse format
+    is_flat: bool = False  # whether the model takes its one column as a vector
+    is_named: ClassVar[bool] = False
+    is_sparse: ClassVar[bool] = False
+
+    @property
+    def n_rows(self) -> int:
+        return self.data.shape[0]
+
+    @property
+    def n_columns(self) -> int:
+        return self.data.shape[1]
+
+    @property
+    def keys(self) -> Sequence[Column]:
+        """What users call the columns: their names, or else their positions."""
+        return range(self.n_columns)
+
+    @property
+    def native(self) -> Any:
+        """The container to pass to the model."""
+        data = self.data[:, 0] if self.is_flat else self.data
+        return data.tolist() if self.container == "list" else data
+
+    def take(self, rows: Ints) -> Self:
+        """Copy some rows."""
+        return replace(self, data=self.data[rows])
+
+    def column(self, column: int) -> Array:
+        """Return a column's values as they are."""
+        return self.data[:, column]
+
+    def numbers(self, columns: Sequence[int]) -> Floats:
+        """Return some columns as float64, with NaN for what is missing."""
+        return np.column_stack([as_floats(self.column(j)) for j in columns])
+
+    def kind(self, column: int) -> Kind:
+        """Tell numbers and booleans from text, categories and dates."""
+        values = self.column(column)
+        if values.dtype.kind in "iuf":
+            return "number"
+        if values.dtype.kind != "O":
+            return "boolean" if values.dtype.kind == "b" else "other"
+        types = set(map(type, values[~is_missing(values)]))
+        if types <= {bool, np.bool_}:
+            return "boolean" if types else "other"
+        return (
+            "number" if all(issubclass(t, Real | Decimal) for t in types) else "other"
+        )
+
+    def name(self, column: int) -> str:
+        """Name a column for an axis or an equation."""
+        return as_text(self.keys[column]) if self.is_named else f"x{column}"
+
+    def position(self, key: Column, argument: str) -> int:
+        """Find a column by name, or else by position."""
+        if self.is_named and key in self.keys:
+            return list(self.keys).index(key)
+        n = self.n_columns
+        if isinstance(key, int | np.integer) and -n <= key < n:
+            return int(key) % n
+        raise ValueError(
+            f"{argument} must name columns of X. Got {key!r}. Choose from "
+            f"{listing(self.keys, most=40)}."
+        )
+
+    def epsilon(self, columns: Sequence[int]) -> float:
+        """Return the relative precision with which the columns hold a float."""
+        is_float = self.data.dtype.kind == "f"
+        return float(np.finfo(self.data.dtype if is_float else float).eps)
+
+    def typical_row(self, columns: Sequence[int]) -> Self:
+        """Return one row with a typical value in each of `columns`."""
+        row = self.data[:1].copy()
+        for j in columns:
+            values = self.column(j)
+            row[0, j] = values[typical_position(values, self.kind(j) == "number")]
+        return replace(self, data=row)
+
+    def first_row(self) -> list[object]:
+        """Return the first row as Python values."""
+        return [plain(value) for value in self.data[0]]
+
+    def with_values(self, values: dict[int, object]) -> Self:
+        """Change some columns of a table of one row."""
+        row = self.data.astype(self._float_dtype())
+        row[0, list(values)] = list(values.values())
+        return replace(self, data=row)
+
+    def with_floats(self, columns: Sequence[int]) -> Self:
+        """Make floats of some columns, as they are in rows that are built."""
+        return replace(self, data=self.data.astype(self._float_dtype(), copy=False))
+
+    def repeat_with(self, columns: Sequence[int], values: Floats) -> Rows:
+        """Repeat a table of one row for the model, with `values` in `columns`."""
+        rows = np.repeat(self.data.astype(self._float_dtype()), len(values), axis=0)
+        rows[:, columns] = values
+        return replace(self, data=rows).native
+
+    def evaluate(self, function: Ask, rows: Ints, floats: Sequence[int] = ()) -> Array:
+        """Call a model on copies of some rows, with the columns `floats` as floats."""
+
+        def call(part: Ints) -> object:
+            taken = self.take(part)
+            return function((taken.with_floats(floats) if floats else taken).native)
+
+        return in_batches(call, rows, 1 if self.is_sparse else self.n_columns)
+
+    def _float_dtype(self) -> Any:
+        return self.data.dtype if self.data.dtype.kind in "fO" else float
+
+
+class SparseTable(Table):
+    """A sparse matrix, held by rows and handed back in its own format."""
+
+    is_sparse = True
+
+    @property
+    def native(self) -> Any:
+        return self.data.asformat(self.container)
+
+    def column(self, column: int) -> Array:
+        return self.numbers([column])[:, 0]
+
+    def numbers(self, columns: Sequence[int]) -> Floats:
+        return self.data[:, list(columns)].toarray().astype(float)
+
+    def kind(self, column: int) -> Kind:
+        return "number"
+
+    def typical_row(self, columns: Sequence[int]) -> Self:
+        row = np.zeros((1, self.n_columns), dtype=self.data.dtype)
+        filled = np.bincount(self.data.indices, minlength=self.n_columns)
+        # Any other column is mostly zeros, which makes zero its median.
+        for j in np.intersect1d(np.flatnonzero(2 * filled >= self.n_rows), columns):
+            values = self.column(j)
+            row[0, j] = values[typical_position(values, is_ordered=True)]
+        return replace(self, data=type(self.data)(row))
+
+    def first_row(self) -> list[object]:
+        return self.data[[0]].toarray()[0].tolist()
+
+    def with_values(self, values: dict[int, object]) -> Self:
+        row = Table(self.data.toarray()).with_values(values).data
+        return replace(self, data=type(self.data)(row))
+
+    def repeat_with(self, columns: Sequence[int], values: Floats) -> Rows:
+        filled = np.union1d(self.data.indices, columns).astype(np.int32)
+        block: Any = values.astype(self._float_dtype())
+        if not np.array_equal(filled, columns):
+            row = Table(self.data[:, filled].toarray())
+            block = row.repeat_with(np.searchsorted(filled, columns).tolist(), values)
+        starts = np.arange(len(values) + 1, dtype=np.int32) * len(filled)
+        parts = (block.ravel(), np.tile(filled, len(values)), starts)
+        rows = type(self.data)(parts, shape=(len(values), self.n_columns))
+        rows.eliminate_zeros()  # some models take a stored zero for a present word
+        return rows.asformat(self.container)
+
+
+def typical_position(values: Array, is_ordered: bool) -> int:
+    """Find a row that holds the (lower) median, or else the commonest value."""
+    if not is_ordered:
+        is_hashable = all(issubclass(kind, Hashable) for kind in set(map(type, values)))
+        codes = encode(values if is_hashable else np.array(list(map(str, values))))[1]
+        commonest = np.bincount(codes[codes >= 0], minlength=1).argmax()
+        return int(np.argmax(codes == commonest))
+    present = np.flatnonzero(~is_missing(values))
+    if not len(present):
+        return 0
+    middle = (len(present) - 1) // 2
+    return int(present[np.argpartition(values[present], middle)[middle]])
