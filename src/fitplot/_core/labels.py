@@ -1,6 +1,6 @@
 """One-dimensional inputs: labels of any type, targets and weights."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -110,6 +110,22 @@ def as_text(value: object) -> str:
     if isinstance(value, np.datetime64):
         return str(np.datetime_as_string(value, unit="auto")).replace("T", " ")
     return str(value).removesuffix(" 00:00:00" * isinstance(value, datetime))
+
+
+def read_class_names(
+    names: Sequence[str] | Mapping[Label, str] | None, classes: list[Label]
+) -> dict[Label, str]:
+    """Return the names that were given, by label. Spare ones could name wrongly."""
+    if names is None or isinstance(names, Mapping):
+        named = {c: as_text(names[c]) for c in classes if names and c in names}
+        if named or not names:
+            return named
+    elif not isinstance(names, str) and len(names) == len(classes):
+        return dict(zip(classes, map(as_text, names), strict=True))
+    raise ValueError(
+        f"class_names must have one name for each of {listing(classes)}, or be a "
+        f"dict by label. Got {names!r}."
+    )
 
 
 def listing(values: Iterable[object], most: int = 12) -> str:
