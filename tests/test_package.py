@@ -1,8 +1,10 @@
 """The shape of the package."""
 
 import ast
+import inspect
 import subprocess
 import sys
+from importlib.util import resolve_name
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -19,47 +21,96 @@ import fitplot
 from judging import MOONS, HandWrittenLogistic
 
 PACKAGE = Path(fitplot.__file__).parent
-MODULES = sorted(PACKAGE.rglob("*.py"))
+HELPERS = [name for name in fitplot.__all__ if name.startswith("plot_")]
 
 
 def imported_names(path):
+    """The full dotted name of everything that a file imports, anywhere in it."""
+    package = ".".join(path.relative_to(PACKAGE.parent).parent.parts)
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+# Pairs of a module and a name that it imports.
+IMPORTS = [
+    (".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts), name)
+    for path in sorted(PACKAGE.rglob("*.py"))
+    for name in imported_names(path)
+]
 
 
 def draws(name):
-    parts = name.split(".")
     return any(
-        p in ("matplotlib", "mpl_toolkits", "_drawing", "helper")
-        or p.startswith("display")
-        for p in parts
+        part in ("matplotlib", "mpl_toolkits", "_draw") or part.startswith("display")
+        for part in name.split(".")
     )
 
 
+def output_of_python(*arguments):
+    """What a fresh interpreter prints, which has imported nothing yet."""
+    run = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    return run.stdout.strip()
+
+
 def test_only_display_code_knows_matplotlib():
-    for path in MODULES:
-        own = ".".join(path.relative_to(PACKAGE).with_suffix("").parts)
-        if own != "__init__" and not draws(own):
-            assert not [name for name in imported_names(path) if draws(name)], own
+    modules = {module for module, name in IMPORTS if draws(name) and not draws(module)}
+    assert modules <= {"fitplot.__init__"}
+
+
+def test_drawing_code_knows_no_model():
+    names = [name for module, name in IMPORTS if module.startswith("fitplot._draw.")]
+    assert names
+    assert not [name for name in names if name.startswith("fitplot._core.model")]
 
 
 def test_no_private_name_of_a_dependency_is_imported():
-    names = {name for path in MODULES for name in imported_names(path)}
-    assert not [n for n in names if "._" in n and not n.startswith("fitplot")]
+    assert not [n for _, n in IMPORTS if "._" in n and not n.startswith("fitplot")]
 
 
-def test_importing_changes_nothing_and_picks_no_backend():
+def test_importing_changes_nothing_in_matplotlib_and_picks_no_backend():
+    assert output_of_python(Path(__file__).with_name("matplotlib_state.py")) == ""
+
+
+def test_computing_never_imports_matplotlib():
     script = """
-import sys, matplotlib
-before = list(dict.items(matplotlib.rcParams))
-from fitplot import *
-assert list(dict.items(matplotlib.rcParams)) == before
-assert "matplotlib.pyplot" not in sys.modules
+import sys, numpy, fitplot
+from sklearn.linear_model import LinearRegression
+from sklearn.svm import SVC
+
+for name in fitplot.__all__:
+    if not name.startswith("plot_") and not name.endswith("Display"):
+        getattr(fitplot, name)
+X, y = numpy.random.default_rng(0).normal(size=(30, 2)), numpy.arange(30) % 2
+fitplot.compute_boundary(SVC().fit(X, y), X, y, shade=True, margins=True, errors=True)
+fitplot.compute_regression(LinearRegression().fit(X, y), X, y, band="confidence")
+roc = fitplot.compute_roc(y, X[:, 0])
+roc.band(), fitplot.compare_roc(roc, roc)
+print("matplotlib" in sys.modules)
 """
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+    assert output_of_python("-c", script) == "False"
+
+
+def option_defaults(function):
+    data = ("estimator", "X", "y", "y_true", "y_score", "ax")
+    return {
+        name: parameter.default
+        for name, parameter in inspect.signature(function).parameters.items()
+        if name not in data and parameter.kind is not parameter.VAR_KEYWORD
+    }
+
+
+@pytest.mark.parametrize("helper", HELPERS)
+def test_from_estimator_shows_the_options_of_its_helper(helper):
+    kind = helper.removeprefix("plot_").title().replace("_", "")
+    from_estimator = getattr(fitplot, f"{kind}Display").from_estimator
+    options = option_defaults(getattr(fitplot, helper))
+    assert "legend" in options
+    assert option_defaults(from_estimator) == options
 
 
 def test_a_pipeline_may_end_in_a_class_without_tags():
