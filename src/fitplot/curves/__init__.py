@@ -1,0 +1,1 @@
+"""Score curves: one base (`kind`, `report`, `display`), and the kinds built on it."""

@@ -1,0 +1,124 @@
+"""The table of counts, from which the curve, its area and its variance all come."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fitplot._core.types import Array, Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """How many rows of each class every step of the curve adds, from (0, 0) on.
+
+    A step is a set of tied scores, or a run of untied scores of one class. Either
+    way, its rows of one class all outrank the same share of the other class.
+    """
+
+    thresholds: Floats  # inf, then the lowest score of each step
+    false: Floats  # negatives at or above each threshold
+    true: Floats  # positives at or above each threshold
+    single_score: Bools  # for each step: it is not a run of untied scores
+
+    @cached_property
+    def auc(self) -> float:
+        """The share of (positive, negative) pairs in the right order; a tie is half."""
+        # Summing right and wrong pairs apart keeps a weighted perfect curve at 1.
+        right = dot(np.diff(self.false), self.true[1:] + self.true[:-1])
+        wrong = dot(np.diff(self.true), self.false[1:] + self.false[:-1])
+        return right / (right + wrong)
+
+    def corners(self) -> Bools:
+        """Mask of the thresholds that scikit-learn's ``roc_curve`` keeps."""
+        keep = np.ones(len(self.thresholds), dtype=bool)
+        between = np.flatnonzero(self.single_score[1:-1] & self.single_score[2:]) + 2
+        keep[between] = _bends(self.false, between) | _bends(self.true, between)
+        return keep
+
+
+def dot(a: Floats, b: Floats) -> float:
+    # Unlike ``@``, einsum wakes no BLAS threads, which cost more than this sum.
+    return float(np.einsum("i,i", a, b))
+
+
+def _bends(totals: Floats, at: Ints) -> Bools:
+    return totals[at + 1] - totals[at] != totals[at] - totals[at - 1]
+
+
+def count(scores: Array, is_positive: Bools) -> Counts:
+    """Tabulate unweighted scores, with one sort."""
+    scores, is_positive = _descending(scores, is_positive)
+    ends_step = _last_of_its_score(scores)
+    untied = ends_step.copy()
+    untied[1:] &= ends_step[:-1]
+    same_class = is_positive[1:-1] == is_positive[2:]
+    ends_step[1:-1] &= ~(untied[1:-1] & untied[2:] & same_class)
+
+    ends = np.flatnonzero(ends_step)
+    thresholds = _led_by(np.inf, scores[ends])
+    del scores  # Reusing its memory is much quicker than touching fresh pages.
+    totals = is_positive.astype(np.min_scalar_type(len(is_positive)))
+    true = _led_by(0, np.cumsum(totals, dtype=totals.dtype, out=totals)[ends])
+    false = _led_by(-1, ends)
+    false += 1
+    false -= true
+    return Counts(thresholds, false, true, ~untied[ends])
+
+
+def count_weighted(scores: Array, is_positive: Bools, weights: Floats) -> Counts:
+    """Tabulate scores whose rows have positive weights."""
+    order = np.argsort(scores)[::-1]
+    scores, is_positive, weights = scores[order], is_positive[order], weights[order]
+    ends = np.flatnonzero(_last_of_its_score(scores))
+    return Counts(
+        thresholds=_led_by(np.inf, scores[ends]),
+        false=_led_by(0, np.cumsum(weights * ~is_positive)[ends]),
+        true=_led_by(0, np.cumsum(weights * is_positive)[ends]),
+        single_score=np.ones(len(ends), dtype=bool),
+    )
+
+
+def _descending(scores: Array, is_positive: Bools) -> tuple[Array, Bools]:
+    """Sort the rows from the highest score down."""
+    if not _fits_float64(scores):
+        order = np.argsort(scores)[::-1]
+        return scores[order], is_positive[order]
+    below_zero = scores < 0
+    if not below_zero.any():
+        sizes, labels = _by_size(scores, is_positive)
+        return sizes[::-1], labels[::-1].copy()
+    (high, high_labels), (low, low_labels) = (
+        _by_size(scores.compress(rows), is_positive.compress(rows))
+        for rows in (~below_zero, below_zero)
+    )
+    np.negative(low, out=low)
+    return np.append(high[::-1], low), np.append(high_labels[::-1], low_labels)
+
+
+def _by_size(scores: Array, is_positive: Bools) -> tuple[Array, Bools]:
+    """Return the sorted absolute values, and the label of each.
+
+    Sorting values is several times as fast as sorting indices. The bits of a float
+    order as its size does, and shifting out the sign makes room for the label.
+    """
+    keys = scores.astype(np.float64, copy=False).view(np.uint64) << 1
+    keys |= is_positive
+    keys.sort()
+    labels = (keys.astype(np.uint8) & 1).view(bool)
+    keys >>= 1
+    return keys.view(np.float64), labels
+
+
+def _fits_float64(scores: Array) -> bool:
+    if scores.dtype.kind == "f":
+        return scores.itemsize <= 8
+    return scores.min() >= -(2**53) and scores.max() <= 2**53
+
+
+def _last_of_its_score(scores: Array) -> Bools:
+    return np.append(scores[:-1] != scores[1:], True)
+
+
+def _led_by(first: float, rest: Array) -> Floats:
+    return np.concatenate([[first], rest], dtype=np.float64)

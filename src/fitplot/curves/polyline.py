@@ -1,0 +1,83 @@
+"""Geometry of lines that never turn back in x, and may rise vertically."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from fitplot._core.types import Floats, Limits
+
+# For a line, heights at most 1/5000 apart: a fifth of a pixel at 300 dpi in a 3.5-inch
+# figure. The edge of a fill needs fewer, and no backend simplifies it.
+LINE_STEPS, FILL_STEPS = 8000, 1000
+
+Bounds = tuple[Floats, Floats, Floats]  # x, and the lower and upper y at each
+
+
+class Polyline(NamedTuple):
+    x: Floats
+    y: Floats
+
+    def height(self, at: Floats, side: Literal["left", "right"]) -> Floats:
+        """Interpolate; at a vertical rise "left" is its foot and "right" its top."""
+        x, y = self
+        after = np.clip(np.searchsorted(x, at, side), 1, len(x) - 1)
+        start, foot = x[after - 1], y[after - 1]
+        run = x[after] - start
+        along = np.full(run.shape, float(side == "right"))
+        np.divide(at - start, run, out=along, where=run > 0)
+        return foot + along * (y[after] - foot)
+
+    def up_to(self, limit: float) -> "Polyline":
+        """The part of the line that lies left of ``limit``."""
+        stop = np.searchsorted(self.x, limit)
+        last = self.height(np.array([limit]), "left")
+        return Polyline(np.append(self.x[:stop], limit), np.append(self.y[:stop], last))
+
+    def thin(self, steps: int) -> "Polyline":
+        """Of a line that rises from 0 to 1, keep the vertices around `steps` heights.
+
+        What is dropped then lies between two such heights, so the vertical error is
+        bounded whatever the scale of the x axis.
+        """
+        x, y = self
+        if len(x) <= steps:
+            return self
+        # The heights are closer towards 0 and 1, where people zoom in.
+        heights = np.sin(np.linspace(0, np.pi / 2, steps)) ** 2
+        above = np.clip(np.searchsorted(y, heights), 1, len(y) - 1)
+        keep = np.sort(np.r_[above - 1, above, len(y) - 1])
+        keep = keep[np.r_[True, keep[1:] > keep[:-1]]]
+        return Polyline(x[keep], y[keep])
+
+    def subdivide(self, lowest: float) -> "Polyline":
+        """Add vertices from ``lowest`` on, so that diagonals bend on a log axis."""
+        x, y = self
+        added = np.geomspace(np.clip(lowest, 1e-12, x[-1]), x[-1], 600)
+        added = np.setdiff1d(added[added < x[-1]], x)
+        places, heights = np.searchsorted(x, added), self.height(added, "left")
+        return Polyline(np.insert(x, places, added), np.insert(y, places, heights))
+
+
+def mean_line(lines: Sequence[Polyline], weights: Floats) -> Polyline:
+    """Average vertically at every vertex, so that the area is the mean of the areas."""
+    at = np.unique(np.concatenate([line.x for line in lines]))
+    total = sum(map(np.multiply, weights, _heights(lines, at)))
+    return Polyline(np.repeat(at, 2), total / weights.sum())
+
+
+def spread(lines: Sequence[Polyline], at: Floats, limits: Limits) -> Bounds:
+    """One standard deviation of the lines' heights either side of their mean."""
+    at = np.unique(at)
+    heights = np.array(list(_heights(lines, at)))
+    mean, deviation = heights.mean(axis=0), heights.std(axis=0, ddof=1)
+    lower, upper = np.clip([mean - deviation, mean + deviation], *limits)
+    return np.repeat(at, 2), lower, upper
+
+
+def _heights(lines: Sequence[Polyline], at: Floats) -> Iterator[Floats]:
+    """For each line, the foot and then the top of its rise at each x."""
+    for line in lines:
+        yield np.column_stack(
+            [line.height(at, "left"), line.height(at, "right")]
+        ).ravel()

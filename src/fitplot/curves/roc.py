@@ -1,0 +1,308 @@
+"""The ROC curve: its numbers, as a kind of score curve."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fitplot._core.messages import warn
+from fitplot._core.options import check_choice, check_level
+from fitplot._core.types import Floats, Label, Seed, Vector
+from fitplot.curves import intervals, roc_bands
+from fitplot.curves.intervals import AucMethod, Comparison, Interval
+from fitplot.curves.kind import Average, Curve, Kind, Statistic
+from fitplot.curves.polyline import (
+    FILL_STEPS,
+    LINE_STEPS,
+    Bounds,
+    Polyline,
+    mean_line,
+    spread,
+)
+from fitplot.curves.report import main_curve
+from fitplot.curves.sample import OperatingPoint, Rule, Sample
+from fitplot.curves.scoring import read_data, score_rows
+
+RocBand = Literal["pointwise", "simultaneous"]
+
+
+@dataclass(eq=False)
+class Roc(Curve):
+    """A ROC curve with its area, as :func:`compute_roc` returns it.
+
+    Attributes
+    ----------
+    fpr, tpr, thresholds : ndarray
+        The whole curve, as :func:`sklearn.metrics.roc_curve` returns it. A mean of
+        several curves has no thresholds of its own, and holds NaN there.
+    auc : float
+        The area under the curve.
+    auc_ci : tuple of float or None
+        Its confidence interval, or None where no valid one exists.
+    name : str or None
+        What the legend calls the curve.
+    level : float
+        The confidence level of ``auc_ci``.
+    pos_label : object
+        The positive class; None for an average over classes.
+
+    Examples
+    --------
+    >>> from fitplot import compute_roc
+    >>> roc = compute_roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> roc.auc
+    0.75
+    >>> roc.tpr
+    array([0. , 0.5, 0.5, 1. , 1. ])
+    """
+
+    fpr: Floats = field(repr=False)
+    tpr: Floats = field(repr=False)
+    thresholds: Floats = field(repr=False)
+    auc: float
+    auc_ci: Interval | None = None
+
+    def partial_auc(self, max_fpr: float, corrected: bool = True) -> float:
+        """Return the area under the curve from 0 to ``max_fpr``.
+
+        Parameters
+        ----------
+        max_fpr : float
+            The highest false positive rate of interest, above 0 and at most 1.
+        corrected : bool, default=True
+            Apply McClish's correction, so that chance gives 0.5 and a perfect
+            curve 1, as ``roc_auc_score(max_fpr=...)`` does.
+
+        Examples
+        --------
+        >>> from fitplot import compute_roc
+        >>> roc = compute_roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> roc.partial_auc(0.5, corrected=False)
+        0.25
+        """
+        _check_max_fpr(max_fpr)
+        fpr, tpr = Polyline(self.fpr, self.tpr).up_to(max_fpr)
+        missed = float(np.trapezoid(1 - tpr, fpr))
+        if not corrected:
+            return max_fpr - missed
+        return 1 - 0.5 * missed / (max_fpr - max_fpr**2 / 2)
+
+    def operating_point(self, rule: Rule) -> OperatingPoint:
+        """Return the ``threshold``, ``fpr`` and ``tpr`` that a rule picks.
+
+        Parameters
+        ----------
+        rule : {"youden", "closest"} or float
+            ``"youden"`` maximises TPR - FPR, and ``"closest"`` minimises the distance
+            to the top left corner; of equally good thresholds the highest is taken.
+            A number is a threshold: scores at or above it are called positive.
+
+        Examples
+        --------
+        >>> from fitplot import compute_roc
+        >>> roc = compute_roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> roc.operating_point(0.3)
+        OperatingPoint(threshold=0.3, fpr=0.5, tpr=1.0)
+        """
+        return self._rows().operating_point(rule)
+
+    def band(
+        self,
+        kind: RocBand = "pointwise",
+        *,
+        fpr: ArrayLike | None = None,
+        level: float | None = None,
+        random_state: Seed = 0,
+    ) -> roc_bands.Band:
+        """Return a confidence band as ``(fpr, lower, upper)``.
+
+        Parameters
+        ----------
+        kind : {"pointwise", "simultaneous"}, default="pointwise"
+            A pointwise band holds the true TPR at any one FPR chosen beforehand. A
+            simultaneous band holds the whole true curve, and is wider.
+        fpr : array-like, optional
+            Where to bound the TPR. By default, about 130 rates along the curve.
+        level : float, optional
+            The confidence level. By default, the curve's own ``level``.
+        random_state : int, Generator or None, default=0
+            Seeds the pointwise band. The simultaneous band is not random.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from fitplot import compute_roc
+        >>> y = np.repeat([0, 1], 100)
+        >>> roc = compute_roc(y, np.tile(np.arange(100), 2) + 40 * y)
+        >>> _, lower, upper = roc.band("simultaneous", fpr=[0.2])
+        >>> print(lower.round(1), upper.round(1))
+        [0.4] [0.8]
+        """
+        check_choice("band", kind, RocBand)
+        level = self.level if level is None else level
+        check_level(level)
+        sizes = intervals.independent_rows(self._sample, "confidence band").sizes
+        line = Polyline(self.fpr, self.tpr)
+        at = roc_bands.grid(line, sizes[0]) if fpr is None else _read_rates(fpr)
+        if kind == "simultaneous":
+            return roc_bands.simultaneous(line, sizes, at, level)
+        rng = np.random.default_rng(random_state)
+        return roc_bands.pointwise(line, sizes, at, level, rng)
+
+
+@dataclass(frozen=True)
+class RocKind(Kind[Roc]):
+    ci: AucMethod = "logit"
+    band: Literal[RocBand, None] = None
+    max_fpr: float | None = None
+    random_state: Seed = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.max_fpr is not None:
+            _check_max_fpr(self.max_fpr)
+
+    def curve(self, sample: Sample) -> Roc:
+        counts = sample.counts
+        corners = counts.corners()
+        keep = slice(None) if corners.all() else corners  # which saves three copies
+        fpr, tpr = (totals[keep] / totals[-1] for totals in (counts.false, counts.true))
+        roc = Roc(fpr, tpr, counts.thresholds[keep], counts.auc)
+        if self.ci and not intervals.why_no_inference(sample):
+            roc.auc_ci = intervals.auc_interval(counts, self.ci, self.level)
+        if roc.auc_ci and roc.auc_ci[1] < 0.5:
+            warn(
+                f"The AUC for the class {sample.pos_label!r} is {roc.auc:.3f}, and its "
+                "interval lies wholly below 0.5: high scores point away from that "
+                "class. The curve is not flipped. Check pos_label or negate the scores."
+            )
+        return roc
+
+    def mean(self, curves: Sequence[Roc], weights: Floats) -> Roc:
+        fpr, tpr = mean_line([Polyline(roc.fpr, roc.tpr) for roc in curves], weights)
+        # Rounding can leave a mean a hair below the one before it, or off 1 at the end.
+        tpr = np.maximum.accumulate(tpr)
+        moves = np.append(True, (np.diff(fpr) > 0) | (np.diff(tpr) > 0))
+        auc = float(np.average([roc.auc for roc in curves], weights=weights))
+        return Roc(fpr[moves], tpr[moves] / tpr[-1], np.full(moves.sum(), np.nan), auc)
+
+    def statistics(self, curve: Roc) -> list[Statistic]:
+        statistics = [Statistic("auc", "AUC", curve.auc, curve.auc_ci)]
+        if self.max_fpr is not None:
+            partial = curve.partial_auc(self.max_fpr)
+            statistics.append(Statistic("partial_auc", "partial AUC", partial))
+        return statistics
+
+    def line(self, curve: Roc) -> Polyline:
+        return Polyline(curve.fpr, curve.tpr).thin(LINE_STEPS)
+
+    def spread(self, folds: Sequence[Roc], mean: Roc) -> Bounds:
+        at = Polyline(mean.fpr, mean.tpr).thin(FILL_STEPS).x
+        return spread([Polyline(roc.fpr, roc.tpr) for roc in folds], at, (0, 1))
+
+    def bounds(self, curve: Roc) -> Bounds:
+        return curve.band(self.band or "pointwise", random_state=self.random_state)
+
+    def test(self, curve: Roc, reference: Roc) -> Comparison:
+        return compare_roc(curve, reference, level=self.level)
+
+    def place(self, curve: Roc, point: OperatingPoint) -> tuple[float, float]:
+        return point.fpr, point.tpr
+
+
+def compute_roc(
+    y_true: Vector,
+    y_score: Vector,
+    *,
+    pos_label: Label | None = None,
+    sample_weight: Vector = None,
+    ci: AucMethod = "logit",
+    level: float = 0.95,
+    average: Average = "macro",
+    classes: Sequence[Label] | None = None,
+    name: str | None = None,
+) -> Roc:
+    """Compute a ROC curve, its area and the area's confidence interval.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n,)
+        The true labels, of any type.
+    y_score : array-like of shape (n,) or (n, n_classes)
+        Scores that are high for the positive class, or one column a class.
+    pos_label, sample_weight, ci, level, average, classes, name
+        As in :func:`plot_roc`.
+
+    Returns
+    -------
+    Roc
+        The curve of the positive class. With more than two columns of scores and no
+        ``pos_label``, the average over the classes.
+
+    Examples
+    --------
+    >>> from fitplot import compute_roc
+    >>> outcome = ["good", "good", "good", "poor", "poor", "poor"]
+    >>> roc = compute_roc(outcome, [1, 2, 4, 3, 5, 6], pos_label="poor")
+    >>> print(f"{roc.auc:.2f} ({roc.auc_ci[0]:.2f} to {roc.auc_ci[1]:.2f})")
+    0.89 (0.26 to 0.99)
+    """
+    kind = RocKind.split(locals())[0]
+    data = read_data(None, y_true, kind, "y_true")
+    return main_curve(kind, score_rows(y_score, data, kind), name)
+
+
+def compare_roc(
+    a: Roc, b: Roc, *, paired: bool = True, level: float = 0.95
+) -> Comparison:
+    """Test whether two ROC curves have the same area, by DeLong's method.
+
+    Parameters
+    ----------
+    a, b : Roc
+        Curves from :func:`compute_roc`, or from a display's ``curves``.
+    paired : bool, default=True
+        Whether both curves score the same rows in the same order. Use False for
+        two independent samples.
+    level : float, default=0.95
+        The confidence level of the difference's interval.
+
+    Returns
+    -------
+    Comparison
+        A named tuple of ``difference`` (``a.auc - b.auc``), its ``ci``, the test's
+        ``statistic`` and the two-sided ``pvalue``.
+
+    Examples
+    --------
+    >>> from fitplot import compare_roc, compute_roc
+    >>> y = [0, 0, 0, 0, 1, 1, 1, 1]
+    >>> a = compute_roc(y, [1, 2, 3, 5, 4, 6, 7, 8])
+    >>> b = compute_roc(y, [1, 6, 3, 7, 2, 5, 4, 8])
+    >>> compare_roc(a, b).difference
+    0.375
+    """
+    check_level(level)
+    for argument, curve in ("a", a), ("b", b):
+        if not isinstance(curve, Roc):
+            raise TypeError(
+                f"{argument} must be a Roc, from compute_roc or display.curve. "
+                f"Got {type(curve).__name__}."
+            )
+    first, second = (intervals.independent_rows(c._sample, "test") for c in (a, b))
+    return intervals.compare_aucs(first, second, paired, level)
+
+
+def _check_max_fpr(max_fpr: float) -> None:
+    if not (isinstance(max_fpr, Real) and 0 < max_fpr <= 1):
+        raise ValueError(f"max_fpr must be above 0 and at most 1. Got {max_fpr!r}.")
+
+
+def _read_rates(fpr: ArrayLike) -> Floats:
+    rates = np.array(fpr, dtype=float, ndmin=1)
+    if rates.ndim > 1 or not rates.size or not np.all((rates >= 0) & (rates <= 1)):
+        raise ValueError(f"fpr must be a list of rates from 0 to 1. Got {fpr!r}.")
+    return rates

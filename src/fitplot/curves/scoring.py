@@ -1,0 +1,222 @@
+"""Labelled rows with their scores, from a model, a function, an array or folds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fitplot._core.data import Data, check_length
+from fitplot._core.labels import as_vector, encode, listing
+from fitplot._core.messages import warn
+from fitplot._core.model import Model
+from fitplot._core.model.scores import Scores, ask_on_copy, ask_scores
+from fitplot._core.types import Array, Bools, Label, Rows, Vector
+from fitplot.curves.kind import C, Kind
+from fitplot.curves.sample import Sample
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredRows:
+    """One model's scores for the rows that count: those whose weight is not zero."""
+
+    data: Data
+    values: Array
+    classes: list[Label]  # one for each column; empty for a vector
+    pos_label: Label | None  # None asks for every class against the rest
+    predicted: Array | None  # only for mark="model"
+
+    def sample(self, label: Label) -> Sample:
+        """One class against the rest."""
+        data, values = self.data, self.values
+        if label not in data.labels:
+            raise ValueError(
+                f"pos_label must be one of the labels in {data.y_name}: "
+                f"{listing(data.labels)}. Got {label!r}."
+            )
+        scores = values[:, self.classes.index(label)] if self.classes else values
+        is_positive = data.codes == data.labels.index(label)
+        return Sample(scores.copy(), is_positive, data.weights, label)
+
+    def pooled(self) -> Sample:
+        """For the micro average: every pair of a row and a class counts as a row."""
+        n_classes, weights = len(self.classes), self.data.weights
+        is_positive = self.data.codes_in(self.classes)[:, None] == np.arange(n_classes)
+        weights = None if weights is None else np.repeat(weights, n_classes)
+        return Sample(self.values.flatten(), is_positive.ravel(), weights, None)
+
+    def predicted_as(self, label: Label | None) -> Bools:
+        """Flag the rows that the model's own `predict` gives to a class."""
+        if self.predicted is None or label is None:
+            raise ValueError(
+                "mark='model' needs an estimator with a predict method, and the curve "
+                "of one class (pos_label=...). Or pass a threshold, as in mark=0.5."
+            )
+        labels, codes = encode(self.predicted)
+        if unknown := [found for found in labels if found not in self.classes]:
+            raise ValueError(
+                f"mark='model' needs predict to return one of {listing(self.classes)}. "
+                f"Got {listing(unknown)}. Pass the model's threshold instead."
+            )
+        return np.array([found == label for found in labels])[codes]
+
+
+def read_data(X: Rows, y: Vector, kind: Kind[C], y_name: str) -> Data:
+    """Read the rows; `y_name` is the argument that messages will name."""
+    data = Data.read(X, as_vector(y, y_name), kind.sample_weight, y_name)
+    return replace(data, y_name=y_name)
+
+
+def score_rows(
+    source: Model | Vector, data: Data, kind: Kind[C], name: str = "y_score"
+) -> ScoredRows:
+    """Take a model's scores, or given ones, and settle which class each is for."""
+    counted, kept = _counted_rows(data)
+    model = source if isinstance(source, Model) else None
+    estimator = None if model is None or model.is_function else model
+    if model is None:
+        scores = Scores.read(source, name)
+    else:
+        scores = ask_scores(model, data.X, kind.response_method)
+    check_length(scores.name, len(scores.values), data.y_name, data.n_rows)
+    scores = scores._replace(values=scores.values[kept])
+    _check_finite(scores)
+
+    stated = None if kind.classes is None else list(kind.classes)
+    stated = (estimator and estimator.classes) or stated
+    values, classes = scores.values, scores.column_classes(stated, counted.labels)
+    if classes and (unknown := [c for c in counted.labels if c not in classes]):
+        raise ValueError(
+            f"{data.y_name} must hold only the classes that were scored: "
+            f"{listing(classes)}. Got {listing(unknown)}. Encode {data.y_name} as it "
+            "was for fitting."
+        )
+    pos_label = kind.pos_label
+    if pos_label is None and len(classes) <= 2:
+        pos_label = classes[1] if estimator else _obvious_positive(counted)
+    if model and model.is_function and len(classes) == 2:
+        values = _logit_differences(values)
+    _warn_of_hard_labels(values, counted.labels)
+    predicted = _predict(estimator, data) if estimator and kind.marks_model else None
+    predicted = None if predicted is None else predicted[kept]
+    return ScoredRows(counted, values, classes, pos_label, predicted)
+
+
+def score_folds(
+    cv_results: Mapping[str, Any], data: Data, kind: Kind[C]
+) -> list[ScoredRows]:
+    """Score each fold's test rows with that fold's model."""
+    _check_folds(cv_results, kind)
+    n_rows = data.X.shape[0] if hasattr(data.X, "shape") else len(data.X)
+    check_length("y", data.n_rows, "X", n_rows)
+    tests = cv_results["indices"]["test"]
+    if (last := max(map(np.max, tests))) >= n_rows:
+        raise ValueError(
+            f"X and y must be those given to cross_validate. Got {n_rows} rows, but a "
+            f"fold tests row {last}."
+        )
+    folds = zip(cv_results["estimator"], map(data.take, tests), strict=True)
+    return [
+        score_rows(Model(estimator), replace(rows, y_name=f"y in fold {number}"), kind)
+        for number, (estimator, rows) in enumerate(folds, start=1)
+    ]
+
+
+def _counted_rows(data: Data) -> tuple[Data, Array | slice]:
+    """Leave out rows of no weight. The rest need labels, of two classes or more."""
+    kept: Array | slice = slice(None)
+    if data.weights is not None and not data.weights.all():
+        kept = np.flatnonzero(data.weights)
+        data = replace(data, X=None).take(kept)
+    if missing := np.count_nonzero(data.codes < 0):
+        raise ValueError(
+            f"{data.y_name} must have a label for every row. Got {missing} missing of "
+            f"{data.n_rows}. Drop those rows."
+        )
+    if len(data.labels) < 2:
+        got = f"only one class, {listing(data.labels)}" if data.labels else "no rows"
+        among = "" if data.weights is None else " with a weight above zero"
+        raise ValueError(
+            f"{data.y_name} must hold at least two classes. Got {got}{among}. A curve "
+            "needs positive and negative rows, which a stratified split keeps."
+        )
+    return data, kept
+
+
+def _check_finite(scores: Scores) -> None:
+    if not (finite := np.isfinite(scores.values)).all():
+        missing = np.count_nonzero(np.isnan(scores.values))
+        raise ValueError(
+            f"{scores.name} must be finite. Got {missing} missing and "
+            f"{np.count_nonzero(~finite) - missing} infinite of {finite.size} scores. "
+            "Drop those rows, or give them scores."
+        )
+
+
+def _obvious_positive(data: Data) -> Label:
+    if data.labels in ([0, 1], [-1, 1]):
+        return data.labels[1]
+    advice = (
+        " For all classes at once, give one column of scores a class. If these are no "
+        f"labels, note that {data.y_name} comes before the scores."
+    )
+    raise ValueError(
+        "pos_label must say which class high scores point to, unless the labels are "
+        f"0 and 1, -1 and 1, or booleans. Got the labels {listing(data.labels)}. Pass, "
+        f"for example, pos_label={data.labels[-1]!r}.{advice * (len(data.labels) > 2)}"
+    )
+
+
+def _logit_differences(values: Array) -> Array:
+    """Of a network's two logits only the difference counts, as in its own decision."""
+    has_fixed_sum = np.ptp(values.sum(axis=1)) < 1e-4
+    return values if has_fixed_sum else values.astype(float) - values[:, ::-1]
+
+
+def _warn_of_hard_labels(values: Array, labels: list[Label]) -> None:
+    """Warn where the scores hold no ranking, only each row's predicted class."""
+    hard: list[float] = [-1, 0, 1]
+    if values.ndim == 1:
+        hard += [label for label in labels if isinstance(label, int | float)]
+    # The first rows clear nearly all real scores, without a pass over the rest.
+    if all(np.isin(part, hard).all() for part in (values[:64], values)):
+        warn(
+            "The scores are only hard labels, so the curve is straight lines through "
+            "one operating point and its area understates what a ranking would give. "
+            "Use predict_proba or decision_function, not predict (a fully grown tree "
+            "has no other scores)."
+        )
+
+
+def _predict(model: Model, data: Data) -> Array | None:
+    if (answers := ask_on_copy(model, "predict", data.X)) is None:
+        return None
+    predicted = as_vector(answers, "predict(X)")
+    check_length("predict(X)", len(predicted), data.y_name, data.n_rows)
+    return predicted
+
+
+def _check_folds(cv_results: object, kind: Kind[C]) -> None:
+    keys = list(cv_results) if isinstance(cv_results, Mapping) else []
+    if not isinstance(cv_results, Mapping) or {"estimator", "indices"} - set(keys):
+        got = f"the keys {keys}" if keys else type(cv_results).__name__
+        raise ValueError(
+            f"cv_results must hold 'estimator' and 'indices'. Got {got}. Pass what "
+            "cross_validate(..., return_estimator=True, return_indices=True) returns."
+        )
+    if len(cv_results["estimator"]) < 2:
+        raise ValueError(
+            "cv_results must hold at least two folds. Got one. For a single test set, "
+            "use from_estimator."
+        )
+    if kind.band or kind.compare:
+        raise ValueError(
+            "There is no valid confidence band or test over folds: they share training "
+            "rows, so they are not independent. Their spread is drawn instead. For "
+            "band or compare, use a held-out test set."
+        )
+    if kind.mark_rules:
+        raise ValueError(
+            "mark needs one model, but each fold has its own, with its own thresholds. "
+            "Use from_estimator on a held-out test set."
+        )
