@@ -1,47 +1,99 @@
 """From an estimator and data to a Boundary."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from fitplot._inputs.calling import keeping_random_state
-from fitplot._inputs.estimator import runnable, unwrap
-from fitplot._inputs.plane import Plane
-from fitplot._inputs.table import sample_rows
-from fitplot._inputs.window import AxisView, Span, Window, make_span, make_window
-from fitplot._polynomial.fit import nodes
-from fitplot.boundary.classifier import Classifier, known_classes, predictor
-from fitplot.boundary.data import Data, read_data
-from fitplot.boundary.geometry import Geometry
-from fitplot.boundary.options import Options
+from fitplot._core.data import Data
+from fitplot._core.labels import listing
+from fitplot._core.model import Model
+from fitplot._core.model.classifier import MOST_LABELS, Classifier, known_classes
+from fitplot._core.options import BaseOptions
+from fitplot._core.sampling import sample_rows
+from fitplot._core.scale import FREE, AxisState, Scale
+from fitplot._core.types import (
+    AskedLimits,
+    At,
+    Estimator,
+    Features,
+    Floats,
+    Ints,
+    Points,
+    Rows,
+    Vector,
+)
+from fitplot._core.view import View, placed_rows
+from fitplot._core.view.projection import Projection, choose_projection
+from fitplot._core.view.slicing import choose_slice, make_slice
+from fitplot.boundary import overlays
+from fitplot.boundary.regions import MOST_RESOLUTION, Partition, find_regions
 from fitplot.boundary.result import Boundary
-from fitplot.boundary.routes import find_geometry
-from fitplot.boundary.scene import Scene, compute_overlays
-from fitplot.boundary.subject import Subject
+
+Method = Literal["contourf", "contour", "analytic"]
+ProjectionName = Literal["discriminant", "pca", None]
 
 _MOST_ROWS = 10_000  # that the model is asked about
+_JUDGED_ROWS = 2000  # that stand for them if there are more
+_GUIDING_ROWS = 1000  # that guide the tracing, where not all of them do
+_MOST_FRACTIONAL_LABELS = 20
 _LANE = 0.07  # between the classes' rows, under the probabilities along one feature
-_SAMPLE = 2000  # in their place if there are more
-_GUIDES = 1000  # rows that guide the tracing, where not all of them do
+
+
+@dataclass(frozen=True)
+class Options(BaseOptions):
+    """The keywords of `plot_boundary` that say what to compute."""
+
+    method: Method = "contourf"
+    features: Features = None
+    at: At = None
+    projection: ProjectionName = None
+    xlim: AskedLimits = None
+    ylim: AskedLimits = None
+    resolution: int | None = None
+    shade: bool = False
+    levels: ArrayLike | None = None
+    margins: bool = False
+    errors: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.projection and self.features is not None:
+            raise ValueError(
+                "features and projection both choose the axes. Got "
+                f"{self.features!r} and {self.projection!r}. Pass one of them."
+            )
+        cells = MOST_RESOLUTION if self.resolution is None else self.resolution
+        if not isinstance(cells, int | np.integer) or not 2 <= cells <= MOST_RESOLUTION:
+            raise ValueError(
+                f"resolution must be a whole number from 2 to {MOST_RESOLUTION}, or "
+                f"None to let the model decide. Got {cells!r}. For finer detail, "
+                "narrow xlim and ylim."
+            )
+        levels = np.asarray([] if self.levels is None else self.levels)
+        if levels.dtype.kind not in "if" or not ((levels > 0) & (levels < 1)).all():
+            raise ValueError(
+                f"levels must be probabilities between 0 and 1. Got {self.levels!r}. "
+                "Pass a list such as [0.1, 0.9]."
+            )
 
 
 def compute_boundary(
-    estimator: Any,
-    X: Any,
-    y: Any = None,
-    method: str = "contourf",
+    estimator: Estimator,
+    X: Rows,
+    y: Vector = None,
+    method: Method = "contourf",
     *,
-    features: Any = None,
-    at: Any = None,
-    projection: str | None = None,
-    xlim: Any = None,
-    ylim: Any = None,
+    features: Features = None,
+    at: At = None,
+    projection: ProjectionName = None,
+    xlim: AskedLimits = None,
+    ylim: AskedLimits = None,
     resolution: int | None = None,
     shade: bool = False,
-    levels: Any = None,
+    levels: ArrayLike | None = None,
     margins: bool = False,
     errors: bool = False,
 ) -> Boundary:
@@ -64,152 +116,165 @@ def compute_boundary(
     >>> list(boundary.borders), boundary.exact
     ([(0, 1), (1, 2)], True)
     """
-    options = Options(
-        method,
-        features,
-        at,
-        projection,
-        xlim,
-        ylim,
-        resolution,
-        shade,
-        levels,
-        margins,
-        errors,
-    )
-    return compute_in_view(estimator, X, y, options)
+    return compute_for_axes(estimator, X, y, Options.split(locals())[0])
 
 
-@keeping_random_state()
-def compute_in_view(
-    estimator: Any,
-    X: Any,
-    y: Any,
+def compute_for_axes(
+    estimator: Estimator,
+    X: Rows,
+    y: Vector,
     options: Options,
-    views: Sequence[AxisView] = (),
-    shown: Plane | None = None,
+    states: Sequence[AxisState] = (FREE, FREE),
+    shown: View | None = None,
 ) -> Boundary:
-    """Compute a boundary for an Axes with these `views`, which may show a plane."""
-    estimator = runnable(estimator)
-    predictor(estimator)  # a wrong model explains more than the wrong data it implies
-    data = read_data(estimator, X, y, options, shown)
-    subject = _make_subject(estimator, data, _make_window(data, options, views))
-    if len(data.plane.names) == 1:
-        subject = _with_lanes(subject, data, options.ylim, views)
-    overlays = compute_overlays(subject, data, options)
-    geometry, agreement = _judged_geometry(subject, data, options)
-    classes, fills = subject.classifier.classes(), options.method == "contourf"
-    scene = Scene(
-        data.plane, classes, fills, data.rows, data.codes(classes), **overlays
-    )
-    return _make_boundary(
-        geometry, subject.classifier.labels, data.points, agreement, scene
-    )
+    """Compute for an Axes in these `states`, where a view may be `shown` already."""
+    model, data = _read(estimator, X, y)
+    view = _choose_view(model, data, options, shown)
+    points = view.locate(data.X)
+    rows = placed_rows(points, view.names)
+    placed = points if len(rows) == len(points) else points[rows]
+    view = view.framed(placed, (options.xlim, options.ylim), states)
+    classifier = Classifier.sampled(model, view, data, rows)
+    if len(view.names) == 1:
+        heights, scale = _lanes(classifier, data, options.ylim, states[1])
+        view = replace(view, scales=(*view.scales, scale))
+        points = np.column_stack([points, heights])
+    extras = _overlays(classifier, view, data, rows, options)
+    partition, agreement = _judged_regions(classifier, view, data, points, options)
 
-
-def _judged_geometry(
-    subject: Subject, data: Data, options: Options
-) -> tuple[Geometry, float]:
-    """Find the regions, and the share of the rows that lie in their prediction's."""
-    in_view = data.rows[subject.window.contains(data.placed_points)]
-    are_few = len(in_view) <= _MOST_ROWS
-    asks_all = data.plane.is_whole and are_few
-    rows = in_view if asks_all else sample_rows(in_view, _GUIDES)
-    geometry, codes, holds_all = find_geometry(
-        subject, data.points[rows], options.method, options.resolution
-    )
-    if not asks_all:  # other rows than those that have guided it, which flatter it
-        rows = in_view if are_few else sample_rows(in_view, _SAMPLE, seed=1)
-        codes = _real_codes(subject, data, rows)
-    elif holds_all and len(rows):
-        return geometry, 1.0
-    else:
-        geometry = geometry.holding(subject, data.points[rows], codes)
-    return geometry, geometry.agreement(subject, data.points[rows], codes)
-
-
-def _real_codes(subject: Subject, data: Data, rows: np.ndarray) -> np.ndarray:
-    classifier = subject.classifier
-    return (
-        classifier.read(data.answers(classifier.predict, rows)) if len(rows) else rows
-    )
-
-
-def _make_window(data: Data, options: Options, views: Sequence[AxisView]) -> Window:
-    """Frame the data. With one feature, the height is settled later."""
-    points = data.placed_points[:, : len(data.plane.names)]
-    window = make_window(points, (options.xlim, options.ylim), views)
-    return Window((*window.spans, Span(0.0, 1.0))[:2])
-
-
-def _with_lanes(
-    subject: Subject, data: Data, ylim: Any, views: Sequence[AxisView]
-) -> Subject:
-    """With one feature, put each class's rows at a height, and frame those heights."""
-    classes, has_curves = subject.classifier.classes(), subject.classifier.probability
-    heights = np.arange(len(classes), dtype=float)
-    if has_curves and len(classes) > 2:
-        heights = -_LANE * (heights + 1)
-    limits = (
-        (heights.min() - _LANE, 1 + _LANE) if has_curves else (-0.5, heights[-1] + 0.5)
-    )
-    codes = data.codes(classes)
-    data.points[:, 1] = np.append(heights, heights.mean())[
-        -1 if codes is None else codes
-    ]
-    view = AxisView(fixed=(views[1].fixed if views else None) or limits)
-    height = make_span(data.points[:, 1], ylim, view, "y")
-    return replace(subject, window=Window((subject.window.spans[0], height)))
-
-
-def _make_subject(estimator: Any, data: Data, window: Window) -> Subject:
-    """Settle how to read the model, from its answers in the window and at the rows."""
-    predict = predictor(estimator)
-    if (known := known_classes(estimator)) and unwrap(estimator).is_familiar:
-        answers = np.array(known, dtype=object)  # a library's predict returns these
-    else:
-        with window.blamed():
-            answers = data.plane.evaluate(predict, nodes(window.limits))
-        # Rows out of view tell of classes out of view, if the model can answer there.
-        with suppress(Exception), np.errstate(all="ignore"):
-            at_rows = data.answers(predict, sample_rows(data.rows, _SAMPLE))
-            answers = np.concatenate([answers, at_rows])
-    return Subject(Classifier(estimator, data.labels, answers), data.plane, window)
-
-
-def _make_boundary(
-    geometry: Geometry,
-    labels: list[Any],
-    points: np.ndarray,
-    agreement: float,
-    scene: Scene,
-) -> Boundary:
-    def rank(code: int) -> int:
-        return scene.classes.index(labels[code])
-
-    tiling, rule = geometry.tiling, geometry.rule
-    codes = sorted(tiling.regions, key=rank)
-    pairs = sorted(tiling.borders, key=lambda pair: sorted(map(rank, pair)))
-    regions = geometry.to_data([tiling.regions[code] for code in codes])
-    borders = geometry.to_data([tiling.borders[pair] for pair in pairs])
-    ordered = (sorted(pair, key=rank) for pair in pairs)
+    # The codes are in the order in which the labels were met; users get class order.
+    labels, classes, rule = classifier.labels, classifier.classes(), partition.rule
+    ranks = [classes.index(label) for label in labels]
+    regions = {ranks[code]: region for code, region in partition.regions.items()}
+    borders = {
+        tuple(sorted([ranks[a], ranks[b]])): border
+        for (a, b), border in partition.borders.items()
+    }
     return Boundary(
-        regions={labels[code]: v for code, v in zip(codes, regions, strict=True)},
-        borders={
-            (labels[a], labels[b]): v
-            for (a, b), v in zip(ordered, borders, strict=True)
-        },
-        xlim=geometry.window.spans[0].limits,
-        ylim=geometry.window.spans[1].limits,
+        regions={classes[k]: regions[k] for k in sorted(regions)},
+        borders={(classes[a], classes[b]): borders[a, b] for a, b in sorted(borders)},
+        xlim=view.scales[0].limits,
+        ylim=view.scales[1].limits,
         points=points,
-        held=dict(scene.plane.held),
+        held=dict(view.held),
         agreement=agreement,
-        exact=geometry.exact,
+        exact=partition.exact,
         polynomial=rule.between(0, 1).terms()
         if rule and len(rule.codes) == 2
         else None,
-        _scene=scene,
+        _view=view,
+        _classes=classes,
+        _codes=None if y is None else data.codes_in(classes),
+        _is_filled=options.method == "contourf" or options.shade,
+        _overlays=extras,
         _rule=rule,
         _rule_labels=[labels[code] for code in rule.codes] if rule else [],
-        _no_equation=geometry.no_equation,
+        _no_equation=partition.no_equation,
     )
+
+
+def _read(estimator: Estimator, X: Rows, y: Vector) -> tuple[Model, Data]:
+    """Refuse a regressor, a continuous y, and labels that are not the model's."""
+    model = Model(estimator)
+    if model.kind == "regressor":
+        raise TypeError(
+            f"estimator must predict classes. Got the regressor {model.name}. Use "
+            "plot_regression to draw its fit."
+        )
+    data, known = Data.read(model.read_table(X), y), known_classes(model)
+    unknown = set(data.labels) - set(known)
+    if model.classes and len(unknown) == len(data.labels) == len(known) > 1:
+        raise ValueError(
+            f"y must use the model's labels, {listing(known)}. Got "
+            f"{listing(data.labels)}. Pass y as it was in the fit, and name the "
+            "classes with class_names=."
+        )
+    is_fractional = any(isinstance(label, float) and label % 1 for label in unknown)
+    most = _MOST_FRACTIONAL_LABELS if is_fractional else max(100, data.n_rows // 3)
+    if len(unknown) > min(most, MOST_LABELS):
+        raise ValueError(
+            f"y must hold class labels. Got {len(unknown)} different values that the "
+            "model does not list as classes. For a continuous target, use "
+            "plot_regression."
+        )
+    return model, data
+
+
+def _choose_view(
+    model: Model, data: Data, options: Options, shown: View | None
+) -> View:
+    """Slice or project, keeping every row where an earlier model has put it."""
+    table, features, at, kind = data.X, options.features, options.at, options.projection
+    if shown is None or list(shown.template.keys) != list(table.keys):
+        view = None if kind else choose_slice(model, table, features, at)
+        return view or choose_projection(model, data, kind, at)
+    if isinstance(shown, Projection):
+        if kind in (None, shown.kind) and features is None and at is None:
+            return shown
+    elif kind is None:
+        view = None if features is None else choose_slice(model, table, features, at)
+        if view is None or view.names == shown.names:
+            return view or make_slice(table, shown.columns[: len(shown.names)], at)
+    raise ValueError(
+        f"ax already shows X along {listing(shown.names)}. Got features={features!r}, "
+        f"projection={kind!r} and at={at!r}, which would put its rows elsewhere. Leave "
+        "those out, or use another Axes."
+    )
+
+
+def _lanes(
+    classifier: Classifier, data: Data, ylim: AskedLimits, state: AxisState
+) -> tuple[Floats, Scale]:
+    """Along one feature, give each class's rows a height, and frame those heights."""
+    classes, has_curves = classifier.classes(), classifier.probability is not None
+    lanes = np.arange(len(classes), dtype=float)
+    if has_curves and len(classes) > 2:
+        lanes = -_LANE * (lanes + 1)
+    limits = (lanes.min() - _LANE, 1 + _LANE) if has_curves else (-0.5, lanes[-1] + 0.5)
+    heights = np.append(lanes, lanes.mean())[data.codes_in(classes)]  # -1: no label
+    return heights, Scale().framed(heights, ylim, AxisState(state.fixed or limits), "y")
+
+
+def _overlays(
+    classifier: Classifier, view: View, data: Data, rows: Ints, options: Options
+) -> overlays.Overlays:
+    """Compute what was asked for besides the regions."""
+    model, found = classifier.model, overlays.Overlays()
+    probability = overlays.probabilities(classifier, view)
+    score = overlays.scores(classifier, view)
+    if options.shade:
+        found.shading = overlays.shading(model, probability or score)
+    if options.levels is not None:
+        found.levels = overlays.probability_lines(model, probability, options.levels)
+    if options.margins:
+        found.margins = overlays.margin_lines(model, score)
+        found.support_rows = overlays.support_rows(model, view, data, rows)
+    if options.errors:
+        found.error_rows = overlays.error_rows(classifier, view, data, rows)
+    if len(view.names) == 1 and probability:
+        found.curves = probability.along_x()
+    return found
+
+
+def _judged_regions(
+    classifier: Classifier, view: View, data: Data, points: Points, options: Options
+) -> tuple[Partition, float]:
+    """Find the regions, and the share of rows that lie in that of their prediction."""
+    in_view = np.flatnonzero(view.contains(points))
+    are_few = len(in_view) <= _MOST_ROWS
+    all_guide = view.is_whole and are_few
+    rows = in_view if all_guide else sample_rows(in_view, _GUIDING_ROWS)
+    partition = find_regions(
+        classifier,
+        view,
+        points[rows],
+        options.method,
+        options.resolution,
+        along_x=len(view.names) == 1,
+    )
+    codes = partition.codes
+    if not all_guide:  # another sample, since the guiding rows would flatter it
+        rows = in_view if are_few else sample_rows(in_view, _JUDGED_ROWS, seed=1)
+        codes = classifier.codes_of(view, data.X, rows)
+    holds = partition.holds(points[rows], codes)
+    return partition, float(holds.mean()) if len(rows) else np.nan

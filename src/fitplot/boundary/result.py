@@ -1,15 +1,17 @@
 """The computed boundary: plain data, with no model and no figure in it."""
 
-from collections.abc import Hashable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
+from numpy.typing import ArrayLike
+from shapely import MultiLineString, MultiPolygon
 
-from fitplot._inputs.labels import listing
-from fitplot._polynomial.text import format_equation
-from fitplot.boundary.rule import Rule
-from fitplot.boundary.scene import Scene
+from fitplot._core.labels import listing
+from fitplot._core.polynomial import Terms, format_equation
+from fitplot._core.types import Column, Ints, Label, Limits, Points, Rows
+from fitplot._core.view import View
+from fitplot.boundary.overlays import Overlays
+from fitplot.boundary.regions import Rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,7 @@ class Boundary:
 
     Examples
     --------
+    >>> import numpy as np
     >>> from fitplot import compute_boundary
     >>> boundary = compute_boundary(
     ...     lambda X: 4 - X[:, 0] ** 2 - X[:, 1] ** 2, np.array([[-3, -3], [3, 3]])
@@ -55,25 +58,29 @@ class Boundary:
     '-x0^2 - x1^2 + 4 = 0'
     """
 
-    regions: dict[Any, Any]
-    borders: dict[tuple[Any, Any], Any]
-    xlim: tuple[float, float]
-    ylim: tuple[float, float]
-    points: np.ndarray
-    held: dict[Hashable, Any]
+    regions: dict[Label, MultiPolygon]
+    borders: dict[tuple[Label, Label], MultiLineString]
+    xlim: Limits
+    ylim: Limits
+    points: Points
+    held: dict[Column, object]
     agreement: float
     exact: bool
-    polynomial: dict[tuple[int, ...], float] | None
-    _scene: Scene
+    polynomial: Terms | None
+    _view: View
+    _classes: list[Label]  # the model's, and then those that only y has
+    _codes: Ints | None  # each row's position in `_classes`, or -1 if it has no label
+    _is_filled: bool  # unless the display is told otherwise
+    _overlays: Overlays
     _rule: Rule | None
-    _rule_labels: list[Any]
-    _no_equation: str
+    _rule_labels: list[Label]
+    _no_equation: str  # why there is no rule
 
     def __repr__(self) -> str:
         kind, labels = "exact" if self.exact else "traced", listing(self.regions)
         return f"<Boundary of {labels}: {kind}, agreement {self.agreement:.3g}>"
 
-    def to_features(self, points: Any) -> Any:
+    def to_features(self, points: ArrayLike) -> Rows:
         """Build rows for the estimator from places in the picture.
 
         Parameters
@@ -86,16 +93,13 @@ class Boundary:
         array, list, sparse matrix or data frame
             The same kind of container as ``X``, with all its columns.
         """
-        points = np.asarray(points, dtype=float)
-        if points.ndim != 2 or points.shape[1] != 2:
-            raise ValueError(f"points must have the shape (m, 2). Got {points.shape}.")
-        return self._scene.plane.to_features(points)
+        return self._view.to_features(points)
 
     def equation(
         self,
         latex: bool = False,
         digits: int = 4,
-        between: tuple[Any, Any] | None = None,
+        between: tuple[Label, Label] | None = None,
     ) -> str:
         """Write a polynomial border as an equation in the features' names.
 
@@ -117,15 +121,12 @@ class Boundary:
         if self._rule is None:
             raise ValueError(f"This boundary has no equation: {self._no_equation}.")
         labels = self._rule_labels
-        pair = (
-            labels if between is None else list(between if np.iterable(between) else [])
-        )
+        given = labels if between is None else between
+        pair = list(given) if isinstance(given, Iterable) else []
         if len(pair) != 2 or pair[0] == pair[1] or any(p not in labels for p in pair):
             raise ValueError(
                 f"between must be two different classes out of {listing(labels)}. Got "
                 f"{between!r}."
             )
         terms = self._rule.between(*map(labels.index, pair)).terms()
-        return format_equation(
-            terms, (*self._scene.plane.names, "y")[:2], latex, digits
-        )
+        return format_equation(terms, (*self._view.names, "y")[:2], latex, digits)
