@@ -1,0 +1,155 @@
+"""Getting and reading an Axes, and framing it without undoing what the user has set."""
+
+from collections.abc import Sequence
+from datetime import tzinfo
+from typing import Literal
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.colors import to_rgb, to_rgba
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.ticker import AutoLocator
+
+from fitplot._core.scale import LINEAR, AxisState, Transform
+from fitplot._core.types import AskedLimits, Floats, Limits, Points
+from fitplot._draw.style import RGB
+from fitplot._draw.text import literal
+
+
+def check_axes(ax: object, call: str, *, flat: bool = True) -> None:
+    """Refuse a first argument that is no suitable Axes; `call` shows the right call."""
+    if not isinstance(ax, Axes | None):
+        raise TypeError(
+            "ax must be one matplotlib Axes, or None for a new figure. Got "
+            f"{type(ax).__name__}. The Axes comes first: {call}."
+        )
+    if flat and ax is not None and ax.name in ("3d", "polar"):
+        raise ValueError(f"ax must be flat and rectangular. Got a {ax.name} Axes.")
+
+
+def get_axes(ax: Axes | None, projection: Literal["3d"] | None = None) -> Axes:
+    """Return the given Axes, or that of a new pyplot figure."""
+    if ax is not None:
+        return ax
+    import matplotlib.pyplot as plt  # picks a backend, so only when it is needed
+
+    return plt.figure().add_subplot(projection=projection)
+
+
+def axis_states(ax: Axes | None) -> tuple[AxisState, ...]:
+    """Read the fixed limits, the contents and the scale of x and of y."""
+    return () if ax is None else (_axis_state(ax, "x"), _axis_state(ax, "y"))
+
+
+def _axis_state(ax: Axes, name: str) -> AxisState:
+    siblings = getattr(ax, f"get_shared_{name}_axes")().get_siblings(ax)
+    ends = np.ravel(
+        [_axis(a, name).get_data_interval() for a in siblings if a.has_data()]
+    )
+    ends = ends[np.isfinite(ends)]
+    to_page = _axis(ax, name).get_transform()
+    both_ways = Transform(to_page.transform, to_page.inverted().transform)
+    return AxisState(
+        fixed=getattr(ax, f"get_{name}lim")() if _is_fixed(ax, name) else None,
+        shown=(ends.min(), ends.max()) if len(ends) else None,
+        transform=LINEAR if to_page.is_affine else both_ways,
+    )
+
+
+def size_in_points(ax: Axes) -> Floats:
+    """Return the width and height of the Axes."""
+    if ax.get_aspect() != "auto" or ax.get_box_aspect() is not None:
+        ax.get_position()  # which shrinks the Axes to that shape
+    return ax.bbox.size * 72 / ax.figure.dpi
+
+
+def to_shares(ax: Axes, xy: Points) -> Points:
+    """Turn data coordinates into shares of the Axes' width and height."""
+    ax.get_xlim()  # settles any pending autoscaling
+    return (ax.transScale + ax.transLimits).transform(xy)
+
+
+def paper_color(ax: Axes | None) -> RGB:
+    """Return the colour that shows behind what is drawn on the Axes, or a new one."""
+    if ax is None:
+        layers = [mpl.rcParams["axes.facecolor"], mpl.rcParams["figure.facecolor"]]
+    else:
+        layers = [ax.get_facecolor(), ax.figure.patch.get_facecolor()]
+    return to_rgb(next((color for color in layers if to_rgba(color)[3]), "white"))
+
+
+def is_dark(ax: Axes | None) -> bool:
+    """Whether the Axes, or a new one, has a dark background."""
+    return sum(paper_color(ax)) < 1.2
+
+
+def ink_color(ax: Axes) -> str:
+    """Return a near-black or near-white that stands out on the Axes."""
+    return "#f0f0f0" if is_dark(ax) else "#1f1f1f"
+
+
+def label_axes(ax: Axes, *labels: str) -> None:
+    """Label x, y and z in turn, as written, unless they have a label."""
+    for name, label in zip("xyz", labels, strict=False):
+        if not _axis(ax, name).get_label_text():
+            _axis(ax, name).set_label_text(literal(label))
+
+
+def few_ticks(axis: Axis, most_gaps: int) -> None:
+    """Ask for a few round ticks, unless the user has chosen a locator.
+
+    The locator stays matplotlib's default, so that dates can still replace it.
+    """
+    if isinstance(locator := axis.get_major_locator(), AutoLocator):
+        locator.set_params(nbins=most_gaps, steps=[1, 2, 5, 10], min_n_ticks=3)
+
+
+def date_ticks(axis: Axis, zone: tzinfo | str | None = None) -> None:
+    """Show matplotlib's date numbers as dates, unless the user has chosen ticks."""
+    if isinstance(axis.get_major_locator(), AutoLocator):
+        axis.axis_date(zone)
+        locator = AutoDateLocator(zone, minticks=3, maxticks=7)
+        axis.set_major_locator(locator)
+        axis.set_major_formatter(ConciseDateFormatter(locator, zone))
+
+
+def show_limits(ax: Axes, limits: Sequence[Limits], xy: Points | None) -> None:
+    """Widen the view to the limits of x and y, except where the user has fixed it.
+
+    Autoscaling stays on, so that later calls and shared axes can widen the view
+    further. Only points beyond the limits, which would do so too, turn it off.
+    """
+    ax.update_datalim(np.transpose(limits))
+    ax.autoscale_view()
+    for name, (low, high), values in zip(
+        "xy", limits, () if xy is None else xy.T, strict=False
+    ):
+        if not _is_fixed(ax, name) and ((values < low) | (values > high)).any():
+            _set_limits(ax, name, (low, high))
+
+
+def obey_limits(
+    ax: Axes, asked: Sequence[AskedLimits], limits: Sequence[Limits]
+) -> None:
+    """Fix each axis for which the call gave limits; high before low inverts it."""
+    for name, given, ends in zip("xy", asked, limits, strict=False):
+        if given is not None:
+            _set_limits(ax, name, ends)
+            first, last = given
+            if first is not None and last is not None and first > last:
+                _axis(ax, name).set_inverted(True)
+
+
+def _set_limits(ax: Axes, name: str, limits: Limits) -> None:
+    is_inverted = bool(_axis(ax, name).get_inverted())
+    getattr(ax, f"set_{name}lim")(sorted(limits, reverse=is_inverted))
+
+
+def _axis(ax: Axes, name: str) -> Axis:
+    return getattr(ax, f"{name}axis")
+
+
+def _is_fixed(ax: Axes, name: str) -> bool:
+    return not getattr(ax, f"get_autoscale{name}_on")()

@@ -1,0 +1,95 @@
+"""What fitplot remembers of an Axes, kept in one artist that draws nothing."""
+
+from collections import defaultdict
+from typing import Any, Literal
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+
+from fitplot._draw.shapes import bend
+
+# What an artist can be remembered as, and the fact that is kept with it.
+Role = Literal[
+    "model",  # a model's curve, surface or borders: the number of its look
+    "view",  # the View in which it was drawn
+    "baseline",  # a line that all models share, such as chance: its name
+    "fit",  # what a regression display wants its successors to know
+    "scores",  # shading on the scale that all panels share
+    "points",  # a checksum of the rows, and their PointSet
+    "grey",  # grey points: the colour that they take beside another set
+    "entry",  # its Entry in the legend
+    "note",  # the line that it is in, counted upwards from 1
+    "header",  # the empty Axes that lifts the title: its height
+    "label",  # of a point
+    "coverable",  # a legend may hide it
+    "straight",  # its edges are straight in the data, so a log axis bends them
+    "cloud",  # rasterized, except in PostScript
+    "image",  # smooth, so PostScript need not resample it
+]
+
+
+class Memory(Artist):
+    """Artists by role. As a child of the Axes, it is cleared and pickled with it.
+
+    It comes first in each draw, and then suits the other artists to the scales and
+    the file format, which are not known any earlier.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.set_zorder(-1e9)
+        self.set_in_layout(False)
+        self.roles: dict[Role, dict[Any, Any]] = defaultdict(dict)
+        self._before_postscript: dict[Artist, dict[str, object]] = {}
+
+    def draw(self, renderer: RendererBase) -> None:
+        ax: Any = self.axes
+        for artist in recall(ax, "straight"):
+            bend(artist, ax)
+        while self._before_postscript:
+            artist, usual = self._before_postscript.popitem()
+            artist.set(**usual)
+        # PostScript neither compresses an image nor sees through it: rasterized
+        # points would blank out all below, and resampled shading take megabytes.
+        changes = {cloud: {"rasterized": False} for cloud in recall(ax, "cloud")}
+        changes |= {image: {"interpolation": "none"} for image in recall(ax, "image")}  # type: ignore[dict-item]
+        if changes and _is_postscript(ax):
+            for artist, change in changes.items():
+                usual = {key: getattr(artist, f"get_{key}")() for key in change}
+                self._before_postscript[artist] = usual
+                artist.set(**change)
+
+
+def _is_postscript(ax: Axes) -> bool:
+    """`savefig` gives the figure the canvas of the file's format while it draws."""
+    from matplotlib.backends.backend_ps import FigureCanvasPS  # slow, and seldom needed
+
+    return isinstance(ax.figure.canvas, FigureCanvasPS)
+
+
+def memory_of(ax: Axes) -> Memory:
+    """Return the Axes' memory, which is added on first use."""
+    memory = _find(ax) or Memory()
+    if memory.axes is None:
+        ax.add_artist(memory)
+    return memory
+
+
+def remember(ax: Axes, role: Role, artist: Artist, fact: object = None) -> None:
+    """Remember an artist as the latest in a role."""
+    artists = memory_of(ax).roles[role]
+    artists.pop(artist, None)
+    artists[artist] = fact
+
+
+def recall(ax: Axes | None, role: Role) -> dict[Any, Any]:
+    """Return the artists in a role with their facts, less those since removed."""
+    if ax is None or (memory := _find(ax)) is None:
+        return {}
+    present = set(ax.get_children())
+    return {a: fact for a, fact in memory.roles[role].items() if a in present}
+
+
+def _find(ax: Axes) -> Memory | None:
+    return next((a for a in ax.artists if isinstance(a, Memory)), None)

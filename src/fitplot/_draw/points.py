@@ -1,0 +1,198 @@
+"""Scatter plots that stay fair, quick and small however many rows there are."""
+
+import math
+from collections.abc import Mapping, Sized
+from typing import NamedTuple
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.colors import is_color_like, to_rgb
+from matplotlib.markers import MarkerStyle
+
+from fitplot._core.types import Bools, Ints, Points
+from fitplot._draw.axes import paper_color, size_in_points, to_shares
+from fitplot._draw.style import Color, Marker, Style, checked_style, full_names
+
+MOST_VECTORS = 5000  # more make a solid cloud, and most of the time to save it
+_MOST_UNTHINNED = 10_000
+_MOST_LAYERS, _MOST_ARTISTS = 10, 60
+_HARMLESS_OVERLAP = 0.1  # the share of rows that may lie under another class
+_RARE = 0.05  # of the largest class
+COLOR_KEYS = {"c", "color", "facecolor"}
+_ROW_KEYS = {*COLOR_KEYS, "edgecolor", "s", "alpha", "linewidth"}
+_SCATTER_KEYS = {"s", "c", "marker", "vmin", "vmax", "plotnonfinite", "depthshade"}
+# matplotlib fits each marker into one square, so that these look lighter or heavier.
+_AREAS = {"s": 0.8, "D": 0.68, "P": 1.3, "X": 1.3, "p": 1.25, "h": 1.15}
+_AREAS |= dict.fromkeys("^v<>", 1.2)
+
+
+class Mark(NamedTuple):
+    """How one class of points is drawn."""
+
+    color: Color
+    marker: Marker = "o"
+    rim: Color | None = None  # by default the paper's colour
+    hollow: bool | Bools = False  # for all rows, or for each
+    size: float = 1.0  # times the usual width
+
+
+class PointSet(NamedTuple):
+    """The artists of some rows."""
+
+    artists: list[PathCollection]  # from the bottom up
+    by_code: dict[int, PathCollection]  # the first of each class, for the legend
+    n_drawn: int  # fewer than the rows, if they were thinned
+
+
+def checked_point_style(
+    user: Style | None, n_rows: int, rows: Ints | None = None
+) -> Style:
+    """Check `scatter_kwargs`, and cut what it holds for each row down to `rows`."""
+    sample, what = PathCollection([]), "a scatter plot"
+    style = full_names(user, sample, what)
+    for key in {"s", "c"} & style.keys():
+        value = style[key]
+        is_one = is_color_like(value) if key == "c" else np.size(value) == 1
+        if not is_one and np.shape(value)[:1] != (n_rows,):
+            raise ValueError(
+                f"scatter_kwargs[{key!r}] must be one value, or one for each of the "
+                f"{n_rows} rows. Got {value!r:.60}."
+            )
+    checked_style({k: style[k] for k in style.keys() - _SCATTER_KEYS}, sample, what)
+    MarkerStyle(style.get("marker", "o"))
+    return style if rows is None else _for_rows(style, rows, n_rows)
+
+
+def marker_width(ax: Axes, n: int) -> float:
+    """Choose a diameter in points that shrinks as the Axes fills with `n` rows."""
+    area = size_in_points(ax).prod() / (2 if ax.name == "3d" else 1)  # of the box
+    largest = 0.95 * mpl.rcParams["lines.markersize"]
+    return float(min(largest, max(1.4, 1.05 * (area / max(n, 1)) ** 0.28)))
+
+
+def visible_rows(ax: Axes, xy: Points, codes: Ints | None = None) -> Ints:
+    """Pick the rows to draw, in shuffled order if they are thinned.
+
+    Of many rows, one at random stands for all in a cell of half a marker's width, so
+    that every outlier stays and each class shows in proportion. Each class also keeps
+    a quota of its rows, which is all the rows of a rare one.
+    """
+    n = len(xy)
+    if n <= _MOST_UNTHINNED or ax.name == "3d":
+        return np.arange(n)
+    cells = _cells(ax, xy, marker_width(ax, n) / 2)
+    order = np.random.default_rng(0).permutation(n)
+    winners = np.full(cells.max() + 1, -1)
+    winners[cells[order]] = np.arange(n)
+    is_kept = np.zeros(n, dtype=bool)
+    if codes is not None:
+        sizes = _class_sizes(codes)
+        quota = MOST_VECTORS / len(np.unique(codes[order[:1000]]))
+        is_kept = np.arange(n) * sizes[order] < n * quota
+        is_kept &= (sizes < _RARE * sizes.max())[order]
+    is_kept[winners[winners >= 0]] = True
+    return order[is_kept]
+
+
+def scatter(
+    ax: Axes,
+    xy: Points,
+    codes: Ints,
+    marks: Mapping[int, Mark],
+    width: float,
+    defaults: Style,
+    user: Style,
+) -> PointSet:
+    """Draw each class in its mark, interleaved where they overlap.
+
+    One colour a call is ten times as fast as a colour a point, but lets the last
+    class bury the others. So crowded classes take turns, in ever thinner layers, and
+    rare ones lie on top.
+    """
+    has_classes = len(marks) > 1
+    rows = visible_rows(ax, xy, codes if has_classes else None)
+    layers = _layers(ax, xy[rows], codes[rows], width) if has_classes else 0 * rows
+    sizes = {code: np.count_nonzero(codes == code) for code in marks}
+    styles = {}
+    for code in filter(sizes.get, marks):
+        is_rare = sizes[code] < _RARE * max(sizes.values())
+        own = defaults | {"zorder": defaults["zorder"] + 0.01 * is_rare}
+        styles[code] = _style(ax, marks[code], width, own, user)
+    drawn = PointSet([], {}, len(rows))
+    for layer in range(layers.max(initial=0) + 1):
+        for code in list(styles)[:: -1 if layer % 2 else 1]:
+            chosen = rows[(layers == layer) & (codes[rows] == code)]
+            if len(chosen) or layer == 0:
+                style = _for_rows(styles[code], chosen, len(xy))
+                drawn.artists.append(ax.scatter(*xy[chosen].T, **style))
+                drawn.by_code.setdefault(code, drawn.artists[-1])
+    return drawn
+
+
+def _style(ax: Axes, mark: Mark, width: float, defaults: Style, user: Style) -> Style:
+    """Return the keywords for `Axes.scatter`: the mark's, the caller's, the user's."""
+    if COLOR_KEYS & user.keys():
+        defaults = {
+            k: defaults[k] for k in defaults.keys() - {*COLOR_KEYS, "cmap", "norm"}
+        }
+    given, paper = defaults | user, paper_color(ax)
+    area = (mark.size * width) ** 2 * _AREAS.get(str(mark.marker), 1)
+    style: Style = {"marker": mark.marker, "s": area, "linewidth": 0}
+    if not COLOR_KEYS & given.keys():
+        style["color"] = mark.color
+    if not MarkerStyle(given.get("marker", mark.marker)).is_filled():
+        style["linewidth"] = width / 5
+    elif np.any(mark.hollow) and is_color_like((style | given).get("color")):
+        color = to_rgb(given.pop("color", style.pop("color", mark.color)))
+        faces = np.where(np.reshape(mark.hollow, (-1, 1)), paper, color)
+        style["facecolor"] = "none" if mark.hollow is True else faces
+        style |= {"edgecolor": color, "linewidth": width / 7}
+    elif width >= 2.5:  # a rim would wash smaller points out
+        style |= {"edgecolor": mark.rim or paper, "linewidth": width / 14}
+    values = np.asarray(given.get("c", ""))
+    if values.ndim == 1 and values.dtype.kind in "iuf" and "norm" not in given:
+        # Or each class and layer would have a colour scale of its own.
+        style |= {"vmin": np.nanmin(values), "vmax": np.nanmax(values)}
+    return style | given
+
+
+def _for_rows(style: Style, rows: Ints, n: int) -> Style:
+    """Cut the keywords that hold a value for each of `n` rows down to some rows."""
+
+    def is_by_row(key: str, value: object) -> bool:
+        is_one = isinstance(value, str) or ("color" in key and is_color_like(value))
+        return isinstance(value, Sized) and not is_one and np.shape(value)[:1] == (n,)  # type: ignore[call-overload]
+
+    keys = [key for key in _ROW_KEYS & style.keys() if is_by_row(key, style[key])]
+    return style | {key: np.asarray(style[key])[rows] for key in keys}
+
+
+def _class_sizes(codes: Ints) -> Ints:
+    """Return, for each row, the number of rows in its class."""
+    from_zero = codes - codes.min()
+    return np.bincount(from_zero)[from_zero]
+
+
+def _cells(ax: Axes, xy: Points, width: float) -> Ints:
+    """Number the square of `width` points in which each row is drawn."""
+    counts = np.ceil(size_in_points(ax) / width)
+    # Rows out of view keep cells of their own for a while, for those who zoom out.
+    cells = (np.nan_to_num(to_shares(ax, xy)).clip(-1, 2) + 1) * counts
+    column, row = cells.astype(np.intp).T
+    return column * int(3 * counts[1] + 1) + row
+
+
+def _layers(ax: Axes, xy: Points, codes: Ints, width: float) -> Ints:
+    """Deal the rows into as many layers as the depth of their overlap calls for."""
+    cells = _cells(ax, xy[:, :2], width)
+    on_top = np.empty(cells.max(initial=0) + 1, dtype=codes.dtype)
+    on_top[cells] = codes
+    is_buried = on_top[cells] != codes
+    if is_buried.sum() <= _HARMLESS_OVERLAP * len(xy):
+        return np.zeros(len(xy), dtype=np.intp)
+    depth = np.quantile(np.bincount(cells)[cells[is_buried]], 0.75)
+    most = max(2, min(_MOST_LAYERS, _MOST_ARTISTS // len(np.unique(codes))))
+    n_layers = min(most, round(2 * math.log2(depth)))
+    return np.minimum(np.random.default_rng(0).geometric(0.4, len(xy)), n_layers) - 1

@@ -1,0 +1,66 @@
+"""Polygons and lines as matplotlib's paths, which stay true on a log axis."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import shapely
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+
+from fitplot._core.types import Points
+
+_MOST_SAG = 0.05  # pixels between a straight piece and the curve that it stands for
+_MOST_HALVINGS = 24
+
+
+def region_path(region: shapely.Geometry) -> Path:
+    """Make one compound path of polygons whose holes wind against their shells."""
+    rings = shapely.get_rings(shapely.get_parts(region))
+    vertices, sizes = shapely.get_coordinates(rings), shapely.get_num_points(rings)
+    codes, stops = np.full(len(vertices), Path.LINETO), sizes.cumsum()
+    codes[stops - sizes], codes[stops - 1] = Path.MOVETO, Path.CLOSEPOLY
+    return Path(vertices, codes)
+
+
+def line_vertices(lines: Iterable[shapely.Geometry]) -> list[Points]:
+    """Return the vertices of each part of each line."""
+    parts = shapely.get_parts(list(lines))
+    stops = shapely.get_num_points(parts).cumsum()
+    return np.split(shapely.get_coordinates(parts), stops)[:-1]
+
+
+def bend(artist: Artist, ax: Axes) -> None:
+    """Add vertices to the edges that are straight in the data but not on the page.
+
+    matplotlib joins vertices by straight lines even on a log axis. The new ones lie
+    on the old edges, so the shape in data coordinates does not change.
+    """
+    if ax.transScale.is_affine:
+        return
+    if isinstance(artist, PathPatch):
+        artist.set_path(_bent(artist.get_path(), ax))
+    elif isinstance(artist, LineCollection):
+        artist.set_segments([_bent(path, ax).vertices for path in artist.get_paths()])
+    elif isinstance(artist, Line2D):
+        artist.set_data(*np.transpose(_bent(Path(artist.get_xydata()), ax).vertices))
+
+
+def _bent(path: Path, ax: Axes) -> Path:
+    """Halve each piece until its midpoint lies on its chord (adaptive subdivision)."""
+    vertices, codes = np.asarray(path.vertices), path.codes
+    for _ in range(_MOST_HALVINGS):
+        middles = (vertices[1:] + vertices[:-1]) / 2
+        ends, centres = map(ax.transData.transform, (vertices, middles))
+        (dx, dy), (x, y) = np.diff(ends, axis=0).T, (centres - ends[:-1]).T
+        sags = np.abs(dx * y - dy * x) > _MOST_SAG * np.hypot(dx, dy)
+        if codes is not None:
+            sags &= np.asarray(codes)[1:] != Path.MOVETO
+        if not len(after := np.flatnonzero(sags) + 1):
+            break
+        vertices = np.insert(vertices, after, middles[sags], axis=0)
+        codes = None if codes is None else np.insert(codes, after, Path.LINETO)
+    return Path(vertices, codes)

@@ -1,0 +1,83 @@
+"""Text that is drawn as the user wrote it."""
+
+from functools import lru_cache
+
+import matplotlib as mpl
+from matplotlib.cbook import is_math_text
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+
+# Legends drop labels that start with an underscore, unless this stands before it.
+ZERO_WIDTH = "\N{ZERO WIDTH SPACE}"
+
+_TEX = str.maketrans(
+    {character: "\\" + character for character in "#$%&_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "−": "$-$",
+        "±": r"$\pm$",
+        "≤": r"$\leq$",
+        "≥": r"$\geq$",
+    }
+)
+
+
+def literal(value: object) -> str:
+    """Escape a whole string, so that neither mathtext nor LaTeX reads it as markup."""
+    text = str(value)
+    if mpl.rcParams["text.usetex"]:
+        return text.translate(_TEX)
+    if mpl.rcParams["text.parse_math"] and (text.count("$") > 1 or r"\$" in text):
+        return text.replace("$", r"\$")
+    return text
+
+
+def with_math(value: object) -> str:
+    """Keep the mathtext in a name that the user passed, and escape any other name."""
+    text = str(value)
+    if not is_math_text(text):
+        return literal(text)
+    try:
+        text_width(text, 10)
+    except ValueError as error:
+        raise ValueError(
+            f"A name between dollar signs must be valid mathtext. Got {text!r}. Write "
+            r"\$ for a dollar sign."
+        ) from error
+    return text
+
+
+def legend_label(text: str) -> str:
+    """Make an escaped string safe as an artist's label."""
+    return ZERO_WIDTH + text if text.startswith("_") or not text else text
+
+
+def font_points(size: float | str) -> float:
+    """Resolve a size such as "small" to points."""
+    return FontProperties(size=size).get_size_in_points()
+
+
+def small_font() -> float:
+    """Return the size for notes: below the labels', but legible in print."""
+    ticks = font_points(mpl.rcParams["xtick.labelsize"])  # some themes raise only these
+    return max(7.0, font_points("small"), 0.8 * ticks)
+
+
+def text_width(text: str, size: float) -> float:
+    """Measure the widest line in points, without a renderer."""
+    is_math = mpl.rcParams["text.parse_math"] and not mpl.rcParams["text.usetex"]
+    font = FontProperties(size=size)
+    return max(
+        _line_width(line, font, is_math and is_math_text(line))
+        for line in text.split("\n")
+    )
+
+
+@lru_cache(maxsize=512)  # fitting and placing a legend measure the same words again
+def _line_width(line: str, font: FontProperties, is_math: bool) -> float:
+    return text_to_path.get_text_width_height_descent(line, font, ismath=is_math)[0]
