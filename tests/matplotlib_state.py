@@ -47,7 +47,9 @@ def changes_made_by_importing():
     for module in pkgutil.iter_modules(matplotlib.__path__):
         if module.name not in NOT_LIBRARY and not module.name.startswith("_"):
             import_module(f"matplotlib.{module.name}")
-    Figure().add_subplot().scatter([], [])  # fills the caches of shapes
+    figure = Figure()
+    figure.add_subplot().scatter([0], [0])
+    figure.draw_without_rendering()  # fills the caches of shapes, which are no change
     names = sorted(filter(is_matplotlibs, sys.modules))
     before = snapshot(names)
     for module in pkgutil.walk_packages(import_module("fitplot").__path__, "fitplot."):
