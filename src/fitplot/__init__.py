@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fitplot.boundary.compute import compute_boundary as compute_boundary
     from fitplot.boundary.display import BoundaryDisplay as BoundaryDisplay
-    from fitplot.boundary.helper import plot_boundary as plot_boundary
+    from fitplot.boundary.display import plot_boundary as plot_boundary
     from fitplot.boundary.result import Boundary as Boundary
     from fitplot.regression.compute import compute_regression as compute_regression
     from fitplot.regression.display import RegressionDisplay as RegressionDisplay
@@ -22,7 +22,7 @@ __version__ = "0.2.0"
 
 # Each name loads on first use, so that numbers alone never import matplotlib.
 _HOMES = {
-    "plot_boundary": "boundary.helper",
+    "plot_boundary": "boundary.display",
     "BoundaryDisplay": "boundary.display",
     "compute_boundary": "boundary.compute",
     "Boundary": "boundary.result",
