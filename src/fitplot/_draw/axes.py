@@ -12,7 +12,7 @@ from matplotlib.colors import to_rgb, to_rgba
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import AutoLocator
 
-from fitplot._core.scale import LINEAR, AxisState, Transform
+from fitplot._core.scale import FREE, LINEAR, AxisState, Transform
 from fitplot._core.types import AskedLimits, Floats, Limits, Points
 from fitplot._draw.style import RGB
 from fitplot._draw.text import literal
@@ -40,7 +40,7 @@ def get_axes(ax: Axes | None, projection: Literal["3d"] | None = None) -> Axes:
 
 def axis_states(ax: Axes | None) -> tuple[AxisState, ...]:
     """Read the fixed limits, the contents and the scale of x and of y."""
-    return () if ax is None else (_axis_state(ax, "x"), _axis_state(ax, "y"))
+    return tuple(FREE if ax is None else _axis_state(ax, name) for name in "xy")
 
 
 def _axis_state(ax: Axes, name: str) -> AxisState:
@@ -62,7 +62,7 @@ def size_in_points(ax: Axes) -> Floats:
     """Return the width and height of the Axes."""
     if ax.get_aspect() != "auto" or ax.get_box_aspect() is not None:
         ax.get_position()  # which shrinks the Axes to that shape
-    return ax.bbox.size * 72 / ax.figure.dpi
+    return np.array(ax.bbox.size) * 72 / ax.figure.dpi
 
 
 def to_shares(ax: Axes, xy: Points) -> Points:

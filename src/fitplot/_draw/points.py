@@ -116,7 +116,7 @@ def scatter(
     layers = _layers(ax, xy[rows], codes[rows], width) if has_classes else 0 * rows
     sizes = {code: np.count_nonzero(codes == code) for code in marks}
     styles = {}
-    for code in filter(sizes.get, marks):
+    for code in filter(sizes.get, marks) if has_classes else marks:
         is_rare = sizes[code] < _RARE * max(sizes.values())
         own = defaults | {"zorder": defaults["zorder"] + 0.01 * is_rare}
         styles[code] = _style(ax, marks[code], width, own, user)
