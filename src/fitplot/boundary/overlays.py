@@ -145,8 +145,9 @@ def probability_lines(
 ) -> Contours:
     if probability is None:
         raise ValueError(
-            f"levels needs probabilities. Got {model.name}, which has no predict_proba. "
-            "Calibrate it with CalibratedClassifierCV, or use shade=True."
+            f"levels needs probabilities. Got {model.name}, which has no "
+            "predict_proba. Calibrate it with CalibratedClassifierCV, or use "
+            "shade=True."
         )
     return probability.contours(np.unique(levels).tolist())
 
