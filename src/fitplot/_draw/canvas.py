@@ -169,7 +169,7 @@ class Canvas:
         )
         for artist in drawn.artists:
             if is_cloud:
-                remember(ax, "cloud", artist)
+                remember(ax, "postscript", artist, {"rasterized": False})
             if once:
                 remember(ax, "points", artist, (checksum, drawn))
         if over_frame and drawn.artists:
@@ -246,7 +246,7 @@ class Canvas:
         self.ax.add_collection(lines, autolim=False)
         self._note_roles(lines, straight, coverable)
         if style.get("rasterized"):
-            remember(self.ax, "cloud", lines)
+            remember(self.ax, "postscript", lines, {"rasterized": False})
         return lines
 
     def band(
@@ -263,7 +263,8 @@ class Canvas:
         A light colour at half opacity still shows the curve in EPS, which is opaque.
         """
         face, is_known = self.fade(color, strength), np.isfinite(upper - lower).tolist()
-        style = {"facecolor": face, "alpha": 0.5, "linewidth": 0, "zorder": 1.6} | style
+        own: Style = {"facecolor": face, "alpha": 0.5, "linewidth": 0, "zorder": 1.6}
+        style = own | style
         band = FillBetweenPolyCollection("x", x, lower, upper, where=is_known, **style)
         self.ax.add_collection(band, autolim=False)
         return band
@@ -333,7 +334,7 @@ class Canvas:
                 ax, origin="lower", extent=extent, interpolation="bilinear"
             )
             image.set_data(values.T)
-            remember(ax, "image", ax.add_image(image))
+            remember(ax, "postscript", ax.add_image(image), {"interpolation": "none"})
         else:  # computed for a log axis, so evenly spaced only on the page
             image = ax.pcolormesh(x, y, values.T, shading="gouraud", rasterized=True)
         image.set(cmap=colors, norm=norm, zorder=zorder, clip_path=region)
@@ -418,7 +419,7 @@ class Canvas:
         if not longest:
             return []
         room, font = survey(self.ax), small_font()
-        size = _text_size(f"{np.max(contours.levels):g}", font)
+        size = _text_size(f"{max(contours.levels):g}", font)
         spots = spots_along(room, [shares[k] * room.size for k in longest], size)
         places = [tuple(lines[k][spot]) for k, spot in zip(longest, spots, strict=True)]
         style: Style = {"colors": [color], "fontsize": font, "inline_spacing": 2}

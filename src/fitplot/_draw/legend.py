@@ -278,7 +278,9 @@ def _free_space(ax: Axes) -> Floats:
     others = [other.get_position() for other in ax.figure.axes if other is not ax]
     right = any(o.x0 >= box.x1 and o.y0 < box.y1 and o.y1 > box.y0 for o in others)
     above = any(o.y0 >= box.y1 and o.x0 < box.x1 and o.x1 > box.x0 for o in others)
-    return np.where([right, above], 0, (1 - box.max) * size_in_points(ax) / box.size)
+    return np.where(
+        [right, above], 0, np.subtract(1, box.max) * size_in_points(ax) / box.size
+    )
 
 
 def notes_height(ax: Axes) -> float:

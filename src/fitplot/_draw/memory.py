@@ -3,11 +3,12 @@
 from collections import defaultdict
 from typing import Any, Literal
 
-from matplotlib.artist import Artist
+from matplotlib.artist import Artist, getp
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 
 from fitplot._draw.shapes import bend
+from fitplot._draw.style import Style
 
 # What an artist can be remembered as, and the fact that is kept with it.
 Role = Literal[
@@ -24,8 +25,7 @@ Role = Literal[
     "label",  # of a point
     "coverable",  # a legend may hide it
     "straight",  # its edges are straight in the data, so a log axis bends them
-    "cloud",  # rasterized, except in PostScript
-    "image",  # smooth, so PostScript need not resample it
+    "postscript",  # the properties that it has only in such a file
 ]
 
 
@@ -41,7 +41,7 @@ class Memory(Artist):
         self.set_zorder(-1e9)
         self.set_in_layout(False)
         self.roles: dict[Role, dict[Any, Any]] = defaultdict(dict)
-        self._before_postscript: dict[Artist, dict[str, object]] = {}
+        self._before_postscript: dict[Artist, Style] = {}
 
     def draw(self, renderer: RendererBase) -> None:
         ax: Any = self.axes
@@ -52,12 +52,9 @@ class Memory(Artist):
             artist.set(**usual)
         # PostScript neither compresses an image nor sees through it: rasterized
         # points would blank out all below, and resampled shading take megabytes.
-        changes = {cloud: {"rasterized": False} for cloud in recall(ax, "cloud")}
-        changes |= {image: {"interpolation": "none"} for image in recall(ax, "image")}  # type: ignore[dict-item]
-        if changes and _is_postscript(ax):
+        if (changes := recall(ax, "postscript")) and _is_postscript(ax):
             for artist, change in changes.items():
-                usual = {key: getattr(artist, f"get_{key}")() for key in change}
-                self._before_postscript[artist] = usual
+                self._before_postscript[artist] = {k: getp(artist, k) for k in change}
                 artist.set(**change)
 
 

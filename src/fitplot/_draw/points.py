@@ -1,7 +1,7 @@
 """Scatter plots that stay fair, quick and small however many rows there are."""
 
 import math
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping, Sequence, Sized
 from typing import NamedTuple
 
 import matplotlib as mpl
@@ -20,6 +20,7 @@ _MOST_UNTHINNED = 10_000
 _MOST_LAYERS, _MOST_ARTISTS = 10, 60
 _HARMLESS_OVERLAP = 0.1  # the share of rows that may lie under another class
 _RARE = 0.05  # of the largest class
+_QUOTA = 2000
 COLOR_KEYS = {"c", "color", "facecolor"}
 _ROW_KEYS = {*COLOR_KEYS, "edgecolor", "s", "alpha", "linewidth"}
 _SCATTER_KEYS = {"s", "c", "marker", "vmin", "vmax", "plotnonfinite", "depthshade"}
@@ -72,12 +73,12 @@ def marker_width(ax: Axes, n: int) -> float:
     return float(min(largest, max(1.4, 1.05 * (area / max(n, 1)) ** 0.28)))
 
 
-def visible_rows(ax: Axes, xy: Points, codes: Ints | None = None) -> Ints:
+def visible_rows(ax: Axes, xy: Points, favoured: Sequence[Ints] = ()) -> Ints:
     """Pick the rows to draw, in shuffled order if they are thinned.
 
     Of many rows, one at random stands for all in a cell of half a marker's width, so
-    that every outlier stays and each class shows in proportion. Each class also keeps
-    a quota of its rows, which is all the rows of a rare one.
+    that every outlier stays and each class shows in proportion. Each `favoured` set of
+    rows, such as a rare class, keeps a quota on top of that.
     """
     n = len(xy)
     if n <= _MOST_UNTHINNED or ax.name == "3d":
@@ -87,13 +88,10 @@ def visible_rows(ax: Axes, xy: Points, codes: Ints | None = None) -> Ints:
     winners = np.full(cells.max() + 1, -1)
     winners[cells[order]] = np.arange(n)
     is_kept = np.zeros(n, dtype=bool)
-    if codes is not None:
-        sizes = _class_sizes(codes)
-        quota = MOST_VECTORS / len(np.unique(codes[order[:1000]]))
-        is_kept = np.arange(n) * sizes[order] < n * quota
-        is_kept &= (sizes < _RARE * sizes.max())[order]
-    is_kept[winners[winners >= 0]] = True
-    return order[is_kept]
+    is_kept[order[winners[winners >= 0]]] = True
+    for rows in favoured:
+        is_kept[rows[:: math.ceil(len(rows) / _QUOTA)]] = True
+    return order[is_kept[order]]
 
 
 def scatter(
@@ -111,14 +109,13 @@ def scatter(
     class bury the others. So crowded classes take turns, in ever thinner layers, and
     rare ones lie on top.
     """
-    has_classes = len(marks) > 1
-    rows = visible_rows(ax, xy, codes if has_classes else None)
-    layers = _layers(ax, xy[rows], codes[rows], width) if has_classes else 0 * rows
     sizes = {code: np.count_nonzero(codes == code) for code in marks}
+    rare = [code for code in marks if 0 < sizes[code] < _RARE * max(sizes.values())]
+    rows = visible_rows(ax, xy, [np.flatnonzero(codes == code) for code in rare])
+    layers = _layers(ax, xy[rows], codes[rows], width) if len(marks) > 1 else 0 * rows
     styles = {}
     for code in filter(sizes.get, marks) if has_classes else marks:
-        is_rare = sizes[code] < _RARE * max(sizes.values())
-        own = defaults | {"zorder": defaults["zorder"] + 0.01 * is_rare}
+        own = defaults | {"zorder": defaults["zorder"] + 0.01 * (code in rare)}
         styles[code] = _style(ax, marks[code], width, own, user)
     drawn = PointSet([], {}, len(rows))
     for layer in range(layers.max(initial=0) + 1):
@@ -167,12 +164,6 @@ def _for_rows(style: Style, rows: Ints, n: int) -> Style:
 
     keys = [key for key in _ROW_KEYS & style.keys() if is_by_row(key, style[key])]
     return style | {key: np.asarray(style[key])[rows] for key in keys}
-
-
-def _class_sizes(codes: Ints) -> Ints:
-    """Return, for each row, the number of rows in its class."""
-    from_zero = codes - codes.min()
-    return np.bincount(from_zero)[from_zero]
 
 
 def _cells(ax: Axes, xy: Points, width: float) -> Ints:

@@ -65,7 +65,7 @@ def survey(ax: Axes) -> Room:
     ax.get_xlim()  # settles any pending autoscaling
     size, to_axes = size_in_points(ax), ax.transAxes.inverted()
     coverable, notes = recall(ax, "coverable"), recall(ax, "note")
-    inks = [np.empty((0, 2))], [np.empty((0, 2))]
+    inks: list[list[Points]] = [[np.empty((0, 2))], [np.empty((0, 2))]]  # full, faint
     for artist, pixels, is_line in _drawn(ax):
         if artist.get_visible():
             shares = to_axes.transform(pixels)
