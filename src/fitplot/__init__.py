@@ -8,15 +8,15 @@ if TYPE_CHECKING:
     from fitplot.boundary.display import BoundaryDisplay as BoundaryDisplay
     from fitplot.boundary.display import plot_boundary as plot_boundary
     from fitplot.boundary.result import Boundary as Boundary
+    from fitplot.curves.display_roc import RocDisplay as RocDisplay
+    from fitplot.curves.display_roc import plot_roc as plot_roc
+    from fitplot.curves.roc import Roc as Roc
+    from fitplot.curves.roc import compare_roc as compare_roc
+    from fitplot.curves.roc import compute_roc as compute_roc
     from fitplot.regression.compute import compute_regression as compute_regression
     from fitplot.regression.display import RegressionDisplay as RegressionDisplay
     from fitplot.regression.helper import plot_regression as plot_regression
     from fitplot.regression.result import Regression as Regression
-    from fitplot.roc.compare import compare_roc as compare_roc
-    from fitplot.roc.compute import compute_roc as compute_roc
-    from fitplot.roc.curve import Roc as Roc
-    from fitplot.roc.display import RocDisplay as RocDisplay
-    from fitplot.roc.helper import plot_roc as plot_roc
 
 __version__ = "0.2.0"
 
@@ -26,11 +26,11 @@ _HOMES = {
     "BoundaryDisplay": "boundary.display",
     "compute_boundary": "boundary.compute",
     "Boundary": "boundary.result",
-    "plot_roc": "roc.helper",
-    "RocDisplay": "roc.display",
-    "compute_roc": "roc.compute",
-    "compare_roc": "roc.compare",
-    "Roc": "roc.curve",
+    "plot_roc": "curves.display_roc",
+    "RocDisplay": "curves.display_roc",
+    "compute_roc": "curves.roc",
+    "compare_roc": "curves.roc",
+    "Roc": "curves.roc",
     "plot_regression": "regression.helper",
     "RegressionDisplay": "regression.display",
     "compute_regression": "regression.compute",

@@ -74,3 +74,13 @@ def test_the_seed_decides_the_pointwise_band():
     roc = binormal(40)
     assert_array_equal(roc.band(), roc.band())
     assert not np.array_equal(roc.band(), roc.band(random_state=1))
+
+
+@pytest.mark.parametrize("kind", ["pointwise", "simultaneous"])
+def test_a_band_takes_the_level_of_its_curve_unless_told(kind):
+    y = np.arange(80) % 2
+    scores = np.random.default_rng(3).normal(size=80) + y
+    usual, loose = compute_roc(y, scores), compute_roc(y, scores, level=0.7)
+    assert_array_equal(loose.band(kind), usual.band(kind, level=0.7))
+    assert_array_equal(loose.band(kind, level=0.95), usual.band(kind))
+    assert np.mean(loose.band(kind).lower) > np.mean(usual.band(kind).lower)

@@ -94,7 +94,7 @@ def test_an_area_below_one_never_prints_as_one():
     assert "AUC 1.000 " in draw(scores=scores).line_.get_label()
     scores[99] = 100.5
     label = draw(scores=scores, max_fpr=0.5).line_.get_label()
-    assert "AUC 0.9999 " in label
+    assert label.split()[:2] == ["AUC", "0.9999"]
     assert "1.0" not in label
 
 
@@ -181,12 +181,30 @@ def test_legend_fits_a_column_and_keeps_off_the_curves(style, kind):
         assert not box.count_contains(ax.transData.transform(line.get_xydata()))
 
 
-def test_a_table_heading_never_stands_over_numbers_of_another_level():
-    ax = Figure(figsize=(3.5, 3.5)).add_subplot()
-    draw_classes(ax, [*"abcd"])
-    later = draw_classes(ax, [*"abcd"], level=0.8)
-    assert ax.get_legend().get_title().get_text() == "AUC (95% CI)"
-    assert "80% CI" in later.lines_[0].get_label()
+@pytest.mark.parametrize("inches", [3.5, 9])
+def test_each_entry_stands_alone_in_a_rebuilt_legend(inches):
+    ax = Figure(figsize=(inches, inches)).add_subplot()
+    displays = [draw_classes(ax, [*"abcd"], level=level) for level in (0.95, 0.8)]
+    assert not ax.get_legend().get_title().get_text()
+    ax.legend()
+    for display, level in zip(displays, ("95%", "80%"), strict=True):
+        for roc, line in zip(display.curves[:4], display.lines_, strict=False):
+            low, high = roc.auc_ci
+            assert line.get_label() in entries(ax)
+            assert line.get_label().startswith(f"{roc.name}: AUC {roc.auc:.3f}")
+            assert f"{level} CI {low:.3f}–{high:.3f}" in line.get_label()
+
+
+@pytest.mark.parametrize("inches", [3.5, 9])
+def test_a_p_value_stands_by_the_area_that_it_tests(inches):
+    ax = Figure(figsize=(inches, inches)).add_subplot()
+    models = MODELS | {"Rounded": SCORES.round(1)}
+    first, *later = draw(ax, models, compare=True, max_fpr=0.2).lines_
+    assert "reference" in first.get_label().partition("partial AUC")[0]
+    for line in later:
+        whole, partial = line.get_label().split("partial AUC")
+        assert ", p " in whole
+        assert "p" not in partial
 
 
 @pytest.mark.parametrize("average", ["macro", None])

@@ -129,7 +129,7 @@ def test_a_bad_name_makes_no_figure():
 
 
 def test_weights_that_are_text_are_named():
-    with pytest.raises(ValueError, match="sample_weight must be numbers"):
+    with pytest.raises(ValueError, match="sample_weight must be real numbers"):
         compute_roc([0, 1], [0.2, 0.6], sample_weight=["a", "b"])
 
 

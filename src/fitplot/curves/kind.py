@@ -18,6 +18,7 @@ from fitplot.curves.sample import OperatingPoint, Rule, Sample
 
 Average = Literal["macro", "weighted", "micro", None]
 MarkRule = Rule | Literal["model"]
+MarkRules = MarkRule | Sequence[MarkRule] | Floats | None
 
 
 class Statistic(NamedTuple):
@@ -66,7 +67,7 @@ class Kind(BaseOptions, ABC, Generic[C]):
     level: float = 0.95
     band: str | None = None  # and this to its own bands
     compare: bool = False
-    mark: MarkRule | Sequence[MarkRule] | Floats | None = None
+    mark: MarkRules = None
 
     @property
     def mark_rules(self) -> list[MarkRule]:

@@ -50,14 +50,6 @@ class Polyline(NamedTuple):
         keep = keep[np.r_[True, keep[1:] > keep[:-1]]]
         return Polyline(x[keep], y[keep])
 
-    def subdivide(self, lowest: float) -> "Polyline":
-        """Add vertices from ``lowest`` on, so that diagonals bend on a log axis."""
-        x, y = self
-        added = np.geomspace(np.clip(lowest, 1e-12, x[-1]), x[-1], 600)
-        added = np.setdiff1d(added[added < x[-1]], x)
-        places, heights = np.searchsorted(x, added), self.height(added, "left")
-        return Polyline(np.insert(x, places, added), np.insert(y, places, heights))
-
 
 def mean_line(lines: Sequence[Polyline], weights: Floats) -> Polyline:
     """Average vertically at every vertex, so that the area is the mean of the areas."""

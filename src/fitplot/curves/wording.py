@@ -6,20 +6,18 @@ from fitplot.curves.kind import Statistic
 from fitplot.curves.report import Mark
 
 
-def summary(
-    statistics: Sequence[Statistic], level: float, digits: int, *, narrow: bool
-) -> str:
-    """Word a curve's statistics in one line, or narrowly in several."""
-    phrases = []
+def summaries(statistics: Sequence[Statistic], level: float, digits: int) -> list[str]:
+    """Word a curve's statistics in one line, and more narrowly in several."""
+    wide, narrow = [], []
     for statistic in statistics:
-        phrase = f"{statistic.label} {_number(statistic.estimate, digits)}"
-        if doubt := _doubt(statistic, level, digits):
-            phrase += f"\n{doubt}" if narrow else f" ({doubt})"
-        phrases.append(phrase + _test(statistic))
-    return ("\n" if narrow else "; ").join(phrases)
+        estimate = f"{statistic.label} {_number(statistic.estimate, digits)}"
+        doubt, test = _doubt(statistic, level, digits), _test(statistic)
+        wide.append(estimate + (doubt and f" ({doubt})") + test)
+        narrow.append(estimate + (doubt and f"\n{doubt}") + test)
+    return ["; ".join(wide), "\n".join(narrow)]
 
 
-def range_over_classes(statistics: Sequence[Statistic], digits: int) -> str:
+def class_range(statistics: Sequence[Statistic], digits: int) -> str:
     """The one entry of more classes than a legend can list, from a statistic each."""
     estimates = [statistic.estimate for statistic in statistics]
     low, high = _number(min(estimates), digits), _number(max(estimates), digits)

@@ -1,0 +1,373 @@
+"""The display that all kinds of score curve share."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Generic, Self
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from fitplot._core.labels import as_text
+from fitplot._core.model import Model
+from fitplot._core.options import Keywords, check_digits, shows_options
+from fitplot._core.types import Estimator, Rows, Vector
+from fitplot._draw import axes
+from fitplot._draw.canvas import Canvas
+from fitplot._draw.legend import check_legend
+from fitplot._draw.style import LINE_STYLES, Style, checked_style
+from fitplot._draw.text import font_points, legend_label, literal, small_font, with_math
+from fitplot.curves import wording
+from fitplot.curves.intervals import Comparison
+from fitplot.curves.kind import C, Curve, Kind
+from fitplot.curves.report import Report, Series, report_folds, report_models
+from fitplot.curves.sample import OperatingPoint
+from fitplot.curves.scoring import read_data, score_folds, score_rows
+
+_SCORES_CALL = "plot_{0}(ax, y_true=y, y_score=scores)"
+_CALLS = "plot_{0}(ax, estimator, X, y) or " + _SCORES_CALL
+
+
+class CurveDisplay(ABC, Generic[C]):
+    """Score curves of one kind. A subclass names the kind, and draws its baseline."""
+
+    _kind: ClassVar[type[Kind[Any]]]
+    _result: ClassVar[type[Curve]]
+    _stem: ClassVar[str]  # of its plot_ and compute_ functions
+    _axis_labels: ClassVar[tuple[str, str]]
+    _corner: ClassVar[str]  # where the legend is likely to find room
+
+    def __init_subclass__(cls) -> None:
+        """Name the kind's options in the signature of each constructor."""
+        super().__init_subclass__()
+        show = shows_options(cls._kind, cls.plot)
+        for name in "from_estimator", "from_predictions", "from_cv_results":
+            setattr(cls, name, classmethod(show(getattr(cls, name).__func__)))
+
+    def __init__(
+        self, curves: C | Sequence[C] | Report[C], *, name: str | None = None
+    ) -> None:
+        self._report = curves if isinstance(curves, Report) else self._plain(curves)
+        self.name = name
+
+    @property
+    def curves(self) -> list[C]:
+        return [series.curve for series in self._report.series]
+
+    @property
+    def curve(self) -> C:
+        return self._report.main.curve
+
+    @property
+    def operating_points(self) -> list[list[OperatingPoint]]:
+        return [[mark.point for mark in series.marks] for series in self._report.series]
+
+    @property
+    def comparisons(self) -> dict[str | None, Comparison]:
+        tests = {s.curve.name: s.statistics[0].comparison for s in self._report.series}
+        return {name: t for name, t in tests.items() if isinstance(t, Comparison)}
+
+    @classmethod
+    def from_estimator(
+        cls,
+        estimator: Estimator,
+        X: Rows,
+        y: Vector,
+        *,
+        ax: Axes | None = None,
+        **keywords: Any,
+    ) -> Self:
+        """Draw the curve of a fitted classifier, or of a dict of them by name.
+
+        The parameters are those of the ``plot_`` function, such as :func:`plot_roc`.
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> from fitplot import RocDisplay
+        >>> X, y = [[1], [2], [4], [3]], [0, 0, 1, 1]
+        >>> RocDisplay.from_estimator(LogisticRegression().fit(X, y), X, y).curve.auc
+        1.0
+        """
+        kind, style = cls._kind.split(keywords)
+        name = style.get("name")
+        advice = f"For labels and scores, call {_SCORES_CALL.format(cls._stem)}."
+        models = {}
+        for key, given in _by_name(estimator, "estimator", name).items():
+            model = Model(given, f"Pass several as a dict of these by name. {advice}")
+            models[model.name if key is None and model.name != "<lambda>" else key] = (
+                model
+            )
+        _check_given(X, y, _CALLS.format(cls._stem))
+        data = read_data(X, y, kind, "y")
+        scored = {key: score_rows(model, data, kind) for key, model in models.items()}
+        return cls(report_models(kind, scored), name=name).plot(ax, **style)
+
+    @classmethod
+    def from_predictions(
+        cls, y_true: Vector, y_score: Vector, *, ax: Axes | None = None, **keywords: Any
+    ) -> Self:
+        """Draw the curve of given scores, or of a dict of them by name.
+
+        The parameters are those of the ``plot_`` function, such as :func:`plot_roc`.
+
+        Examples
+        --------
+        >>> from fitplot import RocDisplay
+        >>> RocDisplay.from_predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).curve.auc
+        0.75
+        """
+        kind, style = cls._kind.split(keywords)
+        name, data = style.get("name"), read_data(None, y_true, kind, "y_true")
+        argument = "y_score[{!r}]" if isinstance(y_score, Mapping) else "y_score"
+        scored = {
+            key: score_rows(scores, data, kind, argument.format(key))
+            for key, scores in _by_name(y_score, "y_score", name).items()
+        }
+        return cls(report_models(kind, scored), name=name).plot(ax, **style)
+
+    @classmethod
+    def from_cv_results(
+        cls,
+        cv_results: Keywords,
+        X: Rows,
+        y: Vector,
+        *,
+        ax: Axes | None = None,
+        **keywords: Any,
+    ) -> Self:
+        """Draw each fold's curve faintly, with their mean and their spread.
+
+        The spread is one standard deviation over the folds. It is no confidence
+        interval, because the folds share training rows.
+
+        Parameters
+        ----------
+        cv_results : dict
+            From ``cross_validate(..., return_estimator=True, return_indices=True)``.
+        X, y : array-like
+            The data given to ``cross_validate``.
+        ax : Axes, optional
+            Where to draw. By default, on a new figure.
+        **keywords
+            Those of the ``plot_`` function, except ``band``, ``mark`` and ``compare``.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import make_classification
+        >>> from sklearn.model_selection import cross_validate
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> from fitplot import RocDisplay
+        >>> X, y = make_classification(random_state=0)
+        >>> results = cross_validate(
+        ...     GaussianNB(), X, y, return_estimator=True, return_indices=True
+        ... )
+        >>> RocDisplay.from_cv_results(results, X, y).curve.name
+        'Mean of 5 folds'
+        """
+        kind, style = cls._kind.split(keywords)
+        _check_given(X, y, f"{cls.__name__}.from_cv_results(cv_results, X, y)")
+        folds = score_folds(cv_results, read_data(X, y, kind, "y"), kind)
+        return cls(report_folds(kind, folds), name=style.get("name")).plot(ax, **style)
+
+    @classmethod
+    def _from_helper(cls, arguments: Keywords) -> Self:
+        """Pass the `locals()` of a ``plot_`` function to the constructor they suit."""
+        calls, keywords = _CALLS.format(cls._stem), dict(arguments)
+        axes.check_axes(keywords["ax"], calls)
+        keywords |= keywords.pop("line_kwargs")
+        data = {
+            k: keywords.pop(k) for k in ("estimator", "X", "y", "y_true", "y_score")
+        }
+        given = [argument for argument, value in data.items() if value is not None]
+        if given == ["y_true", "y_score"]:
+            return cls.from_predictions(data["y_true"], data["y_score"], **keywords)
+        if "estimator" in given and not {"y_true", "y_score"} & {*given}:
+            return cls.from_estimator(
+                data["estimator"], data["X"], data["y"], **keywords
+            )
+        raise TypeError(f"Call either {calls}. Got {', '.join(given) or 'no data'}.")
+
+    def _plain(self, curves: C | Sequence[C]) -> Report[C]:
+        listed = list(curves) if isinstance(curves, Sequence) else [curves]
+        if not listed or not all(isinstance(curve, self._result) for curve in listed):
+            raise TypeError(
+                f"curves must be one or more results of compute_{self._stem}. Got "
+                f"{curves!r:.60}. For labels and scores, call "
+                f"{type(self).__name__}.from_predictions(y_true, y_score)."
+            )
+        kind = self._kind()
+        return Report(kind, [Series(curve, kind.statistics(curve)) for curve in listed])
+
+    def plot(
+        self,
+        ax: Axes | None = None,
+        *,
+        name: str | None = None,
+        digits: int = 3,
+        chance: bool = True,
+        legend: bool | str = True,
+        **line_kwargs: Any,
+    ) -> Self:
+        """Draw the stored curves, with no call to a model.
+
+        The parameters are those of the ``plot_`` function, such as :func:`plot_roc`.
+        """
+        axes.check_axes(ax, _CALLS.format(self._stem))
+        check_digits(digits)
+        check_legend(legend)
+        style = checked_style(line_kwargs, Line2D([], []), "a line")
+        names = name, style.pop("label", None), self.name
+        entries = self._entries(next((n for n in names if n is not None), None), digits)
+
+        self.ax_ = axes.get_axes(ax)
+        self.figure_ = self.ax_.get_figure(root=True)
+        canvas = Canvas(self.ax_)
+        axes.label_axes(self.ax_, *self._axis_labels)
+        self._frame()
+        markers = [canvas.next_look(i).marker for i in range(len(self.curves))]
+        self._draw_lines(canvas, style)
+        for i, wordings in entries.items():
+            canvas.entry(self.lines_[i], wordings)
+        self.chance_ = self._draw_baseline(canvas) if chance else None
+        self._draw_marks(canvas, markers, digits)  # first, as labels may lie on fills
+        self._draw_fills(canvas)
+        title = (earlier := self.ax_.get_legend()) and earlier.get_title().get_text()
+        self.legend_ = canvas.legend(legend, self._corner, shrink=True, title=title)
+        return self
+
+    @abstractmethod
+    def _draw_baseline(self, canvas: Canvas) -> Line2D:
+        """Draw the line that the curves are judged against."""
+
+    def _frame(self) -> None:
+        """Show the unit square, keeping what the user has set."""
+        ax = self.ax_
+        if ax.get_box_aspect() is None and ax.get_aspect() == "auto":
+            ax.set_box_aspect(1)
+        ax.set(xmargin=0.02, ymargin=0.02)
+        # matplotlib would tick the two sides of a small square differently.
+        side = min(axes.size_in_points(ax)) / font_points(
+            mpl.rcParams["xtick.labelsize"]
+        )
+        for axis in ax.xaxis, ax.yaxis:
+            axes.few_ticks(axis, 6 if side > 12 else 3)
+        # A log axis starts a decade before the first step.
+        x = np.concatenate([self._report.kind.line(curve).x for curve in self.curves])
+        ax.update_datalim([(0, 0), (x[x > 0].min() / 10, 0), (1, 1)])
+        ax.autoscale_view()
+
+    def _entries(self, name: str | None, digits: int) -> dict[int, list[str]]:
+        """Word each line's entry in both ways, by the line's position."""
+        report, entries = self._report, {}
+        if faint := [s.statistics[0] for s in report.series if s.role == "faint"]:
+            text = (
+                "Single folds"
+                if report.of_folds
+                else wording.class_range(faint, digits)
+            )
+            entries[0] = [literal(text)]
+        is_alone = len(report.series) == 1 or report.of_folds
+        for i, series in list(enumerate(report.series))[len(faint) :]:
+            lead = _lead(series.curve, name, is_alone)
+            texts = wording.summaries(series.statistics, series.curve.level, digits)
+            entries[i] = [legend_label(lead + literal(text)) for text in texts]
+        return entries
+
+    def _draw_lines(self, canvas: Canvas, user: Style) -> None:
+        report, self.lines_ = self._report, []
+        for series in report.series:
+            style = _line_style(canvas, report, series, user)
+            line = canvas.line(*report.kind.line(series.curve), straight=True, **style)
+            if series.role != "faint":
+                canvas.add_model(line)
+            self.lines_.append(line)
+        self.line_ = self.lines_[report.series.index(report.main)]
+
+    def _draw_marks(self, canvas: Canvas, markers: list[str], digits: int) -> None:
+        report, self.marks_, labels = self._report, [], []
+        for series, line, marker in zip(
+            report.series, self.lines_, markers, strict=True
+        ):
+            places = defaultdict(list)
+            for mark in series.marks:
+                places[report.kind.place(series.curve, mark.point)].append(mark)
+            labels += [
+                (xy, wording.mark_label(on, digits)) for xy, on in places.items()
+            ]
+            if places:
+                size = (0.68 if marker in "osD" else 0.85) * small_font()  # look alike
+                points = canvas.line(*np.transpose([*places]), marker=marker, ms=size)
+                points.set(color=line.get_color(), mec=canvas.paper, mew=0.5)
+                points.set(linestyle="None", zorder=3)
+                self.marks_.append(points)
+        self.mark_labels_ = canvas.label_points(labels)
+        is_model = all(mark.rule == "model" for s in report.series for mark in s.marks)
+        canvas.explain(self.marks_, "Operating point" if is_model else "Threshold")
+
+    def _draw_fills(self, canvas: Canvas) -> None:
+        report = self._report
+        alpha = 0.35 if len(report.series) > 1 else 0.5  # fainter among other curves
+        self.bands_ = [
+            canvas.band(*series.band, line.get_color(), alpha=alpha)
+            for series, line in zip(report.series, self.lines_, strict=True)
+            if series.band is not None
+        ]
+        text = f"{wording.percent(report.kind.level)} {report.kind.band} band"
+        canvas.explain(self.bands_, "Spread (± 1 SD)" if report.of_folds else text)
+
+
+def _line_style(
+    canvas: Canvas, report: Report[C], series: Series[C], user: Style
+) -> Style:
+    """Style the next line, in a look that no earlier curve has."""
+    style, width = canvas.next_look().line, mpl.rcParams["lines.linewidth"]
+    if report.series[0].role == "faint":
+        # Folds, or very many classes, are paler and thinner copies of their average.
+        bold = style | {"linewidth": 1.3 * width} | user
+        pale = canvas.fade(bold["color"], 0.6)
+        faint = {
+            "color": pale,
+            "lw": 0.35 * bold["linewidth"],
+            "ls": "-",
+            "zorder": 1.9,
+        }
+        return faint if series.role == "faint" else bold
+    if series.role == "average":  # It takes the solid line, and lies under the classes.
+        style = {"color": canvas.ink, "linestyle": "-", "linewidth": 1.2 * width}
+        style["zorder"] = 1.95
+    elif report.main.role == "average":
+        style["linestyle"] = LINE_STYLES[1 + canvas.n_looks % (len(LINE_STYLES) - 1)]
+    return style | user
+
+
+def _lead(curve: Curve, given: str | None, is_alone: bool) -> str:
+    """Start an entry. The call's name replaces a lone curve's, and leads several."""
+    parts = [] if given is None else [with_math(given)]
+    if curve.name is not None and not (is_alone and parts):
+        is_from_data = curve.name == as_text(curve.pos_label)
+        parts.append((literal if is_from_data else with_math)(curve.name))
+    name = ", ".join(filter(None, parts))
+    return name and f"{name}: "
+
+
+def _check_given(X: Rows, y: Vector, call: str) -> None:
+    if X is None or y is None:
+        missing = "X" if X is None else "y"
+        raise TypeError(f"An estimator needs X and y. Got no {missing}: {call}.")
+
+
+def _by_name(
+    given: object, argument: str, name: str | None
+) -> dict[str | None, object]:
+    if not isinstance(given, Mapping):
+        return {name: given}
+    named: dict[str | None, object] = {str(key): value for key, value in given.items()}
+    if not named or len(named) < len(given):
+        raise ValueError(
+            f"A dict as {argument} must hold at least one model, each under its own "
+            f"name. Got the names {list(given)}."
+        )
+    return named

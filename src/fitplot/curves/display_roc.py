@@ -1,0 +1,204 @@
+"""The ROC figure."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from fitplot._core.model.scores import ResponseMethod
+from fitplot._core.types import Estimator, Label, Rows, Seed, Vector
+from fitplot._draw.canvas import Canvas
+from fitplot.curves.display import CurveDisplay
+from fitplot.curves.intervals import AucMethod
+from fitplot.curves.kind import Average, MarkRules
+from fitplot.curves.polyline import FILL_STEPS, Polyline
+from fitplot.curves.roc import Roc, RocBand, RocKind
+
+
+class RocDisplay(CurveDisplay[Roc]):
+    """ROC curves, with what is drawn around them.
+
+    Make one with :func:`plot_roc` or a ``from_`` method. The constructor only stores
+    curves, for :meth:`plot` to draw.
+
+    Parameters
+    ----------
+    curves : Roc or sequence of Roc
+        What :func:`compute_roc` returns.
+    name : str, optional
+        The default for :meth:`plot`.
+
+    Attributes
+    ----------
+    curves : list of Roc
+        In the legend's order; an average or a mean over folds comes last.
+    curve : Roc
+        The only curve, the average over classes, the mean over folds, or the first
+        model's curve.
+    operating_points : list of list
+        For each curve, the point of each rule in ``mark``. The point of ``"model"``
+        has a threshold of NaN.
+    comparisons : dict
+        With ``compare=True``, by name, each later model against the first.
+    ax_, figure_ : Axes, Figure
+        Where the curves were last drawn.
+    lines_ : list of Line2D
+        One for each of ``curves``.
+    line_ : Line2D
+        That of ``curve``.
+    chance_ : Line2D or None
+        The diagonal.
+    bands_, partial_areas_ : list of PolyCollection
+        The confidence bands or the spread of folds, and the shaded partial areas.
+    marks_ : list of Line2D
+        The operating points of each curve.
+    mark_labels_ : list of Annotation
+        Their labels.
+    legend_ : Legend or None
+        The legend.
+
+    Examples
+    --------
+    >>> from fitplot import RocDisplay, compute_roc
+    >>> roc = compute_roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8], ci=None)
+    >>> RocDisplay(roc).plot(name="Marker").line_.get_label()
+    'Marker: AUC 0.750'
+    """
+
+    _kind, _result, _stem = RocKind, Roc, "roc"
+    _axis_labels = "False positive rate", "True positive rate"
+    _corner = "lower right"
+
+    def _draw_baseline(self, canvas: Canvas) -> Line2D:
+        return canvas.baseline("diagonal", np.arange(2.0), np.arange(2.0))
+
+    def _draw_fills(self, canvas: Canvas) -> None:
+        """Also shade the partial area of each curve, or only that of their average."""
+        super()._draw_fills(canvas)
+        kind, self.partial_areas_ = self._report.kind, []
+        if not isinstance(kind, RocKind) or kind.max_fpr is None:
+            return
+        for line in (
+            [self.line_] if self._report.main.role == "average" else self.lines_
+        ):
+            # The drawn line, unlike the curve, has the vertices that a log axis needs.
+            drawn = Polyline(*np.transpose(line.get_xydata()))
+            x, y = drawn.up_to(kind.max_fpr).thin(FILL_STEPS)
+            # Paler than a band in EPS too, where both are opaque.
+            area = canvas.band(
+                x, 0 * y, y, line.get_color(), 0.25, alpha=0.6, zorder=1.55
+            )
+            self.partial_areas_.append(area)
+        canvas.explain(self.partial_areas_, f"FPR ≤ {kind.max_fpr:g}")
+
+
+def plot_roc(
+    ax: Axes | None,
+    estimator: Estimator = None,
+    X: Rows = None,
+    y: Vector = None,
+    *,
+    y_true: Vector = None,
+    y_score: Vector = None,
+    pos_label: Label | None = None,
+    sample_weight: Vector = None,
+    response_method: ResponseMethod = "auto",
+    average: Average = "macro",
+    classes: Sequence[Label] | None = None,
+    class_names: Sequence[str] | Mapping[Label, str] | None = None,
+    ci: AucMethod = "logit",
+    level: float = 0.95,
+    band: RocBand | None = None,
+    mark: MarkRules = None,
+    compare: bool = False,
+    max_fpr: float | None = None,
+    random_state: Seed = 0,
+    name: str | None = None,
+    digits: int = 3,
+    chance: bool = True,
+    legend: bool | str = True,
+    **line_kwargs: Any,
+) -> RocDisplay:
+    """Draw ROC curves, with each AUC and its confidence interval in the legend.
+
+    Pass either ``estimator, X, y``, or ``y_true`` and ``y_score``.
+
+    Parameters
+    ----------
+    ax : Axes or None
+        Where to draw. None makes a new figure.
+    estimator : classifier, function or dict
+        A fitted classifier, a function of ``X`` that returns scores, or a dict of
+        these by name.
+    X, y : array-like
+        The test rows and their labels.
+    y_true : array-like of shape (n,)
+        The labels, where scores are given in place of an estimator.
+    y_score : array-like of shape (n,) or (n, n_classes), or dict
+        Scores that are high for the positive class, or one column a class, or a dict
+        of either by name.
+    pos_label : label, optional
+        The positive class. By default an estimator's second class, or 1 (True) for
+        scores with labels 0 and 1, -1 and 1, or booleans. With more than two classes,
+        it picks one class to draw against the rest.
+    sample_weight : array-like of shape (n,), optional
+        Weights of the rows. A weighted curve has no interval, band or test.
+    response_method : {"auto", "predict_proba", "decision_function"}, default="auto"
+        Where an estimator's scores come from. "auto" takes the first that it has.
+    average : {"macro", "weighted", "micro", None}, default="macro"
+        How the curves of more than two classes are averaged, as in
+        :func:`sklearn.metrics.roc_auc_score`.
+    classes : sequence, optional
+        The class of each column of scores. By default a frame's columns, if they are
+        the labels, and otherwise the sorted labels. An estimator's ``classes_`` wins.
+    class_names : sequence or dict, optional
+        What the legend calls the classes, in class order or by label.
+    ci : {"logit", "delong", None}, default="logit"
+        The AUC's interval: DeLong's variance on the logit scale, or on the plain scale
+        as in R's pROC, which covers less often in small samples.
+    level : float, default=0.95
+        The confidence level of intervals and bands.
+    band : {"pointwise", "simultaneous"}, optional
+        Draw a confidence band; see :meth:`Roc.band`.
+    mark : {"youden", "closest", "model"}, float, or a list of these, optional
+        Up to 100 operating points to label; see :meth:`Roc.operating_point`.
+        ``"model"`` is where the estimator's own ``predict`` lands.
+    compare : bool, default=False
+        Show each model's paired DeLong p-value against the first.
+    max_fpr : float, optional
+        Shade the area up to this false positive rate, and give its McClish-corrected
+        partial AUC.
+    random_state : int, Generator or None, default=0
+        Seeds the pointwise band.
+    name : str, optional
+        What the legend calls the curve. With several curves, it leads their names.
+    digits : int, default=3
+        Decimals of the AUC. More are shown where a value below 1 would print as 1.
+    chance : bool, default=True
+        Draw the diagonal, once for each Axes.
+    legend : bool or str, default=True
+        Draw the legend, or give its location, such as ``"lower left"``. The lines are
+        labelled either way.
+    **line_kwargs
+        Properties of the lines, such as ``color`` or ``linewidth``.
+
+    Returns
+    -------
+    RocDisplay
+        The curves and their artists.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_classification
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from fitplot import plot_roc
+    >>> X, y = make_classification(400, random_state=0)
+    >>> model = LogisticRegression().fit(X[:200], y[:200])
+    >>> display = plot_roc(None, model, X[200:], y[200:], band="pointwise")
+    >>> low, high = display.curve.auc_ci
+    >>> low < display.curve.auc < high
+    True
+    """
+    return RocDisplay._from_helper(locals())
