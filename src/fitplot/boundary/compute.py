@@ -270,7 +270,6 @@ def _judged_regions(
         points[rows],
         options.method,
         options.resolution,
-        along_x=len(view.names) == 1,
     )
     codes = partition.codes
     if not all_guide:  # another sample, since the guiding rows would flatter it

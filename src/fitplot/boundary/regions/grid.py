@@ -1,0 +1,75 @@
+"""Even grids on the unit square, and the lines on which values on them are zero."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from contourpy import contour_generator
+
+from fitplot._core.roots import bisect
+from fitplot._core.types import Array, Bools, Floats, Ints, Points
+
+ZERO = 1e-300  # a value that has a sign, at a node that a line passes through
+
+
+class CrossedEdges(NamedTuple):
+    """Edges of grids, in order along the lines that cross them."""
+
+    a: Points  # one end
+    b: Points
+    line: Ints
+    grid: Ints
+
+
+def grid_nodes(size: int) -> Points:
+    """Return the nodes of a grid with `size` a side. They reshape to (x, y, 2)."""
+    return np.column_stack(np.divmod(np.arange(size**2), size)) / (size - 1)
+
+
+def corners_differ(values: Array) -> Bools:
+    """Flag the cells whose four corners are not all the same."""
+    corner = values[..., :-1, :-1]
+    differs = (corner != values[..., 1:, :-1]) | (corner != values[..., :-1, 1:])
+    return differs | (corner != values[..., 1:, 1:])
+
+
+def flagged(flags: Bools) -> tuple[Ints, ...]:
+    """Return the indices of the flags that are set; flat searches are far faster."""
+    return np.unravel_index(np.flatnonzero(flags), flags.shape)
+
+
+def level_lines(
+    function: Callable[[Points], Floats], values: Floats, level: float
+) -> list[Points]:
+    """Contour a function's `values` (x, y) on a grid, and bisect for each vertex."""
+    nodes = grid_nodes(len(values)).reshape(1, *values.shape, 2)
+    a, b, line, _ = crossed_edges(values[None] - level, nodes)
+    is_above = values[tuple(np.rint(a * (len(values) - 1)).astype(int).T)] > level
+    found = bisect(lambda unit: function(unit) > level, is_above, a, b, 9)
+    return np.split(found, np.flatnonzero(np.diff(line)) + 1) if len(line) else []
+
+
+def crossed_edges(
+    values: Floats, nodes: Floats, weights: Ints | int = 1, wanted: Bools | bool = True
+) -> CrossedEdges:
+    """Find the edges on which `values` (grids, x, y) change sign, by marching squares.
+
+    Where opposite corners of a cell agree, the pair with more weight is joined.
+    """
+    # The grids lie side by side, parted by NaN. Heights from 1 to 6 keep each
+    # crossing well inside its edge, so that rounding names the edge.
+    count, width, height = values.shape
+    heights = np.full((count, width + 1, height), np.nan)
+    np.copyto(heights[:, :-1], np.where(values > 0, weights, -weights), where=wanted)
+    z, kind = heights.reshape(-1, height).T, "ChunkCombinedOffset"
+    contours: Any = contour_generator(z=z, corner_mask=False, line_type=kind)
+    (found,), (offsets,) = contours.lines(0)
+    if found is None:
+        found, offsets = np.empty((0, 2)), np.zeros(1, dtype=np.intp)
+    corners = ((found + up).astype(np.intp).T for up in (0.1, 0.9))
+    a, b = ((*np.divmod(i, width + 1), j) for i, j in corners)
+    is_at_a, is_at_b = (np.abs(values[end])[:, None] <= ZERO for end in (a, b))
+    ends = np.where(is_at_b, nodes[b], nodes[a]), np.where(is_at_a, nodes[a], nodes[b])
+    return CrossedEdges(
+        *ends, np.arange(len(offsets) - 1).repeat(np.diff(offsets)), a[0]
+    )

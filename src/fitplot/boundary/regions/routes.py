@@ -1,0 +1,179 @@
+"""Choosing the way to the regions: a closed form that `predict` confirms, or tracing.
+
+A route takes a `Classifier` and a `View`, and yields the tilings that may be true. It
+yields none for another kind of model, and raises `NoClosedFormError` to say why a model
+of its own kind has none. Nothing that it yields is believed until it has been checked.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+
+import numpy as np
+import shapely
+
+from fitplot._core.model.classifier import Classifier
+from fitplot._core.sampling import spread
+from fitplot._core.types import Array, Bools, Ints, Points
+from fitplot._core.view import View
+from fitplot.boundary.regions.polynomial import stand_ins, tile_polynomials
+from fitplot.boundary.regions.polynomial.rule import Rule
+from fitplot.boundary.regions.tiling import NoClosedFormError, Tiling, segments
+from fitplot.boundary.regions.trace import (
+    Guides,
+    patch_islands,
+    trace_line,
+    trace_plane,
+)
+from fitplot.boundary.regions.trees import tile_trees
+
+# How far from `predict`'s border an exact one may lie, as a share of the window. It
+# grows with the rounding of the rows, but never to what a picture could show.
+_LEAST_MARGIN, _MOST_MARGIN = 2e-5, 2.5e-4
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The regions of a window, and what is known of how true they are."""
+
+    tiling: Tiling
+    view: View  # which maps the tiling onto the window
+    codes: Ints  # predicted at the points that have guided it
+    exact: bool
+    no_equation: str  # the reason to give if there is no rule
+
+    @property
+    def rule(self) -> Rule | None:
+        return self.tiling.rule
+
+    @property
+    def regions(self) -> dict[int, shapely.MultiPolygon]:
+        """The region of each code, in the units of the axes."""
+        shapes = shapely.transform(
+            list(self.tiling.regions.values()), self.view.to_data
+        )
+        return dict(zip(self.tiling.regions, shapes, strict=True))
+
+    @property
+    def borders(self) -> dict[tuple[int, int], shapely.MultiLineString]:
+        """The border of each pair of codes, in the units of the axes."""
+        shapes = shapely.transform(
+            list(self.tiling.borders.values()), self.view.to_data
+        )
+        return dict(zip(self.tiling.borders, shapes, strict=True))
+
+    def holds(self, points: Points, codes: Ints) -> Bools:
+        """Flag the points that lie in the region of their code."""
+        unit = self.view.to_unit(points)
+        holds = self.tiling.holds(unit, codes)
+        if self.view.is_whole:  # rounded data may lie right on a border
+            slack = np.clip(10 * self.view.precision, 1e-9, _MOST_MARGIN)
+            own = [self.tiling.regions.get(code) for code in codes[~holds].tolist()]
+            holds[~holds] = shapely.dwithin(own, shapely.points(unit[~holds]), slack)
+        return holds
+
+
+def find_regions(
+    classifier: Classifier,
+    view: View,
+    points: Points,
+    method: str,
+    resolution: int | None,
+) -> Partition:
+    """Find the regions, so that each of some `points` in the window lies in its own."""
+    try:
+        found = next(_confirmed(classifier, view, points, method == "analytic"))
+    except NoClosedFormError as error:
+        reason = f"{classifier.model.name} has no closed form here: {error}"
+        if method == "analytic":
+            raise ValueError(
+                f"method='analytic' needs an exact border, but {reason}. Use "
+                "method='contour' to trace the border instead."
+            ) from None
+        codes = classifier.codes_at(view, points)
+        tiling = _trace(classifier, view, (view.to_unit(points), codes), resolution)
+        found = Partition(tiling, view, codes, False, reason)
+    if not found.tiling.cell:
+        return found
+    classify, unit = partial(_classify, classifier, view), view.to_unit(points)
+    return replace(
+        found, tiling=patch_islands(found.tiling, classify, unit, found.codes)
+    )
+
+
+def _confirmed(
+    classifier: Classifier, view: View, points: Points, must_be_exact: bool
+) -> Iterator[Partition]:
+    """Yield the closed forms that `predict` agrees with, or raise with the reason."""
+    if classifier.model.overrides_predict:
+        raise NoClosedFormError("it overrides predict, or the score under it")
+    trees = tile_trees(classifier, view, must_be_exact)
+    for tiling in chain(trees, tile_polynomials(classifier, view)):
+        # A line is straight in the data, whatever the scales of the axes are.
+        own = view.linear() if tiling.rule and tiling.rule.degree < 2 else view
+        if (codes := _check(classifier, own, tiling, points)) is not None:
+            reason = "the borders of a tree model are steps at its thresholds"
+            yield Partition(tiling, own, codes, not tiling.cell, reason)
+    raise NoClosedFormError("its predict follows no polynomial score or probability")
+
+
+def _check(
+    classifier: Classifier, view: View, tiling: Tiling, points: Points
+) -> Ints | None:
+    """Return the points' codes if `predict` agrees there, all over and by borders."""
+    rounding = np.clip(200 * view.precision, _LEAST_MARGIN, _MOST_MARGIN)
+    margin, lines = 3 * tiling.cell or rounding, tiling.lines()
+    # A model from elsewhere gets as close a look as tracing would start with.
+    all_over = spread(256 if classifier.model.follows_conventions else 4096)
+    near = _beside(lines, 2 * margin)
+    probes = np.vstack([points, view.to_data(np.vstack([all_over, near]))])
+    unit, codes = view.to_unit(probes), np.empty(len(probes), dtype=np.intp)
+    # Trees answer twice as fast if each point lies near the last.
+    order = np.argsort(np.floor(12 * unit[:, 0]) + unit[:, 1])
+    codes[order] = classifier.codes_at(view, probes[order])
+    holds = tiling.holds(unit, codes)
+    if tiling.rule and (n := len(near)):  # the last hair of a sharp tip may be cut off
+        holds[-n:] = tiling.rule.classify(probes[-n:]) == codes[-n:]
+    if tiling.cell:  # an approximation lacks the slivers between its lines
+        return codes[: len(points)] if holds.mean() > 0.6 else None
+    wrong = shapely.points(unit[~holds])
+    excused = shapely.STRtree(lines).query(wrong, "dwithin", margin)[0]
+    return codes[: len(points)] if len(np.unique(excused)) == len(wrong) else None
+
+
+def _trace(
+    classifier: Classifier, view: View, guides: Guides, resolution: int | None
+) -> Tiling:
+    """Trace `predict`, or in its place a polynomial that is as good and far cheaper."""
+    model, classify = classifier.model, partial(_classify, classifier, view)
+    if len(view.names) == 1:
+        return trace_line(classify, guides[0], resolution)
+    if not model.follows_conventions or model.overrides_predict:
+        # It may hide a tree or a checkerboard, so it gets more probes.
+        return trace_plane(classify, guides, 1500, resolution, view.is_linear)
+    for rule in stand_ins(classifier, view):
+        by_rule = rule.on_unit_square(view)
+        if (by_rule(guides[0]) == guides[1]).all():
+            tiling = trace_plane(by_rule, guides, 200, resolution, view.is_linear)
+            checks = np.vstack(
+                [spread(200), _beside(tiling.lines(), 2 * _LEAST_MARGIN)]
+            )
+            if (by_rule(checks) == classify(checks)).all():
+                return tiling
+    return trace_plane(classify, guides, 200, resolution, view.is_linear)
+
+
+def _classify(classifier: Classifier, view: View, unit: Points) -> Ints:
+    return classifier.codes_at(view, view.to_data(unit))
+
+
+def _beside(lines: Array, distance: float) -> Points:
+    """Return points on both sides of some places along the lines."""
+    ends = segments(lines)[0]
+    places = spread(min(len(ends) * 16, 128))
+    start, stop = ends[(places[:, 0] * len(ends)).astype(np.intp)].swapaxes(0, 1)
+    step = stop - start
+    on_line = start + places[:, 1:] * step
+    aside = step[:, ::-1] * (distance, -distance) / np.hypot(*step.T)[:, None]
+    return np.vstack([on_line + aside, on_line - aside]).clip(0, 1)

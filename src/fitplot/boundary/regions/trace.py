@@ -1,0 +1,216 @@
+"""Tracing any model: marching squares on a grid that is refined along the borders."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from scipy.spatial import KDTree
+
+from fitplot._core.messages import warn
+from fitplot._core.roots import bisect
+from fitplot._core.sampling import spread
+from fitplot._core.types import Array, Floats, Ints, Points
+from fitplot.boundary.regions.grid import corners_differ, flagged, grid_nodes
+from fitplot.boundary.regions.tiling import Classify, Tiling, assemble, overlay
+
+MOST_RESOLUTION = 4096
+_COARSEST, _SMOOTH, _ROUGH = 64, 256, 512  # cells a side: first, and last by default
+_MOST_MIXED_CELLS = 30_000  # beyond which they are not halved again
+_MOST_NODES = 220_000  # that are predicted
+_MOST_VERTICES = 100_000  # past which a picture is a texture, and patching is slow
+_LEAST_RIGHT = 0.9  # share of the probes; fewer mean detail that the grid cannot see
+_SMALLEST_PATCH = 1e-6  # rows this near to one of another class are on a border anyway
+# How far each call looks past a border's loose ends: all around, and along the axes,
+# where the slivers of trees run. Growing steps bound the number of calls.
+_REACHES = ((2, 3), (2, 8), (3, 24), (5, 96), (8, 192), (1, 1))
+# Anticlockwise; side k of a cell runs from corner k to the next.
+_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+_CHILDREN = np.indices((3, 3)).reshape(2, -1).T
+_RAYS = np.exp(1j * (np.arange(12)[:, None] + 0.5) * np.pi / 6).view(float)
+
+Guides = tuple[Points, Ints]  # points of the unit square, and their known codes
+
+
+def trace_plane(
+    classify: Classify,
+    guides: Guides,
+    n_probes: int,
+    resolution: int | None,
+    is_linear: bool,
+) -> Tiling:
+    """Tile the unit square by the class that `classify` gives each point.
+
+    The grid is refined round any guide or probe that it contradicts. The probes are
+    spread evenly, so they also tell how much of the result is right.
+    """
+    grid = _Quadtree(classify, guides, spread(n_probes))
+    is_finished = grid.refine_to(resolution or _SMOOTH)
+    if is_finished and resolution is None and grid.is_rough():
+        is_finished = grid.refine_to(_ROUGH)
+    bisections = 7 if grid.size <= _SMOOTH and is_finished else 5
+    # On a log axis only short pieces are straight both on the page and in the data.
+    tolerance = 0.6 / grid.size / 2**bisections * (is_linear and is_finished)
+    pieces = _march(grid.codes, classify, bisections)
+    tiling = assemble(*pieces, int(grid.codes[0, 0]), tolerance)
+    if is_finished and tiling.holds(*grid.probes).mean() >= _LEAST_RIGHT:
+        return replace(tiling, cell=1 / grid.size)
+    warn(
+        "The border is too intricate to trace in full: refinement stopped at "
+        f"{grid.size} cells a side, and finer detail is missing. Narrow xlim and ylim "
+        "to see it."
+    )
+    return tiling
+
+
+def trace_line(classify: Classify, guides: Points, resolution: int | None) -> Tiling:
+    """Tile the unit square by a class that depends on x alone."""
+    even = np.linspace(0, 1, (resolution or MOST_RESOLUTION) + 1)
+    points = np.union1d(even, guides[:, 0])[:, None] * (1, 0)
+    codes = classify(points)
+    steps = np.flatnonzero(np.diff(codes))
+    cuts = bisect(classify, codes[steps], points[steps], points[steps + 1], 20)
+    ends = cuts[:, None] + [(0, 0), (0, 1)]
+    return assemble(ends, codes[steps[:, None] + (0, 1)], int(codes[0]))
+
+
+def patch_islands(
+    tiling: Tiling, classify: Classify, points: Points, codes: Ints
+) -> Tiling:
+    """Outline the patch of its own class round each point that lies in another's.
+
+    The outline is found by bisection along rays, which stop short of other classes.
+    """
+    lines, strays = tiling.lines(), np.flatnonzero(~tiling.holds(points, codes))
+    radii = np.full(len(points), 1.5 * tiling.cell)
+    for code in np.unique(codes[strays]):
+        own = strays[codes[strays] == code]
+        clearance = KDTree(points[codes != code]).query(points[own])[0]
+        radii[own] = np.minimum(radii[own], 0.49 * clearance)
+    strays = strays[radii[strays] > _SMALLEST_PATCH]
+    if not len(strays) or shapely.get_num_coordinates(lines).sum() > _MOST_VERTICES:
+        return tiling
+    owner = strays.repeat(len(_RAYS))
+    tips = points[owner] + (radii[strays, None, None] * _RAYS).reshape(-1, 2)
+    outlines = bisect(classify, codes[owner], points[owner], tips, 6).clip(0, 1)
+    patches = shapely.polygons(outlines.reshape(len(strays), -1, 2))
+
+    def patched(inner: Points) -> Ints:
+        found = np.zeros(len(inner), dtype=np.intp)
+        for code, region in tiling.regions.items():
+            found[shapely.intersects_xy(region, inner)] = code
+        point, patch = shapely.STRtree(patches).query(
+            shapely.points(inner), "intersects"
+        )
+        found[point] = codes[strays[patch]]
+        return found
+
+    lines = np.concatenate([lines, shapely.boundary(patches)])
+    return replace(overlay(lines, patched), cell=tiling.cell)
+
+
+class _Quadtree:
+    """Classes on the nodes of a grid: predicted near the borders, guessed elsewhere."""
+
+    def __init__(self, classify: Classify, guides: Guides, probes: Points) -> None:
+        nodes = grid_nodes(_COARSEST + 1)
+        codes = classify(np.vstack([nodes, probes]))
+        self.codes = codes[: len(nodes)].astype(np.int32).reshape(_COARSEST + 1, -1)
+        self.probes = probes, codes[len(nodes) :]
+        self._points = np.vstack([guides[0], probes])
+        self._point_codes = np.append(guides[1], self.probes[1])
+        self._classify, self._surprise = classify, 0.0
+        self._known = np.ones(self.codes.shape, dtype=bool)
+
+    @property
+    def size(self) -> int:
+        return len(self.codes) - 1
+
+    def refine_to(self, size: int) -> bool:
+        """Halve the cells until there are `size` a side; False if out of budget."""
+        while self.size < size:
+            cells = np.column_stack(flagged(corners_differ(self.codes)))
+            if len(cells) > _MOST_MIXED_CELLS:
+                return False
+            self._halve(np.vstack([cells, self._stray_cells()]))
+            if np.count_nonzero(self._known) > _MOST_NODES:
+                self.codes = self.codes[::2, ::2]  # the last level is not complete
+                return False
+        return True
+
+    def is_rough(self) -> bool:
+        """Whether the last halving found detail that the one before had missed."""
+        return self._surprise > 0.005 or len(self._stray_cells()) > 0
+
+    def _halve(self, cells: Ints) -> None:
+        """Predict within some cells, and follow the borders that lead out of them."""
+        self.codes = self.codes.repeat(2, axis=1)[:, :-1].repeat(2, axis=0)[:-1]
+        coarse, self._known = self._known, np.zeros(self.codes.shape, dtype=bool)
+        self._known[::2, ::2] = coarse
+        loose = self._predict(self._around(2 * cells, _CHILDREN))
+        self._surprise = len(loose) / max(len(cells), 1)
+        for around, along in _REACHES:
+            if not len(loose) or np.count_nonzero(self._known) > _MOST_NODES:
+                break
+            # Thousands of loose ends are a texture, which no long step follows.
+            offsets = _cross(around, along) if len(loose) < 500 else _cross(1, 1)
+            loose = self._predict(self._around(loose, offsets))
+
+    def _around(self, nodes: Ints, offsets: Ints) -> Ints:
+        """Return the flat indices of nodes moved by offsets: (offset, node)."""
+        i, j = ((nodes[:, k] + offsets[:, [k]]).clip(0, self.size) for k in (0, 1))
+        return i * len(self.codes) + j
+
+    def _predict(self, flat: Ints) -> Ints:
+        """Predict guessed nodes; return the loose ends, which contradict a guess."""
+        was_known = self._known.copy()
+        self._known.put(flat, True)
+        nodes = np.column_stack(flagged(self._known != was_known))
+        self.codes[tuple(nodes.T)] = codes = self._classify(nodes / self.size)
+        near = self._around(nodes, _CHILDREN - 1)
+        is_loose = (self.codes.take(near) != codes) & ~self._known.take(near)
+        return nodes[is_loose.any(axis=0)]
+
+    def _stray_cells(self) -> Ints:
+        """Find the cells that hold a point of a class which no corner has."""
+        cells = (self._points * self.size).astype(np.intp).clip(0, self.size - 1)
+        corners = self.codes.take(self._around(cells, _CORNERS))
+        return cells[(corners != self._point_codes).all(axis=0)]
+
+
+def _cross(around: int, along: int) -> Ints:
+    """Return the offsets in a square, and on longer arms along both axes."""
+    square = np.indices((2 * around + 1,) * 2).reshape(2, -1).T - around
+    arm = np.arange(-along, along + 1)[:, None]
+    return np.vstack([square, arm * (1, 0), arm * (0, 1)])
+
+
+def _march(codes: Ints, classify: Classify, bisections: int) -> tuple[Floats, Array]:
+    """Return segments and the codes beside them, for any number of classes."""
+    size, cells = len(codes) - 1, np.column_stack(flagged(corners_differ(codes)))
+    nodes = cells[:, None] + _CORNERS
+    corners = codes[nodes[..., 0], nodes[..., 1]]
+    following = np.roll(corners, -1, axis=1)
+    crossed, crossings = corners != following, np.zeros(nodes.shape)
+    # Bisect each crossed side, once for the two cells that share it.
+    a, b = nodes[crossed], np.roll(nodes, -1, axis=1)[crossed]
+    keys = (a + b) @ (2 * len(codes), 1)
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    own, a, b = corners[crossed][first], a[first] / size, b[first] / size
+    crossings[crossed] = bisect(classify, own, a, b, bisections)[which]
+
+    count, starts = crossed.sum(axis=1), crossed.copy()
+    # Three or four classes meet in the middle of their crossings...
+    targets = (crossings.sum(axis=1) / count[:, None])[:, None].repeat(4, axis=1)
+    # ...and two are parted by a chord, from the first crossing to the last.
+    chords = np.flatnonzero(count == 2)
+    last = 3 - crossed[chords, ::-1].argmax(axis=1)
+    targets[chords], starts[chords, last] = crossings[chords, last][:, None], False
+    # Where opposite corners agree, the centre tells whether they are joined.
+    saddles = np.flatnonzero(count == 4)
+    centres = classify((cells[saddles] + 0.5) / size)
+    for k in (0, 1):
+        joined = saddles[(corners[saddles, k::2] == centres[:, None]).all(axis=1)]
+        targets[joined] = np.roll(crossings[joined], -1, axis=1)
+        starts[joined, 1 - k :: 2] = False
+    ends = np.stack([crossings[starts], targets[starts]], axis=1)
+    return ends, np.column_stack([corners[starts], following[starts]])

@@ -1,0 +1,63 @@
+"""From classes on the cells of a lattice to borders with square corners.
+
+A block of cells is described by its corners alone: the mixed second differences of
+its codes and of their squares. These simply add up, so blocks can be labelled one at
+a time, on lattices of their own, and what lies between blocks cancels.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fitplot._core.types import Array, Floats, Ints, Points
+from fitplot.boundary.regions.grid import flagged
+from fitplot.boundary.regions.tiling import Tiling, assemble
+
+Lines = Sequence[Array]  # of a lattice, on x and on y: their positions or their numbers
+
+
+def block_corners(codes: Ints, lines: Lines) -> Ints:
+    """Return rows of (x line, y line, two differences) for a block between `lines`."""
+    padded = np.zeros(np.add(codes.shape, 2), dtype=np.int32)
+    np.add(codes, 1, out=padded[1:-1, 1:-1])
+    across, up = padded[1:] != padded[:-1], padded[:, 1:] != padded[:, :-1]
+    i, j = flagged((across[:, 1:] | across[:, :-1]) & (up[1:] | up[:-1]))
+    around = padded[[i, i + 1, i, i + 1], [j, j, j + 1, j + 1]].astype(np.int64)
+    differences = np.array([1, -1, -1, 1]) @ [around, around**2]
+    return np.column_stack([lines[0][i], lines[1][j], *differences])
+
+
+def change_corners(boxes: Ints, old: Ints, new: Ints) -> Ints:
+    """Return the corners that give boxes (x0, y0, x1, y1) new codes."""
+    change = np.column_stack([new - old, (new + 1) ** 2 - (old + 1) ** 2])
+    corners = [([0, 1], 1), ([2, 1], -1), ([0, 3], -1), ([2, 3], 1)]
+    return np.vstack([np.hstack([boxes[:, at], sign * change]) for at, sign in corners])
+
+
+def tile_corners(blocks: Sequence[Ints], lines: Lines) -> Tiling:
+    """Tile the unit square, given the corners of blocks that cover it."""
+    corners = np.vstack(blocks)
+    keys = corners[:, 0] * len(lines[1]) + corners[:, 1]
+    order = np.argsort(keys)
+    starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    changes = np.add.reduceat(corners[order, 2:], starts)
+    is_corner = changes.any(axis=1)
+    (i, j), changes = corners[order[starts[is_corner]], :2].T, changes[is_corner]
+    points, by_row = (
+        np.column_stack([lines[0][i], lines[1][j]]),
+        np.argsort(j, stable=True),
+    )
+    upward, beside = _runs(points, changes)
+    rightward, below = _runs(points[by_row], changes[by_row])
+    ends, sides = np.vstack([upward, rightward]), np.vstack([beside, below[:, ::-1]])
+    return assemble(ends, sides, int(changes[0, 0]) - 1)
+
+
+def _runs(points: Points, changes: Ints) -> tuple[Floats, Ints]:
+    """Walk along the lines; the running sums are b - a and b**2 - a**2 across them."""
+    difference, of_squares = changes.cumsum(axis=0).T
+    starts = np.flatnonzero(difference)
+    total = of_squares[starts] // difference[starts]
+    sides = (total[:, None] + difference[starts, None] * (-1, 1)) // 2
+    inner = sides.all(axis=1)  # 0 is the outside
+    return points[starts[inner, None] + (0, 1)], sides[inner] - 1
