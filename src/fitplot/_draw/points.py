@@ -114,7 +114,7 @@ def scatter(
     rows = visible_rows(ax, xy, [np.flatnonzero(codes == code) for code in rare])
     layers = _layers(ax, xy[rows], codes[rows], width) if len(marks) > 1 else 0 * rows
     styles = {}
-    for code in filter(sizes.get, marks) if has_classes else marks:
+    for code in filter(sizes.get, marks) if len(marks) > 1 else marks:
         own = defaults | {"zorder": defaults["zorder"] + 0.01 * (code in rare)}
         styles[code] = _style(ax, marks[code], width, own, user)
     drawn = PointSet([], {}, len(rows))
