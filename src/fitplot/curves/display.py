@@ -17,8 +17,8 @@ from fitplot._core.types import Estimator, Rows, Vector
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.legend import check_legend
-from fitplot._draw.style import LINE_STYLES, Style, checked_style
-from fitplot._draw.text import font_points, legend_label, literal, small_font, with_math
+from fitplot._draw.style import LINE_STYLES, MARKERS, Style, checked_style
+from fitplot._draw.text import legend_label, literal, small_font, with_math
 from fitplot.curves import wording
 from fitplot.curves.intervals import Comparison
 from fitplot.curves.kind import C, Curve, Kind
@@ -26,8 +26,7 @@ from fitplot.curves.report import Report, Series, report_folds, report_models
 from fitplot.curves.sample import OperatingPoint
 from fitplot.curves.scoring import read_data, score_folds, score_rows
 
-_SCORES_CALL = "plot_{0}(ax, y_true=y, y_score=scores)"
-_CALLS = "plot_{0}(ax, estimator, X, y) or " + _SCORES_CALL
+_INPUTS = "estimator", "X", "y", "y_true", "y_score"
 
 
 class CurveDisplay(ABC, Generic[C]):
@@ -35,7 +34,7 @@ class CurveDisplay(ABC, Generic[C]):
 
     _kind: ClassVar[type[Kind[Any]]]
     _result: ClassVar[type[Curve]]
-    _stem: ClassVar[str]  # of its plot_ and compute_ functions
+    _calls: ClassVar[str]  # the right calls of its plot_ function, for messages
     _axis_labels: ClassVar[tuple[str, str]]
     _corner: ClassVar[str]  # where the legend is likely to find room
 
@@ -92,15 +91,12 @@ class CurveDisplay(ABC, Generic[C]):
         1.0
         """
         kind, style = cls._kind.split(keywords)
-        name = style.get("name")
-        advice = f"For labels and scores, call {_SCORES_CALL.format(cls._stem)}."
-        models = {}
-        for key, given in _by_name(estimator, "estimator", name).items():
-            model = Model(given, f"Pass several as a dict of these by name. {advice}")
-            models[model.name if key is None and model.name != "<lambda>" else key] = (
-                model
-            )
-        _check_given(X, y, _CALLS.format(cls._stem))
+        advice = f"Pass several as a dict of these by name. Call {cls._calls}."
+        named = _by_name(estimator, "estimator", name := style.get("name"))
+        models = {key: Model(given, advice) for key, given in named.items()}
+        if None in models and models[None].name != "<lambda>":
+            models = {models[None].name: models[None]}
+        _check_given(X, y, cls._calls)
         data = read_data(X, y, kind, "y")
         scored = {key: score_rows(model, data, kind) for key, model in models.items()}
         return cls(report_models(kind, scored), name=name).plot(ax, **style)
@@ -175,26 +171,22 @@ class CurveDisplay(ABC, Generic[C]):
     @classmethod
     def _from_helper(cls, arguments: Keywords) -> Self:
         """Pass the `locals()` of a ``plot_`` function to the constructor they suit."""
-        calls, keywords = _CALLS.format(cls._stem), dict(arguments)
-        axes.check_axes(keywords["ax"], calls)
+        axes.check_axes(arguments["ax"], cls._calls)
+        keywords = dict(arguments)
         keywords |= keywords.pop("line_kwargs")
-        data = {
-            k: keywords.pop(k) for k in ("estimator", "X", "y", "y_true", "y_score")
-        }
-        given = [argument for argument, value in data.items() if value is not None]
-        if given == ["y_true", "y_score"]:
-            return cls.from_predictions(data["y_true"], data["y_score"], **keywords)
-        if "estimator" in given and not {"y_true", "y_score"} & {*given}:
-            return cls.from_estimator(
-                data["estimator"], data["X"], data["y"], **keywords
-            )
-        raise TypeError(f"Call either {calls}. Got {', '.join(given) or 'no data'}.")
+        estimator, X, y, y_true, y_score = map(keywords.pop, _INPUTS)
+        given = ", ".join(name for name in _INPUTS if arguments[name] is not None)
+        if given == "y_true, y_score":
+            return cls.from_predictions(y_true, y_score, **keywords)
+        if estimator is not None and y_true is None and y_score is None:
+            return cls.from_estimator(estimator, X, y, **keywords)
+        raise TypeError(f"Call either {cls._calls}. Got {given or 'no data'}.")
 
     def _plain(self, curves: C | Sequence[C]) -> Report[C]:
         listed = list(curves) if isinstance(curves, Sequence) else [curves]
         if not listed or not all(isinstance(curve, self._result) for curve in listed):
             raise TypeError(
-                f"curves must be one or more results of compute_{self._stem}. Got "
+                f"curves must be one or more {self._result.__name__} results. Got "
                 f"{curves!r:.60}. For labels and scores, call "
                 f"{type(self).__name__}.from_predictions(y_true, y_score)."
             )
@@ -215,7 +207,7 @@ class CurveDisplay(ABC, Generic[C]):
 
         The parameters are those of the ``plot_`` function, such as :func:`plot_roc`.
         """
-        axes.check_axes(ax, _CALLS.format(self._stem))
+        axes.check_axes(ax, self._calls)
         check_digits(digits)
         check_legend(legend)
         style = checked_style(line_kwargs, Line2D([], []), "a line")
@@ -227,14 +219,14 @@ class CurveDisplay(ABC, Generic[C]):
         canvas = Canvas(self.ax_)
         axes.label_axes(self.ax_, *self._axis_labels)
         self._frame()
-        markers = [canvas.next_look(i).marker for i in range(len(self.curves))]
         self._draw_lines(canvas, style)
         for i, wordings in entries.items():
             canvas.entry(self.lines_[i], wordings)
         self.chance_ = self._draw_baseline(canvas) if chance else None
-        self._draw_marks(canvas, markers, digits)  # first, as labels may lie on fills
+        self._draw_marks(canvas, digits)  # first, as labels may lie on fills
         self._draw_fills(canvas)
-        title = (earlier := self.ax_.get_legend()) and earlier.get_title().get_text()
+        earlier = self.ax_.get_legend()  # whose title is the user's
+        title = earlier.get_title().get_text() if earlier else None
         self.legend_ = canvas.legend(legend, self._corner, shrink=True, title=title)
         return self
 
@@ -249,11 +241,9 @@ class CurveDisplay(ABC, Generic[C]):
             ax.set_box_aspect(1)
         ax.set(xmargin=0.02, ymargin=0.02)
         # matplotlib would tick the two sides of a small square differently.
-        side = min(axes.size_in_points(ax)) / font_points(
-            mpl.rcParams["xtick.labelsize"]
-        )
+        ax.apply_aspect()
         for axis in ax.xaxis, ax.yaxis:
-            axes.few_ticks(axis, 6 if side > 12 else 3)
+            axes.few_ticks(axis, 6 if ax.xaxis.get_tick_space() >= 4 else 3)
         # A log axis starts a decade before the first step.
         x = np.concatenate([self._report.kind.line(curve).x for curve in self.curves])
         ax.update_datalim([(0, 0), (x[x > 0].min() / 10, 0), (1, 1)])
@@ -263,12 +253,8 @@ class CurveDisplay(ABC, Generic[C]):
         """Word each line's entry in both ways, by the line's position."""
         report, entries = self._report, {}
         if faint := [s.statistics[0] for s in report.series if s.role == "faint"]:
-            text = (
-                "Single folds"
-                if report.of_folds
-                else wording.class_range(faint, digits)
-            )
-            entries[0] = [literal(text)]
+            classes = wording.class_range(faint, digits)
+            entries[0] = ["Single folds" if report.of_folds else literal(classes)]
         is_alone = len(report.series) == 1 or report.of_folds
         for i, series in list(enumerate(report.series))[len(faint) :]:
             lead = _lead(series.curve, name, is_alone)
@@ -286,22 +272,21 @@ class CurveDisplay(ABC, Generic[C]):
             self.lines_.append(line)
         self.line_ = self.lines_[report.series.index(report.main)]
 
-    def _draw_marks(self, canvas: Canvas, markers: list[str], digits: int) -> None:
+    def _draw_marks(self, canvas: Canvas, digits: int) -> None:
         report, self.marks_, labels = self._report, [], []
-        for series, line, marker in zip(
-            report.series, self.lines_, markers, strict=True
-        ):
+        first = canvas.n_looks - sum(series.role != "faint" for series in report.series)
+        for i, series in enumerate(report.series):
             places = defaultdict(list)
             for mark in series.marks:
                 places[report.kind.place(series.curve, mark.point)].append(mark)
-            labels += [
-                (xy, wording.mark_label(on, digits)) for xy, on in places.items()
-            ]
+            for place, marks in places.items():
+                labels.append((place, wording.mark_label(marks, digits)))
             if places:
+                marker = MARKERS[(first + i) % len(MARKERS)]
                 size = (0.68 if marker in "osD" else 0.85) * small_font()  # look alike
                 points = canvas.line(*np.transpose([*places]), marker=marker, ms=size)
-                points.set(color=line.get_color(), mec=canvas.paper, mew=0.5)
-                points.set(linestyle="None", zorder=3)
+                points.set(color=self.lines_[i].get_color(), linestyle="None", zorder=3)
+                points.set(markeredgecolor=canvas.paper, markeredgewidth=0.5)
                 self.marks_.append(points)
         self.mark_labels_ = canvas.label_points(labels)
         is_model = all(mark.rule == "model" for s in report.series for mark in s.marks)
@@ -327,13 +312,8 @@ def _line_style(
     if report.series[0].role == "faint":
         # Folds, or very many classes, are paler and thinner copies of their average.
         bold = style | {"linewidth": 1.3 * width} | user
-        pale = canvas.fade(bold["color"], 0.6)
-        faint = {
-            "color": pale,
-            "lw": 0.35 * bold["linewidth"],
-            "ls": "-",
-            "zorder": 1.9,
-        }
+        pale, thin = canvas.fade(bold["color"], 0.6), 0.35 * bold["linewidth"]
+        faint = {"color": pale, "linewidth": thin, "linestyle": "-", "zorder": 1.9}
         return faint if series.role == "faint" else bold
     if series.role == "average":  # It takes the solid line, and lies under the classes.
         style = {"color": canvas.ink, "linestyle": "-", "linewidth": 1.2 * width}

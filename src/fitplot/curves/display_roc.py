@@ -67,7 +67,8 @@ class RocDisplay(CurveDisplay[Roc]):
     'Marker: AUC 0.750'
     """
 
-    _kind, _result, _stem = RocKind, Roc, "roc"
+    _kind, _result = RocKind, Roc
+    _calls = "plot_roc(ax, estimator, X, y) or plot_roc(ax, y_true=y, y_score=scores)"
     _axis_labels = "False positive rate", "True positive rate"
     _corner = "lower right"
 
@@ -80,16 +81,14 @@ class RocDisplay(CurveDisplay[Roc]):
         kind, self.partial_areas_ = self._report.kind, []
         if not isinstance(kind, RocKind) or kind.max_fpr is None:
             return
-        for line in (
-            [self.line_] if self._report.main.role == "average" else self.lines_
-        ):
+        has_average = self._report.main.role == "average"
+        for line in [self.line_] if has_average else self.lines_:
             # The drawn line, unlike the curve, has the vertices that a log axis needs.
             drawn = Polyline(*np.transpose(line.get_xydata()))
             x, y = drawn.up_to(kind.max_fpr).thin(FILL_STEPS)
             # Paler than a band in EPS too, where both are opaque.
-            area = canvas.band(
-                x, 0 * y, y, line.get_color(), 0.25, alpha=0.6, zorder=1.55
-            )
+            area = canvas.band(x, 0 * y, y, line.get_color(), 0.25, alpha=0.6)
+            area.set_zorder(1.55)
             self.partial_areas_.append(area)
         canvas.explain(self.partial_areas_, f"FPR ≤ {kind.max_fpr:g}")
 

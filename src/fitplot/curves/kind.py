@@ -7,11 +7,11 @@ them, and a `CurveDisplay` that names its axes. All else comes from the base.
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import ClassVar, Generic, Literal, TypeVar
 
 from fitplot._core.model.scores import ResponseMethod
 from fitplot._core.options import BaseOptions
-from fitplot._core.types import Floats, Label, Vector
+from fitplot._core.types import Floats, Label, Limits, Vector
 from fitplot.curves.intervals import Comparison, Interval
 from fitplot.curves.polyline import Bounds, Polyline
 from fitplot.curves.sample import OperatingPoint, Rule, Sample
@@ -21,7 +21,8 @@ MarkRule = Rule | Literal["model"]
 MarkRules = MarkRule | Sequence[MarkRule] | Floats | None
 
 
-class Statistic(NamedTuple):
+@dataclass
+class Statistic:
     """One number that a curve reports. The legend is worded from these alone."""
 
     name: str  # as the curve's member is called
@@ -65,19 +66,18 @@ class Kind(BaseOptions, ABC, Generic[C]):
     class_names: Sequence[str] | Mapping[Label, str] | None = None
     ci: str | None = None  # each kind narrows this to its own methods
     level: float = 0.95
-    band: str | None = None  # and this to its own bands
-    compare: bool = False
-    mark: MarkRules = None
+    # A kind that has one of these declares it again, and defines the method named.
+    band: str | None = field(default=None, init=False)  # bounds
+    compare: bool = field(default=False, init=False)  # test
+    mark: MarkRules = field(default=None, init=False)  # place
+
+    y_range: ClassVar[Limits] = 0, 1  # that a curve cannot leave
 
     @property
     def mark_rules(self) -> list[MarkRule]:
         if isinstance(self.mark, Collection) and not isinstance(self.mark, str):
             return list(self.mark)
         return [] if self.mark is None else [self.mark]
-
-    @property
-    def marks_model(self) -> bool:
-        return any(isinstance(r, str) and r == "model" for r in self.mark_rules)
 
     @abstractmethod
     def curve(self, sample: Sample) -> C:
@@ -95,18 +95,14 @@ class Kind(BaseOptions, ABC, Generic[C]):
     def line(self, curve: C) -> Polyline:
         """Give the vertices to draw, which may be fewer than the curve has."""
 
-    @abstractmethod
-    def spread(self, folds: Sequence[C], mean: C) -> Bounds:
-        """Bound one standard deviation of the folds around their mean."""
-
-    @abstractmethod
     def bounds(self, curve: C) -> Bounds:
         """Compute the confidence band that `band` asks for."""
+        raise NotImplementedError
 
-    @abstractmethod
     def test(self, curve: C, reference: C) -> Comparison:
         """Compare two curves of the same rows."""
+        raise NotImplementedError
 
-    @abstractmethod
     def place(self, curve: C, point: OperatingPoint) -> tuple[float, float]:
         """Say where an operating point lies in the figure."""
+        raise NotImplementedError

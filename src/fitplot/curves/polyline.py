@@ -58,12 +58,13 @@ def mean_line(lines: Sequence[Polyline], weights: Floats) -> Polyline:
     return Polyline(np.repeat(at, 2), total / weights.sum())
 
 
-def spread(lines: Sequence[Polyline], at: Floats, limits: Limits) -> Bounds:
-    """One standard deviation of the lines' heights either side of their mean."""
-    at = np.unique(at)
+def spread(lines: Sequence[Polyline], mean: Polyline, limits: Limits) -> Bounds:
+    """One standard deviation of the lines' heights, at some vertices of their mean."""
+    vertices = np.linspace(0, len(mean.x) - 1, 2 * FILL_STEPS).round().astype(int)
+    at = np.unique(mean.x[vertices])
     heights = np.array(list(_heights(lines, at)))
-    mean, deviation = heights.mean(axis=0), heights.std(axis=0, ddof=1)
-    lower, upper = np.clip([mean - deviation, mean + deviation], *limits)
+    centre, deviation = heights.mean(axis=0), heights.std(axis=0, ddof=1)
+    lower, upper = np.clip([centre - deviation, centre + deviation], *limits)
     return np.repeat(at, 2), lower, upper
 
 

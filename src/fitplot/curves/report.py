@@ -10,7 +10,7 @@ from fitplot._core.labels import as_text, listing, read_class_names
 from fitplot._core.messages import warn
 from fitplot._core.types import Array
 from fitplot.curves.kind import C, Kind, MarkRule, Statistic
-from fitplot.curves.polyline import Bounds
+from fitplot.curves.polyline import Bounds, spread
 from fitplot.curves.sample import OperatingPoint, Sample
 from fitplot.curves.scoring import ScoredRows
 
@@ -82,15 +82,12 @@ def report_folds(kind: Kind[C], folds: Sequence[ScoredRows]) -> Report[C]:
     curves = [fold.curve for fold in series]
     mean = kind.mean(curves, np.ones(len(curves)))
     mean.name = f"Mean of {len(curves)} folds"
-    estimates = [[s.estimate for s in fold.statistics] for fold in series]
-    deviations = np.std(estimates, axis=0, ddof=1)
-    statistics = [
-        statistic._replace(deviation=float(deviation))
-        for statistic, deviation in zip(
-            _statistics(kind, mean, folds[0]), deviations, strict=True
-        )
-    ]
-    series.append(Series(mean, statistics, "average", kind.spread(curves, mean)))
+    statistics = _statistics(kind, mean, folds[0])
+    for i, statistic in enumerate(statistics):
+        estimates = [fold.statistics[i].estimate for fold in series]
+        statistic.deviation = float(np.std(estimates, ddof=1))
+    band = spread([*map(kind.line, curves)], kind.line(mean), kind.y_range)
+    series.append(Series(mean, statistics, "average", band))
     return Report(kind, series, of_folds=True)
 
 
@@ -147,10 +144,10 @@ def _model_series(kind: Kind[C], rows: ScoredRows, name: str | None) -> Series[C
 
 def _statistics(kind: Kind[C], curve: C, rows: ScoredRows) -> list[Statistic]:
     """Where a model's curve is an average over its classes, the first label says so."""
-    first, *rest = kind.statistics(curve)
+    statistics = kind.statistics(curve)
     if rows.pos_label is None:
-        first = first._replace(label=f"{kind.average} {first.label}")
-    return [first, *rest]
+        statistics[0].label = f"{kind.average} {statistics[0].label}"
+    return statistics
 
 
 def _add_extras(kind: Kind[C], series: list[Series[C]], rows: list[ScoredRows]) -> None:
@@ -173,11 +170,9 @@ def _compare_with_first(kind: Kind[C], series: list[Series[C]]) -> None:
             "compare=True needs two or more models of the same positive class. Pass "
             "a dict by name, such as {'Old': old, 'New': new}."
         )
-    first, *later = series
-    first.statistics[0] = first.statistics[0]._replace(comparison="reference")
-    for one in later:
-        comparison = kind.test(one.curve, first.curve)
-        one.statistics[0] = one.statistics[0]._replace(comparison=comparison)
+    series[0].statistics[0].comparison = "reference"
+    for later in series[1:]:
+        later.statistics[0].comparison = kind.test(later.curve, series[0].curve)
 
 
 def _mark(rule: MarkRule, curve: C, rows: ScoredRows) -> Mark:

@@ -13,15 +13,8 @@ from fitplot._core.options import check_choice, check_level
 from fitplot._core.types import Floats, Label, Seed, Vector
 from fitplot.curves import intervals, roc_bands
 from fitplot.curves.intervals import AucMethod, Comparison, Interval
-from fitplot.curves.kind import Average, Curve, Kind, Statistic
-from fitplot.curves.polyline import (
-    FILL_STEPS,
-    LINE_STEPS,
-    Bounds,
-    Polyline,
-    mean_line,
-    spread,
-)
+from fitplot.curves.kind import Average, Curve, Kind, MarkRules, Statistic
+from fitplot.curves.polyline import LINE_STEPS, Bounds, Polyline, mean_line
 from fitplot.curves.report import main_curve
 from fitplot.curves.sample import OperatingPoint, Rule, Sample
 from fitplot.curves.scoring import read_data, score_rows
@@ -157,6 +150,8 @@ class Roc(Curve):
 class RocKind(Kind[Roc]):
     ci: AucMethod = "logit"
     band: Literal[RocBand, None] = None
+    compare: bool = False
+    mark: MarkRules = None
     max_fpr: float | None = None
     random_state: Seed = 0
 
@@ -198,10 +193,6 @@ class RocKind(Kind[Roc]):
 
     def line(self, curve: Roc) -> Polyline:
         return Polyline(curve.fpr, curve.tpr).thin(LINE_STEPS)
-
-    def spread(self, folds: Sequence[Roc], mean: Roc) -> Bounds:
-        at = Polyline(mean.fpr, mean.tpr).thin(FILL_STEPS).x
-        return spread([Polyline(roc.fpr, roc.tpr) for roc in folds], at, (0, 1))
 
     def bounds(self, curve: Roc) -> Bounds:
         return curve.band(self.band or "pointwise", random_state=self.random_state)

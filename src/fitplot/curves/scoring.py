@@ -97,8 +97,8 @@ def score_rows(
     if model and model.is_function and len(classes) == 2:
         values = _logit_differences(values)
     _warn_of_hard_labels(values, counted.labels)
-    predicted = _predict(estimator, data) if estimator and kind.marks_model else None
-    predicted = None if predicted is None else predicted[kept]
+    marks_model = any(isinstance(r, str) and r == "model" for r in kind.mark_rules)
+    predicted = _predict(estimator, data, kept) if estimator and marks_model else None
     return ScoredRows(counted, values, classes, pos_label, predicted)
 
 
@@ -188,12 +188,12 @@ def _warn_of_hard_labels(values: Array, labels: list[Label]) -> None:
         )
 
 
-def _predict(model: Model, data: Data) -> Array | None:
+def _predict(model: Model, data: Data, kept: Array | slice) -> Array | None:
     if (answers := ask_on_copy(model, "predict", data.X)) is None:
         return None
     predicted = as_vector(answers, "predict(X)")
     check_length("predict(X)", len(predicted), data.y_name, data.n_rows)
-    return predicted
+    return predicted[kept]
 
 
 def _check_folds(cv_results: object, kind: Kind[C]) -> None:
