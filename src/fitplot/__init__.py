@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from fitplot.curves.roc import compute_roc as compute_roc
     from fitplot.regression.compute import compute_regression as compute_regression
     from fitplot.regression.display import RegressionDisplay as RegressionDisplay
-    from fitplot.regression.helper import plot_regression as plot_regression
+    from fitplot.regression.display import plot_regression as plot_regression
     from fitplot.regression.result import Regression as Regression
 
 __version__ = "0.2.0"
@@ -31,7 +31,7 @@ _HOMES = {
     "compute_roc": "curves.roc",
     "compare_roc": "curves.roc",
     "Roc": "curves.roc",
-    "plot_regression": "regression.helper",
+    "plot_regression": "regression.display",
     "RegressionDisplay": "regression.display",
     "compute_regression": "regression.compute",
     "Regression": "regression.result",

@@ -23,7 +23,8 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler, TargetEnco
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
 from fitplot import compute_regression
-from fitplot.regression import clones, least_squares
+from fitplot._core.model import refit
+from fitplot.regression.bands import least_squares
 
 from helpers import reference_file
 
@@ -359,9 +360,9 @@ def test_a_bootstrap_of_other_data_warns(wave):
 
 def test_progress_shows_only_when_the_work_is_long(wave, capsys, monkeypatch):
     model = Ridge().fit(*wave)
-    monkeypatch.setattr(clones, "_QUIET_SECONDS", 60)
+    monkeypatch.setattr(refit, "_QUIET_SECONDS", 60)
     compute_regression(model, *wave, band="prediction")
     assert capsys.readouterr().err == ""
-    monkeypatch.setattr(clones, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(refit, "_QUIET_SECONDS", 0)
     compute_regression(model, *wave, band="prediction")
     assert "Refitting" in capsys.readouterr().err

@@ -18,7 +18,7 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
 from fitplot import compute_regression, plot_regression
-from fitplot.regression.surface import mesh_lines
+from fitplot.regression.sampling import mesh_lines
 
 
 def colours_at(ax, xy):

@@ -15,7 +15,9 @@ Role = Literal[
     "model",  # a model's curve, surface or borders: the number of its look
     "view",  # the View in which it was drawn
     "baseline",  # a line that all models share, such as chance: its name
-    "fit",  # what a regression display wants its successors to know
+    "fit",  # what bears a regression's label: whether the user chose that name
+    "partial",  # points that an axis or colorbar calls partial residuals
+    "side",  # the key for the points above a surface, or below it
     "scores",  # shading on the scale that all panels share
     "points",  # a checksum of the rows, and their PointSet
     "grey",  # grey points: the colour that they take beside another set

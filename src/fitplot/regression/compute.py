@@ -1,41 +1,53 @@
 """From a fitted regressor to its curve or surface."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from fitplot._inputs.calling import keeping_random_state
-from fitplot._inputs.estimator import model_name, unwrap
-from fitplot._inputs.slicing import describe_held
-from fitplot._inputs.window import AxisView, Window, make_window
-from fitplot._polynomial.fit import fit_polynomials, nodes
-from fitplot._polynomial.hints import expects_polynomial, rules_out_polynomial
-from fitplot._polynomial.text import Terms
+from fitplot._core.data import Data
+from fitplot._core.labels import as_floats, as_numbers
+from fitplot._core.model import Model
+from fitplot._core.polynomial import Terms, recognise_polynomials
+from fitplot._core.sampling import sample_rows
+from fitplot._core.scale import FREE, AxisState, Scale
+from fitplot._core.types import (
+    AskedLimits,
+    At,
+    Estimator,
+    Features,
+    Floats,
+    Ints,
+    Points,
+    Rows,
+    Seed,
+    Vector,
+)
+from fitplot._core.view import View, placed_rows
+from fitplot._core.view.slicing import amounts, choose_slice, list_columns
+from fitplot.regression import sampling
 from fitplot.regression.bands import compute_band
-from fitplot.regression.curve import either_side, first_stops, refine_curve
-from fitplot.regression.frame import response_range
-from fitplot.regression.observations import Observations, observe
-from fitplot.regression.options import Options
-from fitplot.regression.problem import Problem, read_problem
+from fitplot.regression.options import BandKind, Options
 from fitplot.regression.result import Regression
-from fitplot.regression.steps import tree_steps
-from fitplot.regression.surface import sample_surface
+
+_LABELLERS = ("classifier", "clusterer", "outlier_detector", "density_estimator")
+_MOST_PARTIAL_RESIDUALS = 20_000  # each costs two predictions
+_MOST_ON_SURFACE = 2_000  # more would hide it
 
 
 def compute_regression(
-    estimator: Any,
-    X: Any,
-    y: Any = None,
+    estimator: Estimator,
+    X: Rows,
+    y: Vector = None,
     *,
-    features: Any = None,
-    at: Any = None,
-    xlim: Any = None,
-    ylim: Any = None,
-    band: str | None = None,
+    features: Features = None,
+    at: At = None,
+    xlim: AskedLimits = None,
+    ylim: AskedLimits = None,
+    band: BandKind = None,
     level: float = 0.95,
     n_jobs: int | None = None,
-    random_state: int | np.random.Generator | None = 0,
+    random_state: Seed = 0,
 ) -> Regression:
     """Compute a regressor's curve or surface and its band, with no figure.
 
@@ -57,85 +69,132 @@ def compute_regression(
     >>> print(f"{fit.lower[0]:.2f} to {fit.upper[0]:.2f}")
     0.49 to 1.51
     """
-    options = Options(features, at, xlim, ylim, band, level, n_jobs, random_state)
-    return solve(read_problem(estimator, X, y, options, ()), options, ())
+    options, _ = Options.split(locals())
+    return build_regression(*read_inputs(estimator, X, y, options), options)
 
 
-@keeping_random_state()
-def solve(problem: Problem, options: Options, views: Sequence[AxisView]) -> Regression:
-    """Make every call of the model."""
-    seen, window = observe(problem), problem.window
-    if len(window.spans) == 2:
-        grid, prediction = sample_surface(problem.predict_at, window)
-        _check_answers(prediction, window)
+def read_inputs(
+    estimator: Estimator, X: Rows, y: Vector, options: Options
+) -> tuple[Model, Data, View]:
+    """Check the inputs and choose the slice, without yet calling the model."""
+    model = Model(estimator)
+    if model.kind in _LABELLERS or model.classes:
+        raise ValueError(
+            f"estimator must be a regressor. Got {model.name}, which is a classifier "
+            "or another model of labels. Draw it with plot_boundary."
+        )
+    table = model.read_table(X)
+    view = choose_slice(model, table, options.features, options.at, prefer_curve=True)
+    if view is None:
+        raise ValueError(
+            f"features must pick one or two of the {table.n_columns} columns of X. "
+            f"Got None. Choose from {list_columns(table, amounts(model, table))}."
+        )
+    data = Data.read(table, y)
+    if data.y is not None:
+        advice = "Convert them, or draw labels with plot_boundary."
+        data = replace(data, y=as_floats(as_numbers(data.y, "y", advice)))
+    return model, data, view
+
+
+def build_regression(
+    model: Model,
+    data: Data,
+    view: View,
+    options: Options,
+    axes: Sequence[AxisState] = (FREE, FREE),
+) -> Regression:
+    """Frame the rows as the `axes` allow, and make every call of the model."""
+    points, asked = view.locate(data.X), (options.xlim, options.ylim)
+    if data.y is None:
+        rows = placed_rows(points, view.names)
     else:
-        grid, prediction, window = _trace(problem, seen, options, views)
-    points, fitted = problem.points[seen.rows], seen.fitted
-    if fitted is None:
-        fitted = np.interp(points[:, 0], grid[:, 0], prediction)
-    band = compute_band(problem, grid, prediction, options) if options.band else None
-    lower, upper, band_name = band or (None, None, None)
-    held = describe_held(problem.plane)
+        rows = placed_rows(np.c_[points, data.y], (*view.names, data.y_name))
+    view = view.framed(points[rows], asked, axes)
+    inside = rows[view.contains(points[rows])]
+    rows, observed, fitted = _observe(model, data, view, points, inside)
+    if len(view.names) == 2:
+        grid, prediction = sampling.sample_surface(model, view)
+        _check_answers(prediction, view)
+        frame = view.scales
+    else:
+        view = _end_with_data(view, points[inside], options.xlim, axes[0])
+        x = sampling.first_stops(model, view, points[inside])
+        y = view.evaluate(model.values, x[:, None]).astype(float)
+        _check_answers(y, view)
+        heights = sampling.height_range(x, [y], observed, axes[1])
+        spans = view.limits[0], heights if len(heights) else np.full(2, np.nan)
+        frame = tuple(map(Scale().framed, spans, asked, axes, "xy"))
+        x, prediction = sampling.refine_curve(model, view, x, y, frame[1])
+        grid = x[:, None]
+        fitted = np.interp(points[rows, 0], x, prediction) if fitted is None else fitted
+    band = options.band and compute_band(model, data, view, grid, prediction, options)
+    lower, upper, band_name, band_has_noise = band or (None, None, None, False)
     return Regression(
         grid,
         prediction,
         lower,
         upper,
         band_name,
-        polynomial=_polynomial(problem, grid, prediction),
-        rows=seen.rows,
-        points=points,
-        observed=seen.observed,
-        fitted=fitted,
-        target=problem.target,
-        model_name=model_name(problem.estimator),
-        _plane=problem.plane,
-        _n_rows=problem.table.n_rows,
-        _notes=tuple("; ".join((text, *seen.notes)) for text in held) or seen.notes,
-        _asked=(options.xlim, options.ylim),
-        _limits=tuple(span.limits for span in window.spans),
+        polynomial=_polynomial(model, view, grid, prediction),
+        rows=rows,
+        points=points[rows],
+        observed=observed,
+        fitted=np.asarray(fitted),
+        target=data.y_name,
+        model_name=model.name,
+        _view=view,
+        _limits=tuple(scale.limits for scale in frame),
+        _asked=asked,
+        _band_has_noise=band_has_noise,
+        _n_rows=data.n_rows,
+        _n_in_window=len(inside),
     )
 
 
-def _trace(
-    problem: Problem, seen: Observations, options: Options, views: Sequence[AxisView]
-) -> tuple[np.ndarray, np.ndarray, Window]:
-    """Sample a curve; also return the window to show, as high as the response."""
-    (span,), data = problem.window.spans, problem.points[problem.placed]
-    x = first_stops(span, data[problem.window.contains(data), 0])
-    x = np.union1d(x, either_side(span, tree_steps(problem, x)))
-    y = problem.predict_at(x[:, None]).astype(float)
-    _check_answers(y, problem.window)
-    heights = response_range(x, [y], seen.observed, views[1] if views else AxisView())
-    corners = np.column_stack([span.limits, heights if len(heights) else [np.nan] * 2])
-    window = make_window(corners, (options.xlim, options.ylim), views)
-    x, y = refine_curve(problem.predict_at, x, y, (span, window.spans[1]))
-    return x[:, None], y, window
+def _end_with_data(
+    view: View, points: Points, xlim: AskedLimits, axis: AxisState
+) -> View:
+    """End a curve where its points do, unless the call or the Axes sets that end."""
+    if axis.fixed or not len(points) or points.min() == points.max():
+        return view
+    given = (None, None) if xlim is None else xlim
+    ends = zip(given, (points.min(), points.max()), strict=True)
+    return view.framed(points, [[own if e is None else e for e, own in ends]], [axis])
 
 
-def _check_answers(prediction: np.ndarray, window: Window) -> None:
+def _observe(
+    model: Model, data: Data, view: View, points: Points, inside: Ints
+) -> tuple[Ints, Floats, Floats | None]:
+    """Return the rows to draw, their y or partial residuals, and the fit at each.
+
+    A whole curve leaves the last to interpolation, as it draws any number of rows.
+    """
+    if data.y is None or not len(inside):
+        return inside[:0], np.empty(0), np.empty(0)
+    is_curve = len(view.names) == 1
+    if is_curve and view.is_whole:
+        return inside, data.y[inside], None
+    most = _MOST_PARTIAL_RESIDUALS if is_curve else _MOST_ON_SURFACE
+    rows = sample_rows(inside, most)
+    fitted = view.evaluate(model.values, points[rows])
+    if view.is_whole:
+        return rows, data.y[rows], fitted
+    observed = data.y[rows] - data.X.evaluate(model.values, rows) + fitted
+    known = placed_rows(observed[:, None], ("the model's prediction",))
+    return rows[known], observed[known], fitted[known]
+
+
+def _check_answers(prediction: Floats, view: View) -> None:
     if np.isnan(prediction).all():
         raise ValueError(
             "estimator must predict a finite number somewhere in the window "
-            f"{window.describe()}. Got only NaN or infinity. Pass other limits."
+            f"{view.window}. Got only NaN or infinity. Pass other limits."
         )
 
 
-def _polynomial(
-    problem: Problem, grid: np.ndarray, prediction: np.ndarray
-) -> Terms | None:
-    parts, limits = unwrap(problem.estimator), problem.window.limits
-    if not parts.overrides_predict and rules_out_polynomial(parts):
+def _polynomial(model: Model, view: View, grid: Points, fit: Floats) -> Terms | None:
+    if not model.overrides_predict and model.why_no_polynomial():
         return None
-    values = problem.predict_at(nodes(limits))
-    epsilon = float(np.finfo(values.dtype).eps)
-    precision = max(problem.window.precision(problem.plane), epsilon)
-    found = fit_polynomials(
-        limits, values[:, None], precision, expects_polynomial(parts)
-    )
-    if found is None:
-        return None
-    # The nodes can miss a narrow peak or gap that the grid has met.
-    allowed = max(1e-7, 3000 * precision) * np.abs(values).max()
-    is_true = (np.abs(found[0](grid) - prediction) <= allowed).all()
-    return found[0].terms() if is_true else None
+    found = recognise_polynomials(model, view, model.values, known=(grid, fit))
+    return found[0].terms() if found else None

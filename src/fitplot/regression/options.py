@@ -1,27 +1,23 @@
-"""The options that say what to compute, and their checks."""
+"""The options that say what to compute."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
-import numpy as np
+from fitplot._core.options import BaseOptions
+from fitplot._core.types import AskedLimits, At, Features, Seed
 
-from fitplot._inputs.checks import check_choice, check_level, check_seed
+BandKind = Literal["confidence", "prediction", None]
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(BaseOptions):
     """See :func:`fitplot.plot_regression`."""
 
-    features: Any = None
-    at: Any = None
-    xlim: Any = None
-    ylim: Any = None
-    band: str | None = None
+    features: Features = None
+    at: At = None
+    xlim: AskedLimits = None
+    ylim: AskedLimits = None
+    band: BandKind = None
     level: float = 0.95
     n_jobs: int | None = None
-    random_state: int | np.random.Generator | None = 0
-
-    def __post_init__(self) -> None:
-        check_choice("band", self.band, ("confidence", "prediction", None))
-        check_level(self.level)
-        check_seed(self.random_state)
+    random_state: Seed = 0

@@ -1,15 +1,13 @@
 """A regression fit as plain data."""
 
 import math
-from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from fitplot._inputs.slicing import Slice
-from fitplot._polynomial.text import Terms, format_equation
+from fitplot._core.polynomial import Terms, format_equation
+from fitplot._core.types import AskedLimits, Column, Floats, Ints, Limits, Points, Rows
+from fitplot._core.view import View
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,33 +45,34 @@ class Regression:
     (array([1., 9.]), array([1., 3.]))
     """
 
-    grid: np.ndarray = field(repr=False)
-    prediction: np.ndarray = field(repr=False)
-    lower: np.ndarray | None = field(repr=False)
-    upper: np.ndarray | None = field(repr=False)
+    grid: Points = field(repr=False)
+    prediction: Floats = field(repr=False)
+    lower: Floats | None = field(repr=False)
+    upper: Floats | None = field(repr=False)
     band_name: str | None
     polynomial: Terms | None
-    rows: np.ndarray = field(repr=False)
-    points: np.ndarray = field(repr=False)
-    observed: np.ndarray = field(repr=False)
-    fitted: np.ndarray = field(repr=False)
+    rows: Ints = field(repr=False)
+    points: Points = field(repr=False)
+    observed: Floats = field(repr=False)
+    fitted: Floats = field(repr=False)
     target: str
     model_name: str
-    _plane: Slice = field(repr=False)
+    _view: View = field(repr=False)
+    _limits: tuple[Limits, ...] = field(repr=False)  # of x and y, as framed
+    _asked: tuple[AskedLimits, AskedLimits] = field(repr=False)  # and as given
+    _band_has_noise: bool = field(repr=False)
     _n_rows: int = field(repr=False)  # of X
-    _notes: tuple[str, ...] = field(repr=False)  # ever shorter wordings
-    _asked: tuple[Any, Any] = field(repr=False)  # xlim and ylim, as given
-    _limits: tuple[tuple[float, float], ...] = field(repr=False)  # and as resolved
+    _n_in_window: int = field(repr=False)  # of which `rows` may be a sample
 
     @property
     def names(self) -> tuple[str, ...]:
         """The names of the plotted features."""
-        return self._plane.names
+        return self._view.names
 
     @property
-    def held(self) -> dict[Hashable, Any]:
+    def held(self) -> dict[Column, object]:
         """The value at which each other column is held."""
-        return self._plane.held
+        return self._view.held
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -81,14 +80,14 @@ class Regression:
         m = len(self.grid)
         return (m,) if len(self.names) == 1 else (math.isqrt(m),) * 2
 
-    def to_features(self, points: ArrayLike) -> Any:
+    @property
+    def _heights(self) -> list[Floats]:
+        """The prediction, and then the edges of any band."""
+        return [z for z in (self.prediction, self.lower, self.upper) if z is not None]
+
+    def to_features(self, points: ArrayLike) -> Rows:
         """Build rows for the estimator from values of the plotted features."""
-        values = np.asarray(points, dtype=float)
-        if values.shape[1:] != (len(self.names),):
-            raise ValueError(
-                f"points must have shape (m, {len(self.names)}). Got {values.shape}."
-            )
-        return self._plane.to_features(values)
+        return self._view.to_features(points)
 
     def equation(self, latex: bool = False, digits: int = 4) -> str:
         """Write a polynomial fit as text, with the names of the features and of y.

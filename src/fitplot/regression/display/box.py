@@ -1,4 +1,4 @@
-"""The box of a 3-D Axes: its view, walls, ticks and legend."""
+"""The box of a 3-D Axes: its view, walls, ticks and labels."""
 
 from typing import Any
 
@@ -9,17 +9,21 @@ from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.ticker import AutoLocator
 from matplotlib.transforms import ScaledTranslation
+from mpl_toolkits.mplot3d import Axes3D
+from mpl_toolkits.mplot3d.axis3d import Axis
 
-from fitplot._drawing.axes import ink_color, paper_color, size_in_points
-from fitplot._drawing.palette import tint
-from fitplot._drawing.text import font_points, small_font, text_width
+from fitplot._core.types import Floats
+from fitplot._draw.axes import size_in_points
+from fitplot._draw.canvas import Canvas
+from fitplot._draw.text import font_points
 
 _DEFAULT_VIEW = (30, -60)
 _ELEVATION, _AZIMUTHS = 22, (-60, -120, -150, -30, 30, 60, 120, 150)
 
 
-def arrange_box(ax: Any, normal: np.ndarray) -> None:
+def arrange_box(canvas: Canvas, normal: Floats) -> None:
     """Suit the box to a surface and to a small figure, keeping what the user set."""
+    ax: Axes3D = canvas.ax
     if (ax.elev, ax.azim) == _DEFAULT_VIEW:
         ax.view_init(_ELEVATION, _best_azimuth(normal))
         ax.set_box_aspect(ax.get_box_aspect(), zoom=0.95)  # leaves room for the legend
@@ -28,7 +32,7 @@ def arrange_box(ax: Any, normal: np.ndarray) -> None:
     n_bins = int(np.clip(size_in_points(ax)[0] / size / 4, 3, 6))
     for name, axis in zip("xyz", (ax.xaxis, ax.yaxis, ax.zaxis), strict=True):
         if axis.pane.get_facecolor() == to_rgba(usual[f"axes3d.{name}axis.panecolor"]):
-            axis.set_pane_color(tint(ink_color(ax), paper_color(ax), 0.03), 1)
+            axis.set_pane_color(canvas.tint(canvas.ink, 0.03), 1)
         if isinstance(locator := axis.get_major_locator(), AutoLocator):
             locator.set_params(nbins=n_bins, steps=[1, 2, 5, 10])
         has_own_pad = "pad" in axis.get_tick_params()
@@ -37,17 +41,7 @@ def arrange_box(ax: Any, normal: np.ndarray) -> None:
     _reserve_z_label(ax, 1.5 * ax.zaxis.labelpad + 6 * size)
 
 
-def legend_place(ax: Any) -> dict[str, Any]:
-    """Put the legend over the box, in two columns if they fit."""
-    labels, size = ax.get_legend_handles_labels()[1], small_font()
-    columns = np.array_split([text_width(label, size) for label in labels], 2)
-    width = sum(column.max(initial=0) for column in columns) + 5 * size
-    fits = width < 1.1 * size_in_points(ax)[0]  # the tick labels stick out that far
-    style = {"frameon": False, "borderaxespad": 0, "handlelength": 1.4}
-    return {"loc": "upper center", "ncols": 1 + int(fits), "fontsize": size} | style
-
-
-def _best_azimuth(normal: np.ndarray) -> float:
+def _best_azimuth(normal: Floats) -> float:
     """Choose the first direction from which the top of the surface shows well."""
     turn, rise = np.radians(_AZIMUTHS), np.radians(_ELEVATION)
     level = normal[0] * np.cos(turn) + normal[1] * np.sin(turn)
@@ -55,7 +49,7 @@ def _best_azimuth(normal: np.ndarray) -> float:
     return _AZIMUTHS[int(np.argmax(shown >= min(0.3 * normal[2], shown.max())))]
 
 
-def _space_labels(axis: Any, size: float, is_upright: bool) -> None:
+def _space_labels(axis: Axis, size: float, is_upright: bool) -> None:
     """matplotlib centres 3-D labels at a fixed distance, however wide they are."""
     ticks = axis.get_major_formatter().format_ticks(axis.get_majorticklocs())
     longest = max((len(strip_math(tick)) for tick in ticks), default=0)
@@ -66,7 +60,7 @@ def _space_labels(axis: Any, size: float, is_upright: bool) -> None:
     axis.labelpad += tick_pad + excess - 3 + extra_lines + 1.5 * max(0, size - 10)
 
 
-def _reserve_z_label(ax: Any, points: float) -> None:
+def _reserve_z_label(ax: Axes3D, points: float) -> None:
     """Layout engines overlook the z label and cut it off, so a blank line stands in."""
     is_right = ax.azim % 180 >= 90
     inches = points / 72 * (1 if is_right else -1)

@@ -1,0 +1,129 @@
+"""A surface on a flat Axes: filled contours, and points on the same colour scale."""
+
+from typing import Literal, get_args
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colorbar import Colorbar
+from matplotlib.colors import LogNorm
+from matplotlib.contour import QuadContourSet
+from matplotlib.markers import MarkerStyle
+from matplotlib.patches import Rectangle
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import MaxNLocator
+
+from fitplot._core.options import check_choice
+from fitplot._core.types import Floats
+from fitplot._draw.axes import obey_limits
+from fitplot._draw.canvas import Canvas
+from fitplot._draw.memory import recall
+from fitplot._draw.points import Mark, marker_width
+from fitplot._draw.style import Style
+from fitplot._draw.text import literal, small_font
+from fitplot.regression.display.artists import Artists, Key
+from fitplot.regression.result import Regression
+
+_Extend = Literal["neither", "min", "max", "both", None]
+_KEYWORDS = ("alpha", "cmap", "extend", "levels", "norm", "vmax", "vmin", "zorder")
+_LEVELS = 14
+
+
+def checked_fill_style(style: Style) -> Style:
+    """Refuse unknown keywords, of which `contourf` only warns after it has drawn."""
+    if unknown := sorted(style.keys() - _KEYWORDS):
+        raise TypeError(
+            f"Got the keyword {unknown[0]!r}, which is neither an option here nor one "
+            f"of filled contours: {', '.join(_KEYWORDS)}."
+        )
+    check_choice("extend", style.get("extend"), _Extend)
+    mpl.colormaps.get_cmap(style.get("cmap", "viridis"))
+    return {key: value for key, value in style.items() if value is not None}
+
+
+def filled_contours(ax: Axes | None) -> QuadContourSet | None:
+    """Return the contours of the first model on the Axes, if it has some."""
+    return next((m for m in recall(ax, "model") if isinstance(m, QuadContourSet)), None)
+
+
+def draw_filled(
+    canvas: Canvas, fit: Regression, style: Style, points: Style, drawn: Artists
+) -> Key:
+    """Fill levels that span the fit and the points alike."""
+    own: Style = {"cmap": "viridis", "zorder": 0.9}
+    filled = canvas.ax.contourf(*_lattice(fit), **own | _with_levels(fit, style))
+    if "alpha" not in style:  # closes the seams that PDF viewers show
+        filled.set(edgecolor="face", linewidth=0.3, antialiased=True)
+    _add(canvas, fit, filled, drawn)
+    if n := len(fit.rows):
+        own = {"c": fit.observed, "cmap": filled.cmap, "norm": filled.norm}
+        if MarkerStyle(points.get("marker", "o")).is_filled():
+            own |= {"edgecolor": "white", "linewidth": marker_width(canvas.ax, n) / 9}
+        dots = canvas.points(fit.points, Mark(canvas.ink), None, points, **own)
+        drawn.scatter_ = dots.artists[0]
+    # Legends take no contours, so an empty patch stands for them.
+    key = Rectangle((0, 0), 0, 0, facecolor=filled.cmap(0.5), linewidth=0)
+    return [canvas.ax.add_artist(key)]
+
+
+def draw_lines(
+    canvas: Canvas, fit: Regression, style: Style, under: QuadContourSet, drawn: Artists
+) -> Key:
+    """Draw a later model as labelled lines, at the first one's levels."""
+    own = {"linewidth": 0.7 * mpl.rcParams["lines.linewidth"], "color": "black"}
+    style = canvas.next_look(-1).line | own | style
+    key, width = canvas.line(np.empty(0), np.empty(0), **style), style["linewidth"]
+    lines = canvas.ax.contour(*_lattice(fit), under.levels, colors=[style["color"]])
+    lines.set(linewidth=width, linestyle=style["linestyle"], zorder=1.9)
+    _add(canvas, fit, lines, drawn)
+    for artist in (lines, *lines.clabel(fontsize=small_font())):
+        # A halo shows them on both ends of the colour scale.
+        artist.set_path_effects([withStroke(linewidth=width + 1, foreground="white")])
+    return [key]
+
+
+def draw_colorbar(ax: Axes, filled: QuadContourSet, label: str) -> Colorbar:
+    # On a log scale, matplotlib would number only the powers of ten.
+    numbers = "%g" if isinstance(filled.norm, LogNorm) else None
+    return ax.figure.colorbar(filled, ax=ax, label=literal(label), format=numbers)
+
+
+def _add(
+    canvas: Canvas, fit: Regression, lines: QuadContourSet, drawn: Artists
+) -> None:
+    drawn.contours_ = lines
+    canvas.add_model(lines)
+    canvas.frame(fit._limits, fit.grid)
+    obey_limits(canvas.ax, fit._asked, fit._limits)
+
+
+def _with_levels(fit: Regression, style: Style) -> Style:
+    """Choose round levels, unless the user has listed them."""
+    levels, values = style.get("levels", _LEVELS), np.r_[fit.prediction, fit.observed]
+    is_log = style.get("norm") == "log" or isinstance(style.get("norm"), LogNorm)
+    values = values[values > 0] if is_log else values
+    low, high = np.nanmin(values), np.nanmax(values)
+    if np.ndim(levels) == 0:
+        ends = style.get("vmin", low), style.get("vmax", high)
+        levels = (_log_levels if is_log else _even_levels)(levels, *ends)
+    # Whatever the levels leave out takes the end colours, rather than none.
+    extend = get_args(_Extend)[int(low < levels[0]) + 2 * int(high > levels[-1])]
+    return {"extend": extend} | style | {"levels": levels}
+
+
+def _even_levels(most: int, low: float, high: float) -> Floats:
+    locator = MaxNLocator(most, steps=[1, 2, 2.5, 5, 10])
+    return np.asarray(locator.tick_values(*locator.nonsingular(low, high)))
+
+
+def _log_levels(most: int, low: float, high: float) -> Floats:
+    """Step by 1, 2 and 5, or by powers of ten if those would be too many."""
+    powers = np.arange(np.floor(np.log10(low)), np.floor(np.log10(high)) + 2)
+    steps = [1, 2, 5] if 3 * len(powers) <= 2 * most else [1]
+    levels = np.outer(10**powers, steps).ravel()
+    first, last = np.searchsorted(levels, [low, high], "right")
+    return levels[max(first - 1, 0) : last + 1]
+
+
+def _lattice(fit: Regression) -> list[Floats]:
+    return [values.reshape(fit.shape) for values in (*fit.grid.T, fit.prediction)]

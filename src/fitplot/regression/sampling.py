@@ -1,0 +1,220 @@
+"""Where to ask the model: closely at bends and jumps, in a few batches of rows."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from fitplot._core.messages import warn
+from fitplot._core.model import Model
+from fitplot._core.model.splits import place_splits, read_splits
+from fitplot._core.sampling import sample_rows
+from fitplot._core.scale import AxisState, Scale
+from fitplot._core.types import Bools, Floats, Ints, Points
+from fitplot._core.view import View
+
+_INTERVALS = 512
+_MOST_DATA_STOPS = 1000
+_MOST_STEPS = 50_000  # each costs two predictions
+_THINNED_STOPS = 2000
+_CURVE_TOLERANCE = 4e-4  # of the axis' height
+_QUARTERS = np.linspace(0, 1, 5)
+# Three rounds reach 1/32,768 of the width. The rest only sharpen a few jumps.
+_SURE_ROUNDS, _MOST_ROUNDS, _FEW_INTERVALS = 3, 6, 20_000
+_PINNED = 1 / (_INTERVALS * 4**_MOST_ROUNDS)  # the width of a jump after the last round
+
+_CELLS = (64, 128, 256)  # along a side of a surface's lattice
+_FACETS = (16, 32, 64)  # along a side of its mesh
+_SURFACE_TOLERANCE = 0.005  # of its height
+
+# Curves
+
+
+def first_stops(model: Model, view: View, points: Points) -> Floats:
+    """Return even stops, the data's own (for narrow peaks), and each side of a step."""
+    (scale,), chosen = (
+        view.scales,
+        sample_rows(np.arange(len(points)), _MOST_DATA_STOPS),
+    )
+    x = np.union1d(scale.to_data(np.linspace(0, 1, _INTERVALS + 1)), points[chosen])
+    if not model.follows_conventions or (splits := read_splits(model)) is None:
+        return x
+    steps = np.unique(
+        place_splits(model, view, splits, view.to_unit(x[:, None])).points
+    )
+    sides = scale.to_data(np.r_[steps - _PINNED / 4, steps + _PINNED / 4])
+    return np.union1d(x, sides) if len(steps) <= _MOST_STEPS else x
+
+
+def refine_curve(
+    model: Model, view: View, x: Floats, y: Floats, height: Scale
+) -> tuple[Floats, Floats]:
+    """Quarter each interval until it is straight on the page, or a jump is pinned."""
+    (scale,), found_x, found_y = view.scales, [x], [y]
+    widths = np.diff(scale.to_unit(x))
+    is_tread = _are_same(y[:-1], y[1:]) & (widths < 0.25 / _INTERVALS)
+    unknown = (widths > _PINNED) & ~is_tread
+    ends_x, ends_y = _pairs(x)[unknown], _pairs(y)[unknown]
+    for done in range(_MOST_ROUNDS):
+        if not len(ends_x) or (done >= _SURE_ROUNDS and len(ends_x) > _FEW_INTERVALS):
+            break
+        start, stop = scale.to_unit(ends_x.ravel()).reshape(-1, 2, 1).swapaxes(0, 1)
+        inner = scale.to_data((start + (stop - start) * _QUARTERS[1:-1]).ravel())
+        xs = _between(ends_x, inner)
+        ys = _between(ends_y, view.evaluate(model.values, inner[:, None]))
+        bent = _are_bent(height.to_unit(ys.ravel()).reshape(ys.shape))
+        ends_x, ends_y = _pairs(xs[bent]), _pairs(ys[bent])
+        changing = ~_are_same(*ends_y.T)
+        ends_x, ends_y = ends_x[changing], ends_y[changing]
+        found_x.append(ends_x.ravel())
+        found_y.append(ends_y.ravel())
+    if np.diff(scale.to_unit(ends_x.ravel()).reshape(-1, 2)).sum() > 0.5:
+        warn(
+            "The model's prediction jumps too often to follow, so the curve is a "
+            "sample of it. A narrower xlim shows more detail."
+        )
+    all_x, first = np.unique(np.concatenate(found_x), return_index=True)
+    all_y = np.concatenate(found_y)[first]
+    same = _are_same(all_y[:-1], all_y[1:])
+    is_flat = np.r_[False, same[:-1] & same[1:], False]
+    # Bands need the first stops even on a tread, but not the sides of an idle split.
+    is_apart = (widths[:-1] > _PINNED) & (widths[1:] > _PINNED)
+    needed = ~is_flat | np.isin(all_x, x[1:-1][is_apart])
+    return all_x[needed], all_y[needed]
+
+
+def height_range(
+    x: Floats, curves: Sequence[Floats], observed: Floats, axis: AxisState
+) -> Floats:
+    """Return the lowest and highest value to show; nothing if the axis can show none.
+
+    That is all of the points and curves, unless a wild swing would flatten the rest.
+    """
+
+    def on_page(values: Floats) -> Floats:
+        return axis.transform.forward(values[axis.can_show(values)])
+
+    points, lines = on_page(observed), on_page(np.concatenate(curves))
+    if not len(points) or not len(lines):
+        return axis.transform.back(_extremes(np.r_[points, lines]))
+    even = [on_page(np.interp(np.linspace(x[0], x[-1], 101), x, y)) for y in curves]
+    quartiles = [np.quantile(values, [0.25, 0.75]) for values in even if len(values)]
+    core = _extremes(np.concatenate([points, *quartiles]))
+    whole, height = _extremes(np.r_[core, lines]), core[1] - core[0]
+    is_wild = (np.abs(whole - core) > height) & (height > 0)
+    padded = core + 0.2 * height * np.array([-1, 1])
+    return axis.transform.back(np.where(is_wild, padded, whole))
+
+
+def _pairs(values: Floats) -> Floats:
+    return np.column_stack([values[..., :-1].ravel(), values[..., 1:].ravel()])
+
+
+def _between(ends: Floats, inner: Floats) -> Floats:
+    return np.column_stack([ends[:, 0], inner.reshape(len(ends), -1), ends[:, 1]])
+
+
+def _extremes(values: Floats) -> Floats:
+    return np.array([values.min(), values.max()]) if len(values) else values
+
+
+def _are_same(a: Floats, b: Floats) -> Bools:
+    return (a == b) | (np.isnan(a) & np.isnan(b))
+
+
+def _are_bent(heights: Floats) -> Bools:
+    """Flag the rows of five heights that leave their chord, or have a step or a gap."""
+    chord = heights[:, :1] + (heights[:, -1:] - heights[:, :1]) * _QUARTERS
+    # Far off the Axes, the curve need not be as precise.
+    allowed = _CURVE_TOLERANCE * np.maximum(1, np.abs(heights - 0.5))
+    is_straight = (np.abs(heights - chord) <= allowed).all(axis=1)
+    # However small a step is, it may be what is left of a larger one up and one down.
+    is_flat = np.diff(heights) == 0
+    has_steps = is_flat.any(axis=1) & ~is_flat.all(axis=1)
+    return (has_steps | ~is_straight) & ~np.isnan(heights).all(axis=1)
+
+
+# Surfaces
+
+
+def sample_surface(model: Model, view: View) -> tuple[Points, Floats]:
+    """Predict a square lattice, twice as fine each time while that shows more."""
+    values = np.empty((0, 0))
+    for cells in _CELLS:
+        steps = np.linspace(0, 1, cells + 1)
+        grid = view.to_data(np.stack(np.meshgrid(steps, steps), -1).reshape(-1, 2))
+        coarse, values = values, np.empty((cells + 1, cells + 1))
+        new = np.ones(values.shape, dtype=bool)
+        if coarse.size:
+            values[::2, ::2], new[::2, ::2] = coarse, False
+        values[new] = view.evaluate(model.values, grid[new.ravel()])
+        if _is_enough(values, stride=2):
+            break
+    return grid, values.ravel()
+
+
+def _is_enough(values: Floats, stride: int) -> bool:
+    rows = np.arange(0, len(values), stride)
+    errors = (_interpolation_errors(side, rows) for side in (values, values.T))
+    return all(error.max() <= _SURFACE_TOLERANCE for error in errors)
+
+
+def _interpolation_errors(values: Floats, rows: Ints) -> Floats:
+    """Return what interpolating between `rows` gets wrong, as a share of the height."""
+    low, high = np.fmin.reduce(values, None), np.fmax.reduce(values, None)
+    height = max(high - low, 1e-9 * abs(high)) or 1.0
+    # A hole counts as a cliff, so that its rim is followed.
+    unit = np.where(np.isnan(values), -1, (values - low) / height)
+    place = np.interp(np.arange(len(values)), rows, np.arange(len(rows)))
+    before = np.minimum(place.astype(int), len(rows) - 2)
+    start, stop = unit[rows[before]], unit[rows[before + 1]]
+    return np.abs(start + (place - before)[:, None] * (stop - start) - unit)
+
+
+# Thinning, for what is costly to refit or to draw
+
+
+def thin_curve(x: Floats) -> Ints:
+    """Return the positions of a few thousand stops at most, spread over all of them."""
+    if len(x) <= 2 * _THINNED_STOPS:
+        return np.arange(len(x))
+    by_distance = np.searchsorted(x, np.linspace(x[0], x[-1], _THINNED_STOPS))
+    by_count = np.linspace(0, len(x) - 1, _THINNED_STOPS).astype(int)
+    return np.union1d(by_distance, by_count)
+
+
+def thin_grid(grid: Points) -> tuple[Points, Callable[[Floats], Floats]]:
+    """Return fewer points, and a function that interpolates from them to the grid."""
+    if grid.shape[1] == 1:
+        stops = grid[thin_curve(grid[:, 0])]
+        return stops, lambda values: np.interp(grid[:, 0], stops[:, 0], values)
+    side = math.isqrt(len(grid))
+    lines = np.arange(0, side, (side - 1) // _CELLS[0])
+
+    def bilinear(values: Floats) -> Floats:
+        square = values.reshape(len(lines), -1)
+        for _ in "xy":
+            square = np.array([np.interp(range(side), lines, row) for row in square]).T
+        return square.ravel()
+
+    return grid.reshape(side, side, 2)[np.ix_(lines, lines)].reshape(-1, 2), bilinear
+
+
+def mesh_lines(values: Floats) -> tuple[Ints, ...]:
+    """Choose rows and columns: evenly if that is true enough, else at the steps."""
+    cells = len(values) - 1
+    for facets in _FACETS:
+        if _is_enough(values, cells // facets):
+            return (np.arange(0, cells + 1, cells // facets),) * 2
+    return _greedy_rows(values), _greedy_rows(values.T)
+
+
+def _greedy_rows(values: Floats) -> Ints:
+    """Greedy insertion: add the row that the others stand in for worst, repeatedly."""
+    rows = np.array([0, len(values) - 1])
+    while len(rows) <= _FACETS[-1]:
+        errors = _interpolation_errors(values, rows)
+        if errors.max() <= _SURFACE_TOLERANCE:
+            break
+        rows = np.union1d(rows, (errors**2).sum(axis=1).argmax())
+    return rows
