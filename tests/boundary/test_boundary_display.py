@@ -236,3 +236,30 @@ def test_errors_are_those_of_the_real_model_not_of_the_slice():
     np.testing.assert_array_equal(
         display.errors_.get_offsets(), X[model.predict(X) != y, :2]
     )
+
+
+def test_a_cleared_axes_starts_afresh():
+    X, y = load_iris(return_X_y=True)
+    model = SVC().fit(X, y)
+    first = plot_boundary(None, model, X, y, features=[0, 1], name="old")
+    first.ax_.clear()
+    second = plot_boundary(first.ax_, model, X, y, features=[2, 3])
+    np.testing.assert_array_equal(second.boundary.points, X[:, 2:])
+    assert second.borders_.get_linestyle() == first.borders_.get_linestyle()
+    assert texts(second.legend_) == ["0", "1", "2"]
+
+
+def test_margins_of_three_classes_lie_where_the_least_lead_is_one():
+    model = SVC(decision_function_shape="ovo").fit(*BLOBS)
+    lines = plot_boundary(None, model, *BLOBS, margins=True).margins_.get_segments()
+    a_b, a_c, b_c = model.decision_function(np.vstack(lines)).T
+    leads = np.min([[a_b, a_c], [-a_b, b_c], [-a_c, -b_c]], axis=1)
+    np.testing.assert_allclose(leads.max(axis=0), 1, atol=1e-3)
+    assert set(leads.argmax(axis=0)) == {0, 1, 2}
+
+
+def test_a_probability_curve_shows_without_the_border_line():
+    X, y = MOONS[0][:, :1], MOONS[1]
+    model = LogisticRegression().fit(X, y)
+    display = plot_boundary(None, model, X, y, line_kwargs={"color": "none"})
+    assert max(to_rgb(display.curves_[1].get_color())) < 0.2

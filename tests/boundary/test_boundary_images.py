@@ -64,8 +64,8 @@ def test_boundary_shading():
 def test_boundary_levels():
     display = plot_boundary(new_axes(), LOGISTIC.fit(*MOONS), *MOONS, levels=[0.1, 0.9])
     # The gaps in the lines are as wide as their text, so draw them whole.
-    contours = display.boundary._scene.levels
-    display.levels_[0].set_paths([Path(c.lines[0]) for c in contours])
+    by_level = display.boundary._overlays.levels[1]
+    display.levels_[0].set_paths([Path(lines[0]) for lines in by_level.values()])
     return without_text(display.figure_)
 
 

@@ -225,13 +225,29 @@ def test_nothing_of_the_users_is_changed_or_kept():
     assert pickle.loads(stored).plot().boundary.regions == display.boundary.regions
 
 
-def test_an_unseeded_model_leaves_the_global_generator_alone():
-    before = pickle.dumps(np.random.get_state())  # noqa: NPY002
+def test_the_global_generator_is_neither_used_nor_reset():
+    def state():
+        return pickle.dumps(np.random.get_state())  # noqa: NPY002
+
+    wide = np.random.default_rng(0).normal(size=(12_000, 3))
+    before = state()
+    plot_boundary(None, score, wide, score(wide) > 0)
+    assert state() == before
     with pytest.warns(UserWarning, match="too intricate"):
         compute_boundary(
             DummyClassifier(strategy="uniform").fit(X, Y), X, resolution=64
         )
-    assert pickle.dumps(np.random.get_state()) == before  # noqa: NPY002
+    assert state() != before  # the model's own draws are not undone
+
+
+def test_shading_and_levels_share_one_grid_of_probabilities():
+    def n_asked(**options):
+        model = Counting(lambda X: expit(score(X)))
+        compute_boundary(model, X, **options)
+        return sum(map(len, model.calls))
+
+    assert n_asked(shade=True) > n_asked()
+    assert n_asked(shade=True, levels=[0.9]) == n_asked(levels=[0.9])
 
 
 def test_given_an_axes_pyplot_is_not_touched():
@@ -267,10 +283,12 @@ FITTED = LogisticRegression().fit(X, Y)
         ((lambda X: X > 0, X), {}, ValueError, "multi-label"),
         ((lambda X: 1, X), {}, ValueError, "one answer for each row"),
         ((FITTED, X, np.c_[Y, Y]), {}, ValueError, "y must be one-dimensional"),
-        ((FITTED, X, Y[1:]), {}, ValueError, "199 values for 200 rows"),
+        ((FITTED, X, Y[1:]), {}, ValueError, "Got 199 and 200 rows"),
         ((FITTED, X, Y.astype(str)), {}, ValueError, "model's labels, 0, 1"),
         ((score, X, ["yes"] * 200), {}, ValueError, "which is which"),
         ((KMeans(2).fit(X), X, Y), {"errors": True}, ValueError, "do not stand for"),
+        ((FITTED, X), {"class_names": list("abc")}, ValueError, "one name for each"),
+        ((FITTED, X), {"legend": "top"}, ValueError, "upper left"),
         ((FITTED, X), {"hatches": [1, 2]}, ValueError, "hatches"),
         ((FITTED, X), {"fill_kwargs": "r"}, TypeError, "must be a dict"),
         ((FITTED, X[:0], Y[:0]), {}, ValueError, "empty"),

@@ -181,7 +181,8 @@ class BoundaryDisplay:
                 canvas, overlays.shading, self.regions_, looks
             )
         if overlays.curves:
-            color = next(iter(self.borders_.get_edgecolor()), canvas.ink)
+            # Borders of the colour "none" have no colours at all.
+            color: Any = next(iter(self.borders_.get_edgecolor()), canvas.ink)
             self.curves_ = layers.draw_curves(canvas, overlays.curves, looks, color)
         self.levels_ = layers.draw_levels(canvas, overlays.levels or {}, looks)
         if overlays.margins:

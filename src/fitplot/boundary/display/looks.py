@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle, islice
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 import matplotlib as mpl
 import numpy as np
@@ -88,7 +88,7 @@ def _by_label(
                 f"{listing(chosen)}."
             )
         return chosen or {}
-    values = [chosen] * len(classes) if isinstance(chosen, str) else chosen
+    values = [cast(T, chosen)] * len(classes) if isinstance(chosen, str) else chosen
     if len(values) < len(classes):
         raise ValueError(
             f"{argument} must have a value for each of the {len(classes)} classes "
