@@ -468,7 +468,8 @@ class Canvas:
 
         `where` is the user's `legend=`, which `check_legend` has seen. If it names no
         location, the legend goes to `prefer`, to another free place, or outside. With
-        `shrink`, smaller fonts are tried before it leaves the Axes.
+        `shrink`, smaller fonts are tried before it leaves the Axes. Without a `title`,
+        it keeps that of the legend that it replaces.
         """
         return draw_legend(self.ax, where, prefer, shrink, title)
 

@@ -5,7 +5,7 @@ Axes. This looks once, at a sample, and moves out when there is no room inside.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
@@ -44,6 +44,7 @@ _LABELS_AROUND = (5.5, 5.0)  # the width and height of an Axes' labels and title
 _NOTE_HEIGHT = 1.3
 _SLACK = 1.07  # the sizes of the legend and of the Axes are both estimates
 _SMALLEST_FONT = 7.0
+_LEAST_KEPT, _AMPLE = 0.42, 0.72  # of an Axes' side, with a legend outside
 _UNBOXED: Style = {"frameon": False, "borderaxespad": 0.0}
 NOTE_GAP = 3.0  # points
 
@@ -103,6 +104,8 @@ def draw_legend(
     artists, entries = _entries(ax)
     if not where or not artists:
         return None
+    if title is None and (earlier := ax.get_legend()):
+        title = earlier.get_title().get_text() or None
     key = _key_size(artists, entries)
     n_wordings = max(len(entry.wordings) for entry in entries)
     layouts = [
@@ -200,9 +203,11 @@ def _place(
     # One that spans the Axes looks cramped, so a narrower one comes first.
     (hidden, _), place, layout = min(inside, key=lambda c: (int(c[0][0]), c[0][1]))
     if hidden >= 1 and not loc:
-        for other in layouts:
-            if outside := _above(ax, other) or _beside(ax, other):
-                return other, _UNBOXED | outside
+        # Take the first that leaves the Axes most of its size, or else the best.
+        outside = [found for found in _outside(ax, layouts) if found[0] > _LEAST_KEPT]
+        if outside:
+            _, layout, place = max(outside, key=lambda found: min(found[0], _AMPLE))
+            return layout, _UNBOXED | place
     return layout, place
 
 
@@ -226,44 +231,66 @@ def _inside(
     return (hidden[best] + penalty, share[0] > 0.9), {"loc": best, "ncols": n_columns}
 
 
-def _above(ax: Axes, layout: _Layout) -> Style | None:
-    """Lay the entries out in rows between the Axes and its title, if they fit."""
-    width, height = size_in_points(ax)
-    room = 0.35 * height if _has_layout_engine(ax) else _free_space(ax)[1]
-    room -= notes_height(ax) + 1.6 * font_points("large") * bool(ax.get_title())
-    place = {"bbox_transform": raised(ax, notes_height(ax) + 2)}
-    n = len(layout.labels)
-    for n_columns in (math.ceil(n / rows) for rows in (1, 2, 3)):
-        if (layout.size(n_columns) <= (width, room)).all():
-            return place | {
-                "loc": "lower left",
-                "bbox_to_anchor": (0, 1),
-                "ncols": n_columns,
+def _outside(
+    ax: Axes, layouts: list[_Layout]
+) -> Iterator[tuple[float, _Layout, Style]]:
+    """Yield the places above and beside the Axes that would hold a legend.
+
+    With each comes the share of its width or height that the Axes would keep.
+    """
+    size, cell, free = _size_after_layout(ax), _cell(ax), _free_space(ax)
+    title = 1.6 * font_points("large") * bool(ax.get_title())
+    is_square = ax.get_box_aspect() is not None
+    for layout in layouts:
+        n = len(layout.labels)
+        n_columns = next(
+            (k for k in range(n, 1, -1) if layout.size(k)[0] <= cell[0]), 1
+        )
+        n_columns = math.ceil(n / math.ceil(n / n_columns))  # as even as can be
+        width, height = layout.size(n_columns)
+        kept = (cell[1] - height - title) / size[1]
+        if not _has_layout_engine(ax):
+            kept = float(height + title + notes_height(ax) <= free[1])
+        # A square Axes narrows as it is pushed down.
+        is_centred = is_square and width > kept * size[0]
+        if width <= cell[0]:
+            place = {
+                "loc": "lower center" if is_centred else "lower left",
+                "bbox_to_anchor": (0.5 * is_centred, 1),
+                "bbox_transform": raised(ax, notes_height(ax) + 2),
             }
-    return None
+            yield kept, layout, place | {"ncols": n_columns}
+        n_columns = layout.columns_for(cell[1])
+        width, height = layout.size(n_columns)
+        kept = (cell[0] - width) / size[0]
+        if not _has_layout_engine(ax):
+            kept = float(width <= free[0])
+        is_centred = is_square and height > kept * size[1]
+        if free[0]:
+            place = {
+                "loc": "center left" if is_centred else "upper left",
+                "bbox_to_anchor": (1.01, 1 - 0.5 * is_centred),
+            }
+            yield kept, layout, place | {"ncols": n_columns}
 
 
-def _beside(ax: Axes, layout: _Layout) -> Style | None:
-    """Stand the entries to the right of the Axes, if they fit."""
-    (width, height), free = size_in_points(ax), _free_space(ax)[0]
-    room = 0.5 * width if free and _has_layout_engine(ax) else free
-    n_columns = layout.columns_for(height)
-    place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "ncols": n_columns}
-    return place if layout.size(n_columns)[0] <= room else None
+def _cell(ax: Axes) -> Floats:
+    """Foresee the points that layout leaves the Axes: its cell, less its labels."""
+    size, cell = size_in_points(ax), ax.get_subplotspec()
+    if cell is None or not _has_layout_engine(ax):
+        return size
+    n_rows, n_columns = cell.get_geometry()[:2]
+    share = np.array([len(cell.colspan) / n_columns, len(cell.rowspan) / n_rows])
+    labels = np.multiply(_LABELS_AROUND, font_points(mpl.rcParams["axes.labelsize"]))
+    room = share * ax.figure.bbox.size * 72 / ax.figure.dpi - labels
+    # The grid may have uneven cells, or a colorbar.
+    frame = size * ax.get_position(original=True).size / ax.get_position().size
+    return (room - (0, notes_height(ax))).clip(0.85 * frame, 1.15 * frame)
 
 
 def _size_after_layout(ax: Axes) -> Floats:
-    """Foresee the Axes' size in points: its cell of the grid, less its labels."""
-    size, cell = size_in_points(ax), ax.get_subplotspec()
-    if cell is not None and _has_layout_engine(ax):
-        n_rows, n_columns = cell.get_geometry()[:2]
-        share = np.array([len(cell.colspan) / n_columns, len(cell.rowspan) / n_rows])
-        labels = np.multiply(
-            _LABELS_AROUND, font_points(mpl.rcParams["axes.labelsize"])
-        )
-        room = share * ax.figure.bbox.size * 72 / ax.figure.dpi - labels
-        growth = ((room - (0, notes_height(ax))) / size).clip(0.85, 1.15)
-        size = size * (growth if ax.get_box_aspect() is None else growth.min())
+    size, growth = size_in_points(ax), _cell(ax) / size_in_points(ax)
+    size = size * (growth if ax.get_box_aspect() is None else growth.min())
     return size * (0.85 if ax.images else 1, 1)  # a colorbar may follow
 
 
