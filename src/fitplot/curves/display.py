@@ -225,9 +225,7 @@ class CurveDisplay(ABC, Generic[C]):
         self.chance_ = self._draw_baseline(canvas) if chance else None
         self._draw_marks(canvas, digits)  # first, as labels may lie on fills
         self._draw_fills(canvas)
-        earlier = self.ax_.get_legend()  # whose title is the user's
-        title = earlier.get_title().get_text() if earlier else None
-        self.legend_ = canvas.legend(legend, self._corner, shrink=True, title=title)
+        self.legend_ = canvas.legend(legend, self._corner, shrink=True)
         return self
 
     @abstractmethod
