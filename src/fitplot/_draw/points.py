@@ -113,6 +113,7 @@ def scatter(
     rare = [code for code in marks if 0 < sizes[code] < _RARE * max(sizes.values())]
     rows = visible_rows(ax, xy, [np.flatnonzero(codes == code) for code in rare])
     layers = _layers(ax, xy[rows], codes[rows], width) if len(marks) > 1 else 0 * rows
+    layers[np.isin(codes[rows], rare)] = 0
     styles = {}
     for code in filter(sizes.get, marks) if len(marks) > 1 else marks:
         own = defaults | {"zorder": defaults["zorder"] + 0.01 * (code in rare)}
