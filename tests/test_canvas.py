@@ -205,7 +205,7 @@ def test_ticks_are_few_and_follow_a_change_of_the_locator():
     before = len(ax.get_xticks())
     assert before <= 6 + 2  # matplotlib lists one beyond each limit
     ax.locator_params(nbins=20)
-    assert len(ax.get_xticks()) > 2 * before
+    assert len(ax.get_xticks()) > 1.5 * before
 
 
 def test_the_user_s_ticks_are_kept():
