@@ -347,3 +347,20 @@ def test_a_models_own_exception_comes_with_the_window_and_limits_avoid_it():
         plot_boundary(None, fussy, X, xlim=(-3, 3))
     assert plt.get_fignums() == []
     assert_true(compute_boundary(fussy, X, xlim=(-3, 1)), fussy)
+
+
+def test_labels_that_are_met_out_of_order_are_listed_in_order():
+    def rule(X):
+        return np.where(X[:, 0] > 0.5, "a", np.where(X[:, 1] > 0, "c", "b"))
+
+    boundary = compute_boundary(rule, SQUARE, ["c"] * len(SQUARE), **UNIT)
+    assert list(boundary.regions) == ["a", "b", "c"]
+    assert list(boundary.borders) == [("a", "b"), ("a", "c"), ("b", "c")]
+    assert_true(boundary, rule, most=2e-4)
+
+
+def test_a_row_without_a_label_is_no_error():
+    y, wrong = Y.astype(object), FITTED.predict(X) != Y
+    y[:100] = None
+    crosses = plot_boundary(None, FITTED, X, y, errors=True).errors_.get_offsets()
+    np.testing.assert_array_equal(crosses, X[100:][wrong[100:]])

@@ -254,3 +254,11 @@ def test_wide_models_are_asked_in_batches(width, features):
     assert boundary.exact
     assert features or boundary.agreement == 1
     assert_true(boundary, model, most=0, n=100)
+
+
+def test_the_agreement_of_many_rows_is_that_of_a_fair_sample():
+    X = np.random.default_rng(0).normal(size=(30_000, 3))
+    model = Counting(lambda X: X[:, 0] > X[:, 2])
+    boundary = compute_boundary(model, X, features=[0, 1])
+    assert boundary.agreement == pytest.approx(0.75, abs=0.03)
+    assert sum(np.ptp(call[:, 2]) and len(call) for call in model.calls) <= 4000

@@ -150,6 +150,7 @@ def compute_for_axes(
         tuple(sorted([ranks[a], ranks[b]])): border
         for (a, b), border in partition.borders.items()
     }
+    scored = [labels[code] for code in rule.codes] if rule else []
     return Boundary(
         regions={classes[k]: regions[k] for k in sorted(regions)},
         borders={(classes[a], classes[b]): borders[a, b] for a, b in sorted(borders)},
@@ -159,16 +160,14 @@ def compute_for_axes(
         held=dict(view.held),
         agreement=agreement,
         exact=partition.exact,
-        polynomial=rule.between(0, 1).terms()
-        if rule and len(rule.codes) == 2
-        else None,
+        polynomial=rule.between(0, 1).terms() if rule and len(scored) == 2 else None,
         _view=view,
         _classes=classes,
         _codes=None if y is None else data.codes_in(classes),
         _is_filled=options.method == "contourf" or options.shade,
         _overlays=extras,
         _rule=rule,
-        _rule_labels=[labels[code] for code in rule.codes] if rule else [],
+        _rule_labels=scored,
         _no_equation=partition.no_equation,
     )
 

@@ -102,9 +102,7 @@ class BoundaryDisplay:
             boundary._classes, axes.is_dark(ax), colors, markers, hatches, class_names
         )
         rows = np.flatnonzero(~np.isnan(boundary.points.sum(axis=1)))
-        fill_style = checked_style(
-            fill_kwargs, Rectangle((0, 0), 1, 1), "a region's patch"
-        )
+        fill_style = checked_style(fill_kwargs, Rectangle((0, 0), 1, 1), "a region")
         line_style = checked_style(line_kwargs, LineCollection([]), "the borders")
         point_style = checked_point_style(scatter_kwargs, len(boundary.points), rows)
         label = None if name is None else legend_label(with_math(name))
@@ -176,10 +174,8 @@ class BoundaryDisplay:
         boundary, overlays = self.boundary, self.boundary._overlays
         self.shade_ = self.margins_ = self.support_vectors_ = self.errors_ = None
         self.curves_ = {}
-        if overlays.shading and self.regions_:
-            self.shade_ = layers.draw_shading(
-                canvas, overlays.shading, self.regions_, looks
-            )
+        if (grid := overlays.shading) and self.regions_:
+            self.shade_ = layers.draw_shading(canvas, grid, self.regions_, looks)
         if overlays.curves:
             # Borders of the colour "none" have no colours at all.
             color: Any = next(iter(self.borders_.get_edgecolor()), canvas.ink)
@@ -202,10 +198,8 @@ class BoundaryDisplay:
         name: str | None,
     ) -> None:
         """List each class once, with its fill, hatch and marker; and then the rest."""
-        for code, (label, look) in [
-            *enumerate(looks.items()),
-            (-1, (None, UNLABELLED)),
-        ]:
+        classes = [*enumerate(looks.items()), (-1, (None, UNLABELLED))]
+        for code, (label, look) in classes:
             parts = self.regions_.get(label), self.hatches_.get(label), points.get(code)
             if key := [part for part in parts if part]:
                 artist, topic = points.get(code, key[0]), f"class: {look.name}"

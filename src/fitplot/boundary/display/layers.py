@@ -16,7 +16,7 @@ from fitplot._draw.axes import label_axes
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.memory import recall, remember
 from fitplot._draw.points import Mark
-from fitplot._draw.style import LINE_STYLES, Color, default_look, tint
+from fitplot._draw.style import LINE_STYLES, Color, tint
 from fitplot.boundary.display.looks import Looks
 from fitplot.boundary.overlays import Contours, Grid
 from fitplot.boundary.result import Boundary
@@ -99,7 +99,7 @@ def draw_curves(
             grid.x,
             grid.values[label][:, 0],
             color=looks[label].color if len(labels) > 2 else model_color,
-            linestyle=default_look(k, canvas.is_dark).linestyle,
+            linestyle=LINE_STYLES[k % len(LINE_STYLES)],
         )
     return curves
 
