@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
@@ -21,11 +22,21 @@ def ax3d():
     return Figure().add_subplot(projection="3d")
 
 
+def wave_rows(n, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(1, 10, (n, 1))
+    return X, 3 + np.sin(X[:, 0]) + 0.2 * X[:, 0] + rng.normal(0, 0.3, n)
+
+
 @pytest.fixture
 def wave():
-    rng = np.random.default_rng(0)
-    X = rng.uniform(1, 10, (80, 1))
-    return X, 3 + np.sin(X[:, 0]) + 0.2 * X[:, 0] + rng.normal(0, 0.3, 80)
+    return wave_rows(80, seed=0)
+
+
+@pytest.fixture
+def new_wave():
+    """More rows from the same source, which no model has seen."""
+    return wave_rows(1000, seed=1)
 
 
 @pytest.fixture
@@ -54,6 +65,19 @@ def houses():
         (OneHotEncoder(), ["town"]), (SimpleImputer(), ["area", "age", "rooms"])
     )
     return make_pipeline(columns, LinearRegression()).fit(X, y), X, y
+
+
+@pytest.fixture
+def colours_at():
+    """Render the figure and read it at points of the Axes."""
+
+    def read(ax, xy):
+        canvas = FigureCanvasAgg(ax.figure)
+        canvas.draw()
+        column, row = ax.transData.transform(xy).astype(int).T
+        return np.asarray(canvas.buffer_rgba())[::-1][row, column, :3] / 255
+
+    return read
 
 
 @pytest.fixture

@@ -147,6 +147,7 @@ def test_equation_is_valid_mathtext(ax, houses):
     [
         ("area", "ax", {}, {}, False),
         ("area", "ax", {"ylabel": "Price"}, {}, True),
+        ("area", "ax", {"ylabel": "Price (no partial residuals)"}, {}, True),
         (["area", "rooms"], "ax", {"ylabel": "Rooms"}, {}, False),
         (["area", "rooms"], "ax", {}, {"colorbar": False}, True),
         (["area", "rooms"], "ax3d", {}, {}, False),
@@ -161,6 +162,27 @@ def test_the_note_names_partial_residuals_if_no_label_can(
     display = plot_regression(ax, *houses, features=features, **options)
     assert ("partial residuals" in display.note_.get_text()) == is_in_note
     assert {key: getattr(ax, f"get_{key}")() for key in settings} == settings
+
+
+@pytest.mark.parametrize("features", ["area", ["area", "rooms"]])
+def test_a_second_model_adds_no_second_note(ax, houses, features):
+    first, second = (plot_regression(ax, *houses, features=features) for _ in "ab")
+    assert second.note_ is first.note_
+
+
+def test_a_cleared_axes_starts_afresh(ax, wave):
+    first = plot_regression(ax, SVR().fit(*wave), *wave)
+    ax.clear()
+    second = plot_regression(ax, LinearRegression().fit(*wave), *wave)
+    assert second.line_.get_color() == first.line_.get_color()
+    assert second.scatter_ in ax.collections
+    assert second.legend_ is None
+
+
+def test_drawing_again_forgets_the_earlier_artists(ax, ax3d, hill):
+    display = plot_regression(ax3d, SVR().fit(*hill), *hill, residuals=True).plot(ax)
+    assert (display.surface_, display.stems_) == (None, None)
+    assert display.contours_.axes is ax
 
 
 @pytest.mark.parametrize("style", [{"name": r"$\nothing$"}, {"extend": "nothing"}])

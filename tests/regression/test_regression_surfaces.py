@@ -7,7 +7,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from mpl_toolkits.mplot3d import proj3d
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.interpolate import RegularGridInterpolator
@@ -19,14 +18,6 @@ from sklearn.tree import DecisionTreeRegressor
 
 from fitplot import compute_regression, plot_regression
 from fitplot.regression.sampling import mesh_lines
-
-
-def colours_at(ax, xy):
-    """Render the figure and read it at points of the Axes."""
-    canvas = FigureCanvasAgg(ax.figure)
-    canvas.draw()
-    column, row = ax.transData.transform(xy).astype(int).T
-    return np.asarray(canvas.buffer_rgba())[::-1][row, column, :3] / 255
 
 
 def test_a_plane_over_two_features():
@@ -82,7 +73,7 @@ def test_drawn_mesh_is_within_a_percent(hill, model, share):
 
 
 @pytest.mark.parametrize("view", [(25, -60), (-25, 120), (70, 20)])
-def test_points_show_their_side_from_any_view(ax3d, view):
+def test_points_show_their_side_from_any_view(ax3d, colours_at, view):
     X, y = np.array([[2, 2], [8, 3], [3, 8], [8, 8]]), np.array([3.0, 7, 4, 7])
     display = plot_regression(ax3d, lambda X: X[:, 0], X, y, xlim=(0, 10), ylim=(0, 10))
     ax3d.view_init(*view)
@@ -126,6 +117,13 @@ def test_two_surfaces_share_their_points(ax3d, hill):
     assert ax3d.get_legend_handles_labels()[1] == ["SVR", "LinearRegression"]
 
 
+def test_a_users_line_is_not_taken_for_the_key_of_a_side(ax3d, hill):
+    (own,) = ax3d.plot([1, 9], [1, 9], [12, 12], label="Above the fit")
+    for model in (SVR(), LinearRegression()):
+        plot_regression(ax3d, model.fit(*hill), *hill)
+    assert list(ax3d.lines) == [own]
+
+
 def test_a_band_is_two_sheets(ax3d, hill):
     display = plot_regression(
         ax3d, LinearRegression().fit(*hill), *hill, band="prediction"
@@ -135,7 +133,7 @@ def test_a_band_is_two_sheets(ax3d, hill):
     assert ax3d.get_zlim()[1] >= display.regression.upper.max()
 
 
-def test_a_hole_in_the_model_gets_no_facets(ax3d, hill):
+def test_a_hole_in_the_model_gets_no_facets(ax3d, hill, colours_at):
     def model(X):
         return np.where(np.hypot(*(X - 5).T) < 2, np.nan, X[:, 0])
 
@@ -150,7 +148,7 @@ def test_a_hole_in_the_model_gets_no_facets(ax3d, hill):
 
 
 @pytest.mark.parametrize("scale", ["linear", "log"])
-def test_contours_have_the_colour_of_the_prediction(ax, hill, scale):
+def test_contours_have_the_colour_of_the_prediction(ax, hill, colours_at, scale):
     model = SVR(C=10).fit(*hill)
     ax.set_xscale(scale)
     ax.invert_yaxis()
@@ -166,7 +164,7 @@ def test_contours_have_the_colour_of_the_prediction(ax, hill, scale):
 @pytest.mark.parametrize(
     "style", [{}, {"cmap": "magma", "vmin": 4, "vmax": 9}, {"levels": 4}]
 )
-def test_points_share_the_contours_scale(ax, hill, style):
+def test_points_share_the_contours_scale(ax, hill, colours_at, style):
     display = plot_regression(ax, SVR().fit(*hill), *hill, **style)
     filled, y = display.contours_, hill[1]
     assert_allclose(
@@ -177,7 +175,7 @@ def test_points_share_the_contours_scale(ax, hill, style):
     assert filled.extend == ("both" if "vmin" in style else "neither")
 
 
-def test_a_constant_surface(ax, ax3d, hill):
+def test_a_constant_surface(ax, ax3d, hill, colours_at):
     flat = plot_regression(ax, lambda X: np.full(len(X), 3), hill[0], colorbar=False)
     assert flat.colorbar_ is None
     assert colours_at(ax, [[5, 5]]).min() < 0.9

@@ -76,9 +76,10 @@ def test_every_curve_is_true(ax, wave, curve_error, name):
 
 
 @pytest.mark.parametrize("name", [n for n in NAMES if n != "IsotonicRegression"])
-def test_every_surface_is_true(ax, hill, name):
+def test_every_surface_is_true(ax, hill, colours_at, name):
     model = fitted(name, *hill)
-    fit = plot_regression(ax, model, *hill, colorbar=False).regression
+    display = plot_regression(ax, model, *hill, colorbar=False)
+    fit, filled = display.regression, display.contours_
     probes = np.random.default_rng(0).choice(len(fit.grid), 1000)
     assert_allclose(
         fit.prediction[probes], np.ravel(model.predict(fit.grid[probes])), 1e-6
@@ -87,15 +88,31 @@ def test_every_surface_is_true(ax, hill, name):
         terms = [c * np.prod(hill[0] ** p, axis=1) for p, c in fit.polynomial.items()]
         assert_allclose(sum(terms), np.ravel(model.predict(hill[0])), 1e-6)
 
+    display.scatter_.remove()
+    ax.set_axis_off()
+    places = np.random.default_rng(0).uniform(1.5, 9.5, (300, 2))
+    layers = np.searchsorted(filled.levels[1:-1], np.ravel(model.predict(places)))
+    misses = np.abs(colours_at(ax, places) - filled.get_facecolor()[layers, :3])
+    assert np.mean(misses.max(axis=1) < 0.01) > 0.85  # the others lie on an edge
+
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.filterwarnings("ignore:.*PassiveAggressive:FutureWarning")
 @pytest.mark.parametrize("name", NAMES)
-def test_every_prediction_band_holds_most_rows(wave, name):
-    X, y = wave
-    fit = compute_regression(fitted(name, X, y), X, y, band="prediction")
-    low, high = (np.interp(X[:, 0], fit.grid[:, 0], v) for v in (fit.lower, fit.upper))
-    assert np.mean((low <= y) & (y <= high)) > 0.85
+def test_every_prediction_band_holds_most_rows(wave, new_wave, name):
+    model = fitted(name, *wave)
+    fit = compute_regression(model, *wave, band="prediction")
+
+    def share_within(widths, X, y):
+        """The share of rows that the band holds if it is so many times as wide."""
+        low, high = (
+            np.interp(X[:, 0], fit.grid[:, 0], edge) for edge in (fit.lower, fit.upper)
+        )
+        return np.mean(np.abs(2 * y - low - high) <= widths * (high - low))
+
+    assert share_within(1, *wave) > 0.85
+    assert share_within(1, *new_wave) > 0.85
+    assert share_within(0.5, *new_wave) < 0.9  # so it is not wider than it need be
 
 
 @pytest.mark.parametrize("name", [n for n in NAMES if "Multi" in n or "Chain" in n])

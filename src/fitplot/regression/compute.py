@@ -120,14 +120,9 @@ def build_regression(
     else:
         view = _end_with_data(view, points[inside], options.xlim, axes[0])
         x = sampling.first_stops(model, view, points[inside])
-        y = view.evaluate(model.values, x[:, None]).astype(float)
-        _check_answers(y, view)
-        heights = sampling.height_range(x, [y], observed, axes[1])
-        spans = view.limits[0], heights if len(heights) else np.full(2, np.nan)
-        frame = tuple(map(Scale().framed, spans, asked, axes, "xy"))
-        x, prediction = sampling.refine_curve(model, view, x, y, frame[1])
-        grid = x[:, None]
-        fitted = np.interp(points[rows, 0], x, prediction) if fitted is None else fitted
+        grid, prediction, frame = _trace(model, view, x, observed, asked, axes)
+    if fitted is None:
+        fitted = np.interp(points[rows, 0], grid[:, 0], prediction)
     band = options.band and compute_band(model, data, view, grid, prediction, options)
     lower, upper, band_name, band_has_noise = band or (None, None, None, False)
     return Regression(
@@ -140,7 +135,7 @@ def build_regression(
         rows=rows,
         points=points[rows],
         observed=observed,
-        fitted=np.asarray(fitted),
+        fitted=fitted,
         target=data.y_name,
         model_name=model.name,
         _view=view,
@@ -150,6 +145,24 @@ def build_regression(
         _n_rows=data.n_rows,
         _n_in_window=len(inside),
     )
+
+
+def _trace(
+    model: Model,
+    view: View,
+    x: Floats,
+    observed: Floats,
+    asked: Sequence[AskedLimits],
+    axes: Sequence[AxisState],
+) -> tuple[Points, Floats, tuple[Scale, ...]]:
+    """Frame a curve by its first stops `x`, and refine it to suit that height."""
+    y = view.evaluate(model.values, x[:, None]).astype(float)
+    _check_answers(y, view)
+    heights = sampling.height_range(x, [y], observed, axes[1])
+    spans = view.limits[0], heights if len(heights) else np.full(2, np.nan)
+    frame = tuple(map(Scale().framed, spans, asked, axes, "xy"))
+    x, y = sampling.refine_curve(model, view, x, y, frame[1])
+    return x[:, None], y, frame
 
 
 def _end_with_data(

@@ -14,7 +14,7 @@ from fitplot._core.types import Bools, Floats, Ints, Points
 from fitplot._core.view import View
 
 _INTERVALS = 512
-_MOST_DATA_STOPS = 1000
+_DATA_STOPS = 1000
 _MOST_STEPS = 50_000  # each costs two predictions
 _THINNED_STOPS = 2000
 _CURVE_TOLERANCE = 4e-4  # of the axis' height
@@ -32,16 +32,12 @@ _SURFACE_TOLERANCE = 0.005  # of its height
 
 def first_stops(model: Model, view: View, points: Points) -> Floats:
     """Return even stops, the data's own (for narrow peaks), and each side of a step."""
-    (scale,), chosen = (
-        view.scales,
-        sample_rows(np.arange(len(points)), _MOST_DATA_STOPS),
-    )
+    scale, chosen = view.scales[0], sample_rows(np.arange(len(points)), _DATA_STOPS)
     x = np.union1d(scale.to_data(np.linspace(0, 1, _INTERVALS + 1)), points[chosen])
     if not model.follows_conventions or (splits := read_splits(model)) is None:
         return x
-    steps = np.unique(
-        place_splits(model, view, splits, view.to_unit(x[:, None])).points
-    )
+    crossings = place_splits(model, view, splits, view.to_unit(x[:, None]))
+    steps = np.unique(crossings.points)
     sides = scale.to_data(np.r_[steps - _PINNED / 4, steps + _PINNED / 4])
     return np.union1d(x, sides) if len(steps) <= _MOST_STEPS else x
 

@@ -78,7 +78,7 @@ def _factorise(model: Model, data: Data) -> _Design:
             f"band needs a least-squares model of at most {_MOST_COLUMNS:,} columns. "
             f"Got {width:,}. Leave the band out."
         )
-    r: Floats = np.empty((0, ones + width + 1))
+    r: Any = np.empty((0, ones + width + 1))
     n, y = data.n_rows, np.asarray(data.y)
     widest = width if data.X.is_sparse else max(width, data.X.n_columns)
     size = max(width, _CELLS_IN_BATCH // widest)

@@ -50,11 +50,8 @@ def draw_curve(
 def draw_stems(canvas: Canvas, fit: Regression, color: Color) -> LineCollection:
     tips, feet = np.c_[fit.points, fit.observed], np.c_[fit.points, fit.fitted]
     stems, n = np.stack([feet, tips], axis=1)[visible_rows(canvas.ax, tips)], len(tips)
-    look: Style = {
-        "color": canvas.tint(color, 0.6),
-        "lw": marker_width(canvas.ax, n) / 7,
-    }
-    return canvas.lines(stems, rasterized=n > MOST_VECTORS, zorder=1.8, **look)
+    look: Style = {"color": canvas.tint(color, 0.6), "rasterized": n > MOST_VECTORS}
+    return canvas.lines(stems, lw=marker_width(canvas.ax, n) / 7, zorder=1.8, **look)
 
 
 def _same_line(canvas: Canvas, fit: Regression) -> Line2D | None:

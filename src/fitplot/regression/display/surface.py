@@ -89,29 +89,23 @@ def _draw_points(canvas: Canvas, fit: Regression, user: Style) -> PathCollection
     xyz = np.c_[fit.points, fit.observed]
     mark = Mark(canvas.ink, hollow=fit.observed < fit.fitted)
     (dots,) = canvas.points(xyz, mark, None, user, once=True, **own).artists
-    color, keys = user.get("color", canvas.ink), recall(ax, "side")
-    has_one_color = is_color_like(color) and not {"c", "facecolor"} & user.keys()
     if dots in earlier:  # between two surfaces, a point is on no one side
-        for key in keys:
+        for key in recall(ax, "side"):
             dots.set_facecolor(key.get_markeredgecolor())
             key.remove()
-    elif (
-        has_one_color and MarkerStyle(user.get("marker", "o")).is_filled() and not keys
-    ):
-        size, nowhere = 0.7 * mpl.rcParams["lines.markersize"], np.empty(0)
-        look: Style = {
-            "ls": "",
-            "marker": "o",
-            "mec": color,
-            "ms": size,
-            "mew": size / 7,
-        }
-        for side, face in ("Above", color), ("Below", canvas.paper):
-            key = canvas.line(
-                nowhere, nowhere, mfc=face, label=f"{side} the fit", **look
-            )
-            remember(ax, "side", key)
+    elif not recall(ax, "side") and not {"c", "facecolor"} & user.keys():
+        color = user.get("color", canvas.ink)
+        if is_color_like(color) and MarkerStyle(user.get("marker", "o")).is_filled():
+            _explain_sides(canvas, color)
     return dots
+
+
+def _explain_sides(canvas: Canvas, color: Color) -> None:
+    size = 0.7 * mpl.rcParams["lines.markersize"]
+    for label, face in ("Above the fit", color), ("Below the fit", canvas.paper):
+        key = canvas.line(np.empty(0), np.empty(0), label=label, linestyle="")
+        key.set(marker="o", mec=color, mfc=face, ms=size, mew=size / 7)
+        remember(canvas.ax, "side", key)
 
 
 def _mesh(fit: Regression, z: Floats) -> Floats:
