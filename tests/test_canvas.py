@@ -213,6 +213,12 @@ def test_the_user_s_ticks_are_kept():
     assert boundary(ax).ax_.get_xticks().tolist() == [1, 3]
 
 
+def test_a_narrow_range_of_probability_has_ticks():
+    model = GaussianNB().fit(X[:, :1], Y == 1)
+    ticks = plot_boundary(None, model, X[:, :1], ylim=(0.85, 1)).ax_.get_yticks()
+    assert np.count_nonzero((ticks > 0.84) & (ticks < 1.01)) >= 3
+
+
 def test_an_axis_can_be_turned_into_dates_afterwards():
     rows = X * 9 + 20_100
     ax = plot_boundary(None, LogisticRegression().fit(rows, Y), rows, Y).ax_
@@ -225,14 +231,37 @@ def test_an_axis_can_be_turned_into_dates_afterwards():
 # ---- Legends
 
 
-def test_a_key_shows_the_marker_on_the_fill():
+@pytest.mark.parametrize("is_rebuilt", [False, True])
+def test_a_key_shows_the_marker_on_the_fill(is_rebuilt):
     display = boundary(ax=plt.figure(dpi=200).add_subplot())
+    legend = display.legend_
+    if is_rebuilt:  # as seaborn's move_legend does
+        legend = display.ax_.legend(legend.legend_handles, entries(legend))
     pixels(display.figure_)
-    box = display.legend_.legend_handles[1].get_window_extent()
-    x, y = box.get_points().mean(axis=0)
+    key = legend.legend_handles[1]
+    left, middle, _ = key.get_transform().transform(key.get_xydata())
     wanted = display.points_[1].get_facecolor()[0], display.regions_[1].get_facecolor()
-    for place, color in zip([(x, y), (box.x0 + 3, y)], wanted, strict=True):
+    for place, color in zip([middle, np.add(left, 4)], wanted, strict=True):
         np.testing.assert_allclose(color_at(display.ax_, place), color[:3], atol=0.02)
+
+
+def test_a_later_call_keeps_the_legend_s_title():
+    display = curve(name="First")
+    display.legend_.set_title("Fits")
+    assert curve(display.ax_, name="Second").legend_.get_title().get_text() == "Fits"
+
+
+@pytest.mark.parametrize("options", [{}, {"compare": True, "max_fpr": 0.3}])
+def test_a_tall_legend_leaves_the_axes_and_stays_on_the_page(options):
+    rng = np.random.default_rng(2)
+    names = ["Nearest neighbours", "Neural network", "Naive Bayes", "Blood pressure"]
+    scores = {name: (Y == 1) + rng.normal(size=len(Y)) * 2 for name in names}
+    with plt.style.context("fitplot.paper"):
+        display = plot_roc(None, y_true=Y == 1, y_score=scores, **options)
+        display.figure_.draw_without_rendering()
+    box = display.legend_.get_window_extent()
+    assert not box.overlaps(display.ax_.bbox)
+    assert display.figure_.bbox.count_contains(box.corners()) == 4
 
 
 @every_figure

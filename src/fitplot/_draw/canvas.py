@@ -457,21 +457,16 @@ class Canvas:
         self.entry(artists[-1], literal(text), key, topic=topic)
 
     def legend(
-        self,
-        where: bool | str = True,
-        prefer: str = "upper right",
-        *,
-        shrink: bool = False,
-        title: str | None = None,
+        self, where: bool | str, prefer: str = "upper right", shrink: bool = False
     ) -> Legend | None:
         """List the labelled artists, in the first wording that hides no data.
 
         `where` is the user's `legend=`, which `check_legend` has seen. If it names no
         location, the legend goes to `prefer`, to another free place, or outside. With
-        `shrink`, smaller fonts are tried before it leaves the Axes. Without a `title`,
-        it keeps that of the legend that it replaces.
+        `shrink`, smaller fonts are tried before it leaves the Axes. It keeps the title
+        of the legend that it replaces.
         """
-        return draw_legend(self.ax, where, prefer, shrink, title)
+        return draw_legend(self.ax, where, prefer, shrink)
 
     def _entries_on(self, topic: str) -> list[Artist]:
         entries = recall(self.ax, "entry").items()

@@ -14,6 +14,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.transforms import ScaledTranslation, Transform
 
@@ -98,14 +99,14 @@ def check_legend(legend: object) -> None:
 
 
 def draw_legend(
-    ax: Axes, where: bool | str, prefer: str, shrink: bool, title: str | None
+    ax: Axes, where: bool | str, prefer: str, shrink: bool
 ) -> Legend | None:
     """List the Axes' labelled artists; see `Canvas.legend`."""
     artists, entries = _entries(ax)
     if not where or not artists:
         return None
-    if title is None and (earlier := ax.get_legend()):
-        title = earlier.get_title().get_text() or None
+    earlier = ax.get_legend()
+    title = earlier.get_title().get_text() if earlier else None
     key = _key_size(artists, entries)
     n_wordings = max(len(entry.wordings) for entry in entries)
     layouts = [
@@ -119,7 +120,8 @@ def draw_legend(
     for artist, label in zip(artists, layout.labels, strict=True):
         artist.set_label(label)  # so that a plain ax.legend() fits as well
     style = _style(artists, layout) | place
-    legend = ax.legend([e.key for e in entries], layout.labels, title=title, **style)
+    keys = [_merged(entry.key, layout) for entry in entries]
+    legend = ax.legend(keys, layout.labels, title=title, **style)
     legend.get_frame().set_linewidth(0.5)
     for text in legend.get_texts():
         text.set_text(text.get_text().removeprefix(ZERO_WIDTH))
@@ -141,6 +143,30 @@ def _entries(ax: Axes) -> tuple[list[Any], list[Entry]]:
         is_renamed = label not in entry.wordings
         entries.append(entry._replace(wordings=[label]) if is_renamed else entry)
     return artists, entries
+
+
+def _merged(key: tuple[Any, ...], layout: _Layout) -> tuple[Artist, ...]:
+    """Turn a marker on a plain fill into one wide line with that marker.
+
+    Of a key in layers, only the first reaches a legend built from `legend_handles`.
+    """
+    match key:
+        case (Patch() as fill, PathCollection() as points) if not fill.get_hatch():
+            if points.get_array() is None and len(points.get_sizes()) == 1:
+                shape = points.get_paths()[0]
+                # Line2D scales a marker's path to fit the unit square.
+                size = 2 * np.abs(shape.vertices).max() * points.get_sizes()[0] ** 0.5
+                line = Line2D([], [], marker=shape, ms=size, color=fill.get_facecolor())
+                line.set(
+                    linewidth=0.92 * layout.key[1] * layout.font,
+                    solid_capstyle="butt",
+                    linestyle="-",
+                    markerfacecolor=[*points.get_facecolor(), "none"][0],
+                    markeredgecolor=[*points.get_edgecolor(), "none"][0],
+                    markeredgewidth=np.max(points.get_linewidth()),
+                )
+                return (line,)
+    return key
 
 
 def _key_size(artists: list[Artist], entries: list[Entry]) -> tuple[float, float]:
@@ -184,6 +210,7 @@ def _style(artists: list[Artist], layout: _Layout) -> Style:
         "frameon": bool(areas) or mpl.rcParams["legend.frameon"],
         # The shape and colour of tiny points would not show.
         "markerscale": max(1.0, 0.5 * layout.font / marker),
+        "numpoints": 1,
         "scatterpoints": 1,
         "scatteryoffsets": [0.5 - sunk / (height - sunk)],
     }
@@ -254,7 +281,7 @@ def _outside(
         # A square Axes narrows as it is pushed down.
         is_centred = is_square and width > kept * size[0]
         if width <= cell[0]:
-            place = {
+            place: Style = {
                 "loc": "lower center" if is_centred else "lower left",
                 "bbox_to_anchor": (0.5 * is_centred, 1),
                 "bbox_transform": raised(ax, notes_height(ax) + 2),

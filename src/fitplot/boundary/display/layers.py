@@ -117,7 +117,9 @@ def name_axes(canvas: Canvas, boundary: Boundary, looks: Looks) -> None:
     ax, curves, features = canvas.ax, boundary._overlays.curves, boundary._view.names
     label_axes(ax, *features)
     if curves:
-        ax.set_yticks(np.linspace(0, 1, 5))
+        low, high = boundary.ylim
+        if low <= 0 and high >= 1:  # or the rows under the curves would get ticks too
+            ax.set_yticks(np.linspace(0, 1, 5))
         _, *others = (looks[label].name for label in curves.values)
         own = f"Probability of {others[0]}" if len(others) == 1 else "Probability"
         ax.set_ylabel(ax.get_ylabel() or own)
