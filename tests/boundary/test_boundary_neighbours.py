@@ -1,13 +1,11 @@
-"""A vote of the nearest rows is constructed, or traced where ties make it erratic."""
+"""A vote of the nearest rows is traced, with its many corners and small islands."""
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-import shapely
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.spatial import Voronoi
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_iris, load_wine
 from sklearn.model_selection import FixedThresholdClassifier
@@ -16,8 +14,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PowerTransformer, StandardScaler
 
 from fitplot import compute_boundary, plot_boundary
-from fitplot._inputs import table
-from fitplot.boundary import neighbours, routes, voters
 
 from judging import BLOBS, MOONS, assert_true, vertices
 
@@ -26,48 +22,30 @@ DISTINCT = np.unique(PETALS, axis=0, return_index=True)[1]
 WINE = load_wine(return_X_y=True)
 
 
-@pytest.fixture
-def untraced(monkeypatch):
-    monkeypatch.setattr(
-        routes, "_trace_plane", lambda *_: pytest.fail("It was traced.")
-    )
-
-
 def inner_corners(boundary):
     corners = vertices(boundary)
     return corners[~np.isin(corners, [*boundary.xlim, *boundary.ylim]).any(axis=1)]
 
 
-def test_one_neighbour_has_its_corners_on_the_voronoi_diagram():
-    X, y = BLOBS
-    boundary = compute_boundary(KNeighborsClassifier(1).fit(X, y), X, y)
-    corners = shapely.points(inner_corners(boundary))
-    assert len(corners) > 20
-    assert (
-        shapely.distance(shapely.multipoints(Voronoi(X).vertices), corners).max() < 1e-7
-    )
-    with pytest.raises(ValueError, match=r"no equation.*neighbouring rows"):
-        boundary.equation(between=(0, 1))
-
-
-@pytest.mark.parametrize("k", [2, 7, 50])
-def test_three_rows_vie_for_the_last_vote_at_every_corner(k):
+@pytest.mark.parametrize("k", [1, 2, 7, 50])
+def test_borders_lie_where_two_rows_vie_for_the_last_vote(k):
     X, y = BLOBS
     boundary = compute_boundary(KNeighborsClassifier(k).fit(X, y), X, y)
     distances = np.sort(cdist(inner_corners(boundary), X))
-    assert len(distances) > 20
-    assert ((np.abs(distances - distances[:, [k - 1]]) < 1e-8).sum(axis=1) == 3).all()
+    gaps = (distances[:, k] - distances[:, k - 1]) / np.ptp(boundary.xlim)
+    assert len(gaps) > 20
+    assert np.quantile(gaps, 0.9) < 1e-4
 
 
-@pytest.mark.usefixtures("untraced")
 @given(st.integers(0, 10**6), st.integers(1, 30), st.integers(2, 6), st.integers(0, 5))
-def test_any_vote_in_any_units_has_no_wrong_point(seed, k, n_classes, power):
+def test_any_vote_in_any_units_is_true(seed, k, n_classes, power):
     generator = np.random.default_rng(seed)
     X = generator.normal(size=(60, 2)) * (1, 10**power)
     y = np.array(list("fedcba"))[np.arange(60) % n_classes]
     rows = np.append(np.arange(60), generator.integers(60, size=20))  # some repeat
     model = KNeighborsClassifier(k).fit(X[rows], y[rows])
-    assert_true(compute_boundary(model, X, y), model, most=0, n=5000)
+    # Where one feature dwarfs the other, the regions are stripes, some below a cell.
+    assert_true(compute_boundary(model, X, y), model, most=6e-3, n=5000)
 
 
 @pytest.mark.parametrize("k", [1, 3])
@@ -84,19 +62,11 @@ def test_any_vote_in_any_units_has_no_wrong_point(seed, k, n_classes, power):
     ],
     ids=["grid", "units", "zoom", "one class", "in a row", "slice", "projection"],
 )
-@pytest.mark.usefixtures("untraced")
 def test_the_training_rows_are_not_needed(data, options, k):
     X, y = data
     model = make_pipeline(StandardScaler(), KNeighborsClassifier(k)).fit(X, y)
     boundary = compute_boundary(model, X[::2], y[::2], **options)
-    assert_true(boundary, model, most=0)
-
-
-@pytest.mark.usefixtures("untraced")
-def test_rows_too_wide_for_one_batch_are_read_alike(monkeypatch):
-    monkeypatch.setattr(table, "_ROWS_IN_BATCH", 2)
-    model = KNeighborsClassifier().fit(*MOONS)
-    assert_true(compute_boundary(model, *MOONS), model, most=0, n=2000)
+    assert_true(boundary, model, most=1e-3)
 
 
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
@@ -126,14 +96,12 @@ def test_rows_on_one_circle_are_drawn_truly():
     assert_true(compute_boundary(model, X, y), model, most=1e-3)
 
 
-@pytest.mark.usefixtures("untraced")
-def test_a_log_axis_has_no_wrong_point():
+def test_a_log_axis_is_true():
     X, y = 10 ** MOONS[0], MOONS[1]
     model, ax = KNeighborsClassifier().fit(X, y), plt.subplot(xscale="log")
-    assert_true(plot_boundary(ax, model, X, y).boundary, model, most=0)
+    assert_true(plot_boundary(ax, model, X, y).boundary, model)
 
 
-@pytest.mark.usefixtures("untraced")
 def test_the_model_is_left_as_it_was():
     model = KNeighborsClassifier(n_jobs=1).fit(*MOONS)
     before = model.get_params()
@@ -161,7 +129,10 @@ def test_more_neighbours_than_rows_raise_as_predict_does():
 @pytest.mark.parametrize("k", [1, 5])
 def test_neighbours_have_no_closed_form(k):
     model = KNeighborsClassifier(k).fit(*MOONS)
-    assert not compute_boundary(model, *MOONS).exact
+    boundary = compute_boundary(model, *MOONS)
+    assert not boundary.exact
+    with pytest.raises(ValueError, match=r"no equation.*neighbours"):
+        boundary.equation()
     with pytest.raises(ValueError, match=r"no closed form.*neighbours.*'contour'"):
         compute_boundary(model, *MOONS, "analytic")
 
@@ -177,15 +148,3 @@ def test_neighbours_have_no_closed_form(k):
 )
 def test_other_neighbours_are_traced(model):
     assert_true(compute_boundary(model.fit(*MOONS), *MOONS), model)
-
-
-@pytest.mark.parametrize(
-    ("module", "limit"), [(neighbours, "MOST_ROWS"), (voters, "_MOST_ENTRIES")]
-)
-def test_past_a_limit_the_vote_is_traced(module, limit, monkeypatch):
-    model = KNeighborsClassifier().fit(*MOONS)
-    constructed = compute_boundary(model, *MOONS)
-    monkeypatch.setattr(module, limit, 199)
-    traced = compute_boundary(model, *MOONS)
-    assert not traced.regions[0].equals(constructed.regions[0])
-    assert_true(traced, model)

@@ -308,6 +308,18 @@ def test_a_wide_kernel_in_a_function_is_no_polynomial(gamma):
     assert not compute_boundary(bump, SQUARE).exact
 
 
+@pytest.mark.parametrize("offset", [1e2, 1e5, 1e6])
+def test_a_border_that_rounding_makes_ragged_is_not_called_exact(offset):
+    X = (SQUARE + offset).astype(np.float32)
+
+    def score(X):
+        return (X[:, 0] - offset) - 0.7 * (X[:, 1] - offset)
+
+    boundary = compute_boundary(score, X)
+    assert boundary.exact == (offset < 1e3)
+    assert_true(boundary, lambda X: score(X) > 0, most=1e-5 if boundary.exact else 2e-3)
+
+
 def test_a_subclass_is_drawn_from_its_own_predict():
     class WithException(LogisticRegression):
         def predict(self, X):

@@ -1,5 +1,8 @@
 """Models that are asked few questions are still drawn as `predict` has them."""
 
+from copy import deepcopy
+from functools import partial
+
 import numpy as np
 import pytest
 import shapely
@@ -42,10 +45,10 @@ def with_count(model, X, y):
     [
         (SVC(), 2500, 1e-4),
         (OneClassSVM(nu=0.3), 2500, 1e-4),
-        (KNeighborsClassifier(1), 1500, 0),
-        (KNeighborsClassifier(15), 1500, 0),
+        (KNeighborsClassifier(1), 40_000, 5e-4),
+        (KNeighborsClassifier(15), 40_000, 5e-4),
         (GradientBoostingClassifier(random_state=0), 4000, 0),
-        (BOOSTING, 20_000, 1e-4),
+        (BOOSTING, 4000, 0),
     ],
 )
 def test_few_rows_are_predicted(model, most_rows, most_wrong, data):
@@ -75,16 +78,17 @@ def test_histogram_boosting_misses_no_threshold(seed, n_rounds, leaf, shows_all)
     shown = X if shows_all else X[:20]
     boundary = compute_boundary(model.fit(X, y), shown)
     assert in_own_region(boundary, shown, model.predict(shown)).all()
-    assert_true(boundary, model, most=1e-3 if shows_all else 2e-3)
+    assert boundary.exact
+    assert_true(boundary, model, most=0)
 
 
 @pytest.mark.parametrize("n_rows", [100, 700])
 @pytest.mark.parametrize("most_bins", [20, 255])
-def test_training_rows_give_the_thresholds_away(n_rows, most_bins):
+def test_histogram_borders_lie_on_the_edges_of_its_bins(n_rows, most_bins):
     X, y = make_blobs(n_rows, centers=3, cluster_std=3, random_state=1)
     model = clone(BOOSTING).set_params(max_bins=most_bins).fit(X, y)
     boundary = compute_boundary(model, X, y)
-    assert_true(boundary, model, most=2e-4)
+    assert_true(boundary, model, most=0)
     for corners, column in zip(vertices(boundary).T, np.sort(X.T), strict=True):
         inner = corners[(corners > column[0]) & (corners < column[-1])]
         places = np.append(column, (column[1:] + column[:-1]) / 2)
@@ -93,13 +97,13 @@ def test_training_rows_give_the_thresholds_away(n_rows, most_bins):
 
 @pytest.mark.parametrize("step", [0.01, 0.5])
 @pytest.mark.parametrize("shown", [slice(1, None), slice(None, None, 2), slice(0)])
-def test_other_rows_do_not_pass_for_the_training_rows(shown, step):
+def test_histogram_boosting_needs_no_training_row(shown, step):
     X, y = make_blobs(700, centers=3, cluster_std=3, random_state=2)
     X = (X / step).round() * step
     model = clone(BOOSTING).fit(X, y)
     rows = np.vstack([X[shown], [(-99, -99)]])
     boundary = compute_boundary(model, rows, xlim=(-15, 10), ylim=(-20, 10))
-    assert_true(boundary, model, most=3e-4 if len(rows) > 1 else 2e-3, n=60_000)
+    assert_true(boundary, model, most=0, n=60_000)
 
 
 @pytest.mark.parametrize(
@@ -112,10 +116,44 @@ def test_other_rows_do_not_pass_for_the_training_rows(shown, step):
 )
 def test_histogram_boosting_has_square_corners(model):
     boundary = compute_boundary(model.fit(*MOONS), *MOONS)
-    assert not boundary.exact
-    assert_true(boundary, model, most=1e-4, n=60_000)
+    assert boundary.exact
+    assert_true(boundary, model, most=0, n=60_000)
     for line in shapely.get_parts(list(boundary.borders.values())):
         assert (np.diff(line.coords, axis=0) == 0).any(axis=1).all()
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+def test_a_row_right_on_a_threshold_lies_in_its_own_region(dtype):
+    generator = np.random.default_rng(0)
+    X = generator.normal(50, 3, (900, 2)).round(2).astype(dtype)
+    y = generator.integers(3, size=len(X))
+    model = clone(BOOSTING).set_params(max_bins=30).fit(X, y)
+    boundary = compute_boundary(model, X, y, "analytic")
+    assert in_own_region(boundary, X, model.predict(X)).all()
+
+
+@pytest.mark.parametrize("change", ["renamed", "reordered"])
+def test_histogram_boosting_is_traced_if_its_private_trees_change(change, monkeypatch):
+    model = clone(BOOSTING).fit(*BLOBS)
+    twin = deepcopy(model)
+    monkeypatch.setattr(type(model), "predict", partial(type(model).predict, twin))
+    for tree in (tree for per_class in model._predictors for tree in per_class):
+        if change == "renamed":
+            del tree.nodes
+        else:
+            tree.nodes["feature_idx"] = 1 - tree.nodes["feature_idx"]
+    monkeypatch.setattr(
+        type(model), "decision_function", partial(type(model).decision_function, twin)
+    )
+    boundary = compute_boundary(model, *BLOBS)
+    assert not boundary.exact
+    assert_true(boundary, twin, most=1e-3)
+
+
+def test_histogram_boosting_with_a_held_category_is_true():
+    X = np.column_stack([MOONS[0], np.arange(200) % 3])
+    model = clone(BOOSTING).set_params(categorical_features=[2]).fit(X, MOONS[1])
+    assert_true(compute_boundary(model, X, MOONS[1], features=[0, 1]), model)
 
 
 def test_histogram_boosting_behind_a_rotation_or_a_rule_is_traced():

@@ -14,6 +14,7 @@ from sklearn.ensemble import (
     BaggingClassifier,
     ExtraTreesClassifier,
     GradientBoostingClassifier,
+    HistGradientBoostingClassifier,
     RandomForestClassifier,
 )
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
@@ -28,7 +29,8 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 from fitplot import compute_boundary
-from fitplot.boundary import forest, trees
+from fitplot.boundary.regions import trees
+from fitplot.boundary.regions.trees import painting
 
 from judging import (
     BLOBS,
@@ -40,6 +42,7 @@ from judging import (
 )
 
 FOREST = RandomForestClassifier(10, random_state=0)
+BOOSTING = GradientBoostingClassifier(n_estimators=20, random_state=0)
 MODELS = [
     DecisionTreeClassifier(random_state=0),
     FOREST,
@@ -50,9 +53,10 @@ MODELS = [
     BaggingClassifier(max_samples=6, random_state=0),
     BaggingClassifier(n_estimators=4, max_features=1, random_state=0),
     AdaBoostClassifier(n_estimators=20, random_state=0),
-    GradientBoostingClassifier(n_estimators=20, random_state=0),
+    BOOSTING,
     GradientBoostingClassifier(n_estimators=3, learning_rate=1e-9, random_state=0),
     GradientBoostingClassifier(n_estimators=9, init="zero", random_state=0),
+    HistGradientBoostingClassifier(max_iter=20),
     XGBClassifier(n_estimators=20, n_jobs=1),
     LGBMClassifier(n_estimators=20, n_jobs=1, verbose=-1),
     make_pipeline(StandardScaler(), FOREST),
@@ -84,9 +88,16 @@ def test_no_point_disagrees_and_corners_are_square(model, data):
         FixedThresholdClassifier(FOREST, threshold=0.9),
         FixedThresholdClassifier(FOREST, threshold=0.3, pos_label=0),
         TunedThresholdClassifierCV(FOREST, scoring="f1", cv=2),
+        FixedThresholdClassifier(FOREST),
+        FixedThresholdClassifier(BOOSTING, threshold=0.8),
+        FixedThresholdClassifier(BOOSTING, threshold=1.0),
+        FixedThresholdClassifier(BOOSTING, threshold=0.8, pos_label=0),
+        FixedThresholdClassifier(
+            clone(BOOSTING).set_params(loss="exponential"), threshold=0.8
+        ),
     ],
 )
-def test_a_forest_at_another_threshold(model):
+def test_an_ensemble_at_another_threshold(model):
     assert_exact(model.fit(*MOONS), *MOONS)
 
 
@@ -100,7 +111,7 @@ def test_whole_votes_neither_overflow_nor_lose_their_ties(n_trees):
 def test_a_forest_is_the_same_when_painted_in_small_blocks(leaf, monkeypatch):
     model = ExtraTreesClassifier(4, min_samples_leaf=leaf, random_state=0).fit(*BLOBS)
     whole = assert_exact(model, *BLOBS)
-    monkeypatch.setattr(forest, "_BYTES_IN_BLOCK", 200)
+    monkeypatch.setattr(painting, "_BYTES_IN_BLOCK", 200)
     for label, region in assert_exact(model, *BLOBS).regions.items():
         assert region.equals(whole.regions[label])
 
@@ -112,7 +123,14 @@ def test_boosting_starts_from_the_weighted_priors(loss):
     assert_exact(model.fit(X, y, sample_weight=1 + 2 * y), X, y)
 
 
-@pytest.mark.parametrize("model", [FOREST, XGBClassifier(n_estimators=10, n_jobs=1)])
+@pytest.mark.parametrize(
+    "model",
+    [
+        FOREST,
+        XGBClassifier(n_estimators=10, n_jobs=1),
+        HistGradientBoostingClassifier(max_iter=10),
+    ],
+)
 @pytest.mark.parametrize("at", [None, {9: np.nan}])
 def test_a_slice_of_trees(model, at):
     X, y = load_wine(return_X_y=True)
@@ -139,6 +157,31 @@ def test_a_sliver_a_millionth_wide_is_kept():
 def test_borders_follow_the_float32_in_which_trees_compare():
     X, y = MOONS[0] + 1e6, MOONS[1]
     assert_exact(clone(FOREST).fit(X, y), X, y)
+
+
+class Reweighted(RandomForestClassifier):
+    def predict_proba(self, X):
+        return super().predict_proba(X) * (1, 3)
+
+
+class Reversed(DecisionTreeClassifier):
+    def predict_proba(self, X, check_input=True):
+        return super().predict_proba(X)[:, ::-1]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        Reweighted(10, random_state=0),
+        make_pipeline(FunctionTransformer(np.negative), Reweighted(10, random_state=0)),
+        BaggingClassifier(Reversed(), 5, random_state=0),
+    ],
+)
+@pytest.mark.parametrize("offset", [0, 3e3, 1e5])
+def test_coarse_rounding_does_not_excuse_a_wrong_picture(model, offset):
+    X, y = (MOONS[0] + offset).astype(np.float32), MOONS[1]
+    boundary = compute_boundary(model.fit(X, y), X, y)
+    assert_true(boundary, model, most=0 if boundary.exact else 2e-3)
 
 
 def test_trees_behind_a_rotation_are_traced():

@@ -15,10 +15,10 @@ ZERO = 1e-300  # a value that has a sign, at a node that a line passes through
 class CrossedEdges(NamedTuple):
     """Edges of grids, in order along the lines that cross them."""
 
-    a: Points  # one end
-    b: Points
-    line: Ints
-    grid: Ints
+    a: Array  # the point at one end
+    b: Array
+    line: Array  # the number of the line that crosses it
+    grid: Array  # and of the grid that it is in
 
 
 def grid_nodes(size: int) -> Points:

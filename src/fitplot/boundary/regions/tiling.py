@@ -36,7 +36,8 @@ class Tiling:
         inside = np.zeros(len(points), dtype=bool)
         for code, region in self.regions.items():
             shapely.prepare(region)
-            inside[codes == code] = shapely.intersects_xy(region, points[codes == code])
+            own = codes == code
+            inside[own] = shapely.intersects_xy(region, points.compress(own, axis=0))
         return inside
 
     def lines(self) -> Array:

@@ -19,7 +19,7 @@ from fitplot._core.polynomial.series import HIGHEST_DEGREE, Polynomial
 from fitplot._core.powers import exponents
 from fitplot._core.roots import bisect
 from fitplot._core.sampling import spread
-from fitplot._core.types import Ask, Floats, Ints, Points
+from fitplot._core.types import Ask, Bools, Floats, Ints, Points, Rows
 from fitplot._core.view import View
 from fitplot.boundary.regions.polynomial.chords import SAG, curved_borders
 from fitplot.boundary.regions.polynomial.rule import Rule
@@ -43,18 +43,13 @@ def tile_polynomials(classifier: Classifier, view: View) -> Iterator[Tiling]:
         raise NoClosedFormError(obstacle)
     # Any model is constant on a small enough window.
     is_linear = hasattr(classifier.model.final, "coef_")
-    rules = (
-        rule for rule in _exact_rules(classifier, view) if rule.degree or is_linear
-    )
+    rules = (r for r in _exact_rules(classifier, view) if r.degree or is_linear)
     for rule in _agreeing(classifier, view, rules, chebyshev_nodes(view.limits)):
         if rule.degree < 2:
             lines, own, tolerance = straight_borders(rule), view.linear(), 1e-9
         else:  # on a log axis, only short pieces are straight in the data too
-            lines, own, tolerance = (
-                curved_borders(rule, view),
-                view,
-                SAG / 2 * view.is_linear,
-            )
+            lines, own = curved_borders(rule, view), view
+            tolerance = SAG / 2 if view.is_linear else 0
         yield replace(overlay(lines, rule.on_unit_square(own), tolerance), rule=rule)
 
 
@@ -95,12 +90,15 @@ def _score_rules(
     final, by_pair = classifier.model.final, classifier.model.pairwise_scores
     if by_pair is None or len(final.classes_) == 2:
         for score in filter(None, [by_pair] if by_pair else scores):
-            with np.errstate(divide="ignore"):  # the logarithm of a probability of 0
-                found = fit(lambda rows, score=score: leads(np.asarray(score(rows))))  # type: ignore[misc]
-            yield from _by_largest(classifier, found)
+            yield from _by_largest(classifier, fit(partial(_leads, score)))
     elif votes := fit(by_pair):
         codes = classifier.column_codes(len(final.classes_))
         yield Rule(codes, votes, True, getattr(final, "break_ties", True))
+
+
+def _leads(score: Ask, rows: Rows) -> Floats:
+    with np.errstate(divide="ignore"):  # the logarithm of a probability of 0
+        return leads(np.asarray(score(rows)))
 
 
 def _by_largest(
@@ -124,9 +122,7 @@ def _agreeing(
         versions: Iterable[Rule] = [rule]
         if len(rule.codes) == 2:
             scores = _cut_scores(classifier, view, rule, points, codes)
-            versions = (
-                replace(rule, scores=[rule.scores[0], score]) for score in scores
-            )
+            versions = (Rule(rule.codes, [s.constant(0), s]) for s in scores)
         yield from (v for v in versions if np.mean(v.classify(points) == codes) > 0.99)
 
 
@@ -169,24 +165,17 @@ def _fit_log_odds(
     if (shares := shares_at(points)).dtype.kind != "f":
         return None
     is_high = shares[:, -1] > 0.5
-    is_steep = (
-        shares.shape[1] == 2 and np.count_nonzero(_weights(shares)) < _ENOUGH_NODES
-    )
-    if is_steep and 0 < is_high.mean() < 1:
+    is_steep = np.count_nonzero(_weights(shares)) < _ENOUGH_NODES
+    if shares.shape[1] == 2 and is_steep and 0 < is_high.mean() < 1:
         # Bisect for points in the narrow band where it is neither 0 nor 1.
-        choose, targets = (
-            np.random.default_rng(0).choice,
-            expit(np.linspace(-9, 9, _ENOUGH_NODES)),
-        )
-        high, low = (choose(points[side], len(targets)) for side in (is_high, ~is_high))
-        band = bisect(
-            lambda p: shares_at(p)[:, 1] > np.resize(targets, len(p)),
-            True,
-            high,
-            low,
-            12,
-        )
-        points = np.vstack([points, band])
+        targets = expit(np.linspace(-9, 9, _ENOUGH_NODES))
+
+        def is_above(tried: Points) -> Bools:
+            return shares_at(tried)[:, 1] > np.resize(targets, len(tried))
+
+        choose = np.random.default_rng(0).choice
+        high, low = (choose(points[own], len(targets)) for own in (is_high, ~is_high))
+        points = np.vstack([points, bisect(is_above, True, high, low, 12)])
         shares = shares_at(points)
     weights = _weights(shares)
     if np.count_nonzero(usable := weights > 0) < 0.85 * _ENOUGH_NODES:
@@ -229,9 +218,5 @@ def _interpolate(view: View, function: Ask) -> list[Polynomial] | None:
 def _cosine_transform(nodes: Floats) -> Floats:
     """Return the matrix from values at Chebyshev nodes to a series."""
     halved = np.r_[0.5, np.ones(len(nodes) - 2), 0.5]
-    return (
-        chebvander(nodes, len(nodes) - 1).T
-        * np.outer(halved, halved)
-        * 2
-        / halved.sum()
-    )
+    degree = len(nodes) - 1
+    return chebvander(nodes, degree).T * np.outer(halved, halved) * 2 / degree

@@ -1,5 +1,8 @@
 """The curved borders of a polynomial rule, as chords cut until they are close."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 import shapely
 
@@ -12,38 +15,66 @@ from fitplot.boundary.regions.polynomial.rule import Rule
 SAG = 4e-6  # how far a chord may lie from its curve, as a share of the window
 _ON_CURVE = 1e-11  # and how far a vertex may
 _AT_JUNCTION = 2e-5  # a chord this short crosses others where its curve does
-_MOST_ROUNDS, _MOST_PIECES = 16, 24
+_MOST_ROUNDS, _MOST_PIECES = 12, 24
 _REACHES = 8.0 ** np.arange(-2, 2)  # in chord lengths
+
+
+class _Vertices(NamedTuple):
+    """Points in order along lines. A chord is named by its first vertex."""
+
+    points: Array
+    line: Array  # the number of each one's line
+    curve: Array  # and of its curve
+
+    def chords(self) -> Ints:
+        return np.flatnonzero(self.line[1:] == self.line[:-1])
+
+    def ends(self, chords: Ints) -> tuple[Points, Points]:
+        return self.points.take(chords, axis=0), self.points.take(chords + 1, axis=0)
 
 
 def curved_borders(rule: Rule, view: View) -> Array:
     """Return lines in the unit square that include every border."""
     curves, (a, b, line, curve) = find_curves(rule, view)
     points = find_zeros(lambda p, k: curves(p, curve[k]), a, b, _ON_CURVE)
-    chords = np.flatnonzero(line[1:] == line[:-1])  # each named by its first vertex
-    if has_junctions := curves.series.shape[1] > 1 and len(chords):
-        # Drop the stretches where the classes on both sides of a curve are beaten.
-        sides = _classes_around(curves, points[chords], points[chords + 1])
-        matters = (sides != sides[0, 0]).any(axis=(0, 1))
-        chords = chords[np.convolve(matters, np.ones(3))[1:-1] > 0]
-        kept = np.union1d(chords, chords + 1)
-        line = np.cumsum(~np.isin(kept, chords + 1)) - 1
-        points, curve, chords = points[kept], curve[kept], np.searchsorted(kept, chords)
+    found = _Vertices(points, line, curve)
+    if curves.series.shape[1] == 1 or not len(line):
+        found = _cut(curves, found, _pieces_for_sag)
+    else:
+        found = _cut(curves, _near_borders(curves, found), _pieces_for_sag)
+        found = _cut(curves, found, _pieces_for_junctions)
+    if not len(found.line):
+        return np.empty(0, dtype=object)
+    return shapely.linestrings(found.points, indices=found.line)
+
+
+def _near_borders(curves: Curves, lines: _Vertices) -> _Vertices:
+    """Drop the stretches where the classes on both sides of a curve are beaten."""
+    chords = lines.chords()
+    sides = _classes_around(curves, *lines.ends(chords))
+    matters = (sides != sides[0, 0]).any(axis=(0, 1))
+    chords = chords[np.convolve(matters, np.ones(3))[1:-1] > 0]
+    kept = np.union1d(chords, chords + 1)
+    line = np.cumsum(~np.isin(kept, chords + 1)) - 1
+    return _Vertices(lines.points[kept], line, lines.curve[kept])
+
+
+def _cut(curves: Curves, lines: _Vertices, count: Callable[..., Ints]) -> _Vertices:
+    """Add vertices on the curves, until `count` leaves every chord in one piece."""
+    chords = lines.chords()
     for _ in range(_MOST_ROUNDS):
-        a, b = points[chords], points[chords + 1]
-        pieces = _count_pieces(curves, a, b, curve[chords], bool(has_junctions))
-        if not len(owner := np.arange(len(chords)).repeat(pieces - 1)):
+        pieces = count(curves, *lines.ends(chords), lines.curve[chords])
+        if not len(first := chords.repeat(pieces - 1)):
             break
-        rank = np.arange(len(owner)) - np.searchsorted(owner, owner) + 1
-        steps, first = (b - a)[owner], chords[owner]
-        on_chords = a[owner] + (rank / pieces[owner])[:, None] * steps
-        added = _onto_curves(curves, on_chords, steps, curve[first], _ON_CURVE)
-        copies = np.bincount(first, minlength=len(points)) + 1
-        line, curve = line.repeat(copies), curve.repeat(copies)
-        points = points.repeat(copies, axis=0)
-        points[first + 1 + np.arange(len(first))] = added
+        rank = np.arange(len(first)) - np.searchsorted(first, first) + 1
+        a, b = lines.ends(first)
+        on_chords = a + (rank / pieces.repeat(pieces - 1))[:, None] * (b - a)
+        added = _onto_curves(curves, on_chords, b - a, lines.curve[first], _ON_CURVE)
+        copies = np.bincount(first, minlength=len(lines.line)) + 1
+        lines = _Vertices(*(np.repeat(part, copies, axis=0) for part in lines))
+        lines.points[first + 1 + np.arange(len(first))] = added
         chords = np.flatnonzero((copies > 1).repeat(copies))
-    return shapely.linestrings(points, indices=line) if len(line) else np.array([])
+    return lines
 
 
 def _classes_around(curves: Curves, a: Points, b: Points) -> Ints:
@@ -53,19 +84,22 @@ def _classes_around(curves: Curves, a: Points, b: Points) -> Ints:
     return curves.rule.winners(curves.centred(around)).reshape(2, 2, -1)
 
 
-def _count_pieces(
-    curves: Curves, a: Points, b: Points, curve: Ints, has_junctions: bool
-) -> Ints:
+def _pieces_for_junctions(curves: Curves, a: Points, b: Points, _: Ints) -> Ints:
+    """Put a very short chord wherever the classes beside a curve change."""
+    passes = np.not_equal(*_classes_around(curves, a, b)).any(axis=0)
+    pieces = np.minimum(np.hypot(*(b - a).T) / _AT_JUNCTION + 1, 10).astype(np.intp)
+    return np.where(passes, pieces, 1)
+
+
+def _pieces_for_sag(curves: Curves, a: Points, b: Points, curve: Ints) -> Ints:
     """Tell into how many pieces to cut each chord; its sag falls with their square."""
     middles, lengths = (a + b) / 2, np.hypot(*(b - a).T)
-    on_curves = _onto_curves(curves, middles, b - a, curve, SAG / 50)
-    sags = np.hypot(*(on_curves - middles).T)
-    pieces = np.ceil(np.sqrt(sags / SAG)).clip(1, _MOST_PIECES)
-    if has_junctions:  # a very short chord goes wherever the classes beside it change
-        passes = np.not_equal(*_classes_around(curves, a, b)).any(axis=0)
-        pieces = np.maximum(pieces, passes * np.minimum(lengths / _AT_JUNCTION + 1, 10))
+    sags = np.hypot(
+        *(_onto_curves(curves, middles, b - a, curve, SAG / 50) - middles).T
+    )
+    pieces = np.ceil(np.sqrt(sags / SAG)).clip(1, _MOST_PIECES).astype(np.intp)
     # Only from the middle is a sharp tip sure to be found.
-    return np.where(sags > np.maximum(lengths / 4, SAG), 2, pieces.astype(np.intp))
+    return np.where(sags > np.maximum(lengths / 4, SAG), 2, pieces)
 
 
 def _onto_curves(
@@ -79,14 +113,16 @@ def _onto_curves(
 
     def look(reach: Floats | float) -> Floats:
         """Return the values at a distance, and note those that are past the curve."""
-        tried = (points[todo] + reach * normals[todo]).clip(0, 1)
+        tried = points.take(todo, axis=0) + reach * normals.take(todo, axis=0)
+        tried = tried.clip(0, 1)
         values = curves(tried, curve[todo])
         is_new = ((values > 0) != (here[todo] > 0)) & (there[todo] == here[todo])
-        beyond[todo[is_new]], there[todo[is_new]] = tried[is_new], values[is_new]
+        beyond[todo[is_new]] = tried.compress(is_new, axis=0)
+        there[todo[is_new]] = values[is_new]
         return values
 
     look(_REACHES[0])
-    for reach in _REACHES:
+    for reach in _REACHES[1:]:
         if not len(todo := np.flatnonzero(there == here)):
             break
         # The other sign may be only a thin gap, where a parabola turns.

@@ -45,12 +45,14 @@ class Curves:
     def __call__(self, unit: Points, curve: Ints) -> Floats:
         """Evaluate at each point the polynomial of its own curve."""
         terms = basis(self.centred(unit), self.rule.degree)
+        if self.series.shape[1] == 1:
+            return terms @ self.series[:, 0]
         return np.einsum("ij,ji->i", terms, self.series.take(curve, axis=1))
 
     def centred(self, unit: Points) -> Floats:
         """Return the coordinates of the series."""
         if self.view.is_linear:
-            return unit.T * 2 - 1
+            return np.ascontiguousarray(unit.T) * 2 - 1
         return centred(self.view.to_data(unit), self.view.limits)
 
     def on_grid(self, size: int) -> tuple[Floats, Floats, Floats]:
@@ -90,7 +92,7 @@ def find_curves(rule: Rule, view: View) -> tuple[Curves, CrossedEdges]:
         a, b, line, k = _contour(
             replace(curves, series=series[:, batch]), wanted(batch)
         )
-        more: list[Array] = [a, b, line + found.line.max(initial=-1) + 1, k + start]
+        more = (a, b, line + found.line.max(initial=-1) + 1, k + start)
         found = CrossedEdges(*map(np.concatenate, zip(found, more, strict=True)))
         if len(found.line) > _MOST_CROSSINGS:
             raise NoClosedFormError("too many curves compete to be its borders")
@@ -180,9 +182,11 @@ def _move_onto_ridges(
     """Where a strip passes between nodes, move the nearest to the top of a parabola."""
     sizes, turns = np.abs(f), np.diff(f > 0, axis=1)
     # A node between two of the other sign is in a strip already.
-    weights[:, 1:-1][turns[:, 1:] & turns[:, :-1]] = _ON_RIDGE
+    np.copyto(weights[:, 1:-1], _ON_RIDGE, where=turns[:, 1:] & turns[:, :-1])
     is_dip = (sizes[:, 1:-1] <= sizes[:, :-2]) & (sizes[:, 1:-1] < sizes[:, 2:])
     k, i, j = flagged(is_dip & ~(turns[:, 1:] | turns[:, :-1]) & wanted[:, 1:-1])
+    if not len(k):
+        return
     (a, b, c), (fa, fb, fc) = (
         v[k, [i, i + 1, i + 2], j] for v in (nodes[..., axis], f)
     )

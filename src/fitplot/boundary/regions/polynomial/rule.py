@@ -55,6 +55,11 @@ class Rule:
         tables[:, *exponents(2, self.degree).T] = series.T
         return tables
 
+    @cached_property
+    def _tables(self) -> Floats | None:
+        """For a few long series, summing an axis at a time beats making every term."""
+        return self.tables(self.series) if 2 * len(self.scores) < self.degree else None
+
     def between(self, i: int, j: int) -> Polynomial:
         """Return the score that is zero on the border, and positive for class `j`."""
         if not self.votes:
@@ -65,8 +70,10 @@ class Rule:
     def classify(self, points: Points) -> Ints:
         """Return the code of the winner at points in the units of the axes."""
         at = centred(points, self.scores[0].limits)
-        n_batches = len(points) // max(256, _VALUES_IN_BATCH // max(self.series.shape))
-        batches = np.array_split(at, n_batches + 1, axis=1)
+        tables = self._tables
+        width = max(self.series.shape) if tables is None else tables[:, 0].size
+        n_batches = len(points) // max(256, _VALUES_IN_BATCH // width) + 1
+        batches = np.array_split(at, n_batches, axis=1)
         return np.concatenate([self.winners(batch) for batch in batches])
 
     def on_unit_square(self, view: View) -> Callable[[Points], Ints]:
@@ -75,11 +82,11 @@ class Rule:
 
     def winners(self, coordinates: Floats) -> Ints:
         """Return the code of the winner at `centred` points."""
-        if 2 * len(self.scores) >= self.degree:
+        if self._tables is None:
             values = basis(coordinates, self.degree) @ self.series
-        else:  # for a few long series, an axis at a time beats making every term
+        else:
             x, y = chebvander(coordinates, self.degree).swapaxes(1, 2)
-            values = np.einsum("kin,in->nk", self.tables(self.series) @ y, x)
+            values = np.einsum("kin,in->nk", self._tables @ y, x)
         if self.votes:
             sums = values @ self.tally if self.breaks_ties else 0
             values = np.copysign(1, values) @ self.tally + sums / (np.abs(sums) + 1) / 2

@@ -61,9 +61,8 @@ def _predict_cells(classifier: Classifier, view: View, lines: Lines) -> Tiling:
     x, y = np.meshgrid(*((v[1:] + v[:-1]) / 2 for v in lines), indexing="ij")
     centres = view.to_data(np.column_stack([x.ravel(), y.ravel()]))
     codes = classifier.codes_at(view, centres).reshape(x.shape)
-    return tile_corners(
-        [block_corners(codes, [np.arange(len(v)) for v in lines])], lines
-    )
+    corners = block_corners(codes, [np.arange(len(own)) for own in lines])
+    return tile_corners([corners], lines)
 
 
 def _cuts(model: Model, view: View, splits: Splits) -> Cuts:

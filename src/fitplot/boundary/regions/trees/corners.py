@@ -43,10 +43,8 @@ def tile_corners(blocks: Sequence[Ints], lines: Lines) -> Tiling:
     changes = np.add.reduceat(corners[order, 2:], starts)
     is_corner = changes.any(axis=1)
     (i, j), changes = corners[order[starts[is_corner]], :2].T, changes[is_corner]
-    points, by_row = (
-        np.column_stack([lines[0][i], lines[1][j]]),
-        np.argsort(j, stable=True),
-    )
+    points = np.column_stack([lines[0][i], lines[1][j]])
+    by_row = np.argsort(j, stable=True)
     upward, beside = _runs(points, changes)
     rightward, below = _runs(points[by_row], changes[by_row])
     ends, sides = np.vstack([upward, rightward]), np.vstack([beside, below[:, ::-1]])

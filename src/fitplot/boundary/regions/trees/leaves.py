@@ -39,7 +39,8 @@ def adds_leaves(classifier: Classifier, splits: Splits) -> bool:
         return False
     if not _is_boosted(classifier.model):
         return not hasattr(final, "learning_rate")  # AdaBoost's trees vote with weights
-    return len(splits.values) * len(final.classes_) <= _MOST_BOOSTED_SHARES
+    n_shares = len(splits.values) * len(final.classes_)
+    return n_shares <= _MOST_BOOSTED_SHARES and classifier.score is not None
 
 
 def read_leaves(
@@ -48,10 +49,8 @@ def read_leaves(
     """Return the leaves in view, and what each class has before they add to it."""
     model, moved = classifier.model, classifier.model.threshold
     leaves, bounds, tree = _walk(splits, cuts, lines)
-    start, sign = (
-        np.zeros(len(model.final.classes_)),
-        -1 if moved and moved.is_for_first else 1,
-    )
+    start = np.zeros(len(model.final.classes_))
+    sign = -1 if moved and moved.is_for_first else 1
     if not _is_boosted(model):
         if moved:
             start[1] = sign * (1 - 2 * moved.value) * len(splits.values)
@@ -64,7 +63,8 @@ def read_leaves(
     there, _, its_tree = _walk(splits, at_point, [np.arange(2)] * 2)
     start -= _boosts(model, splits, there, its_tree).sum(axis=0)
     if moved:
-        start[1] -= sign * (logit(moved.value) if moved.is_probability else moved.value)
+        log_odds = logit(np.clip(moved.value, 1e-16, 1 - 1e-16))
+        start[1] -= sign * (log_odds if moved.is_probability else moved.value)
     return Boxes(bounds, _boosts(model, splits, leaves, tree), tree), start
 
 
@@ -84,14 +84,10 @@ def _votes(model: Model, splits: Splits) -> Floats:
 def _boosts(model: Model, splits: Splits, leaves: Ints, tree: Ints) -> Floats:
     """Each tree adds to the score of one class; of two classes, to the second's."""
     final, n = model.final, len(model.final.classes_)
-    rate = (
-        final.learning_rate if hasattr(final, "init_") else 1
-    )  # or it is in the leaves
-    return (
-        rate
-        * np.concatenate(splits.values)[leaves]
-        * np.eye(n)[tree % n if n > 2 else 1]
-    )
+    # Histogram boosting has already scaled its leaves by the rate.
+    rate = final.learning_rate if hasattr(final, "init_") else 1
+    steps = rate * np.concatenate(splits.values)[leaves]
+    return steps * np.eye(n)[tree % n if n > 2 else 1]
 
 
 def _walk(splits: Splits, cuts: Cuts, lines: Lines) -> tuple[Ints, Ints, Ints]:
