@@ -1,1 +1,0 @@
-"""Drawing that all displays share."""

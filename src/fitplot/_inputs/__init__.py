@@ -1,1 +1,0 @@
-"""Reading what users pass: tables, labels, models and the plane to draw."""

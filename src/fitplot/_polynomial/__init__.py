@@ -1,1 +1,0 @@
-"""Recognising a polynomial from its values, and printing it."""
