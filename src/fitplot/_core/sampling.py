@@ -17,6 +17,19 @@ def sample_rows(rows: Ints, most: int, seed: int = 0) -> Ints:
     return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
 
 
+def sample_by_class(rows: Ints, codes: Ints, most: int, seed: int = 0) -> Ints:
+    """Return a stratified sample, given each row's code: as many of each class.
+
+    A class with fewer rows gives them all, and leaves its share to the others.
+    """
+    classes = sorted((rows[codes == code] for code in np.unique(codes)), key=len)
+    chosen = rows[:0]
+    for k, own in enumerate(classes):
+        share = max(1, (most - len(chosen)) // (len(classes) - k))
+        chosen = np.append(chosen, sample_rows(own, share, seed))
+    return np.sort(chosen)
+
+
 def spread(n: int) -> Points:
     """Return a Fibonacci lattice: even over the unit square, no coordinate twice."""
     steps = np.arange(n) + 0.5
