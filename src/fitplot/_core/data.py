@@ -1,4 +1,4 @@
-"""The rows of a call: X, y and their weights, checked against each other."""
+"""The rows of a call: X, y, their weights and groups, checked against each other."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,15 +22,23 @@ class Data:
     y: Array | None
     weights: Floats | None = None
     y_name: str = "y"  # of the Series, for an axis or an equation
+    groups: Ints | None = None  # rows with one code are not independent
 
     @classmethod
     def read(
-        cls, X: Rows, y: Vector, sample_weight: Vector = None, argument: str = "y"
+        cls,
+        X: Rows,
+        y: Vector,
+        sample_weight: Vector = None,
+        argument: str = "y",
+        groups: Vector = None,
     ) -> Self:
         """Check that all have as many rows. `argument` is what the call names y."""
         targets = None if y is None else as_vector(y, argument)
-        data = cls(X, targets, _read_weights(sample_weight), _name_of(y))
-        for name, values in (argument, data.y), ("sample_weight", data.weights):
+        weights, codes = _read_weights(sample_weight), _read_groups(groups)
+        data = cls(X, targets, weights, _name_of(y), codes)
+        parts = {argument: targets, "sample_weight": weights, "groups": codes}
+        for name, values in parts.items():
             if values is not None:
                 other = "X" if isinstance(X, Table) else argument
                 check_length(name, len(values), other, data.n_rows)
@@ -65,7 +73,16 @@ class Data:
     def take(self, rows: Ints) -> Self:
         """Copy some rows."""
         X, y, weights = (_take(part, rows) for part in (self.X, self.y, self.weights))
-        return replace(self, X=X, y=y, weights=weights)
+        return replace(self, X=X, y=y, weights=weights, groups=_take(self.groups, rows))
+
+    @cached_property
+    def units(self) -> Ints:
+        """Number the independent units from 0: the groups, or else the rows."""
+        if self.groups is None:
+            return np.arange(self.n_rows)
+        # By first appearance, so that no result depends on what the groups are called.
+        _, first, codes = np.unique(self.groups, return_index=True, return_inverse=True)
+        return np.argsort(np.argsort(first))[codes]
 
 
 def read_table(X: Rows, n_features: int | None = None, named: bool = False) -> Table:
@@ -138,6 +155,18 @@ def _name_of(y: Vector) -> str:
     is_frame = isinstance(wrapped, nw.DataFrame)
     name = wrapped.columns[0] if is_frame else getattr(y, "name", None)
     return name if isinstance(name, str) and name else "y"
+
+
+def _read_groups(groups: Vector) -> Ints | None:
+    if groups is None:
+        return None
+    codes = encode(as_vector(groups, "groups"))[1]
+    if missing := np.count_nonzero(codes < 0):
+        raise ValueError(
+            f"groups must name a group for every row. Got {missing} missing of "
+            f"{len(codes)}. Give each such row a group of its own, or drop it."
+        )
+    return codes
 
 
 def _read_weights(sample_weight: Vector) -> Floats | None:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fitplot._core.types import Array, Bools, Floats, Label
+from fitplot._core.types import Array, Bools, Floats, Ints, Label
 from fitplot.curves.counts import Counts, count, count_weighted
 
 Rule = Literal["youden", "closest"] | float
@@ -29,6 +29,7 @@ class Sample:
     is_positive: Bools
     weights: Floats | None
     pos_label: Label | None  # None where the rows of all classes are pooled
+    groups: Ints | None = None  # numbered from 0; None where rows are independent
 
     @cached_property
     def counts(self) -> Counts:
