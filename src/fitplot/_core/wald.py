@@ -1,0 +1,85 @@
+"""Wald intervals for linear and logistic fits, classic or by the sandwich."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from fitplot._core.types import Floats, Ints
+
+_SINGULAR = 1e-9  # the share of a direction's information that counts as none
+
+
+class Covariance(NamedTuple):
+    """That of some coefficients, as `root @ root.T`, with its degrees of freedom."""
+
+    root: Floats
+    freedom: float = np.inf
+
+    def margin(self, design: Floats, level: float) -> Floats:
+        """Return half the interval of `design @ coefficients`, for each row."""
+        errors = np.linalg.norm(design @ self.root, axis=1)
+        return critical_value(level, self.freedom) * errors
+
+
+def critical_value(level: float, freedom: float = np.inf) -> float:
+    """Return the two-sided quantile of Student's t, or by default of the normal."""
+    share = (1 + level) / 2
+    is_normal = np.isinf(freedom)
+    return float(special.ndtri(share) if is_normal else special.stdtrit(freedom, share))
+
+
+def group_rows(groups: Ints) -> list[Ints]:
+    """List the rows of each group."""
+    order = np.argsort(groups, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
+
+
+def sandwich(basis: Floats, residuals: Floats, groups: Ints | None) -> Floats:
+    """Return a root of the HC3 covariance, or with `groups` of the CR3 one.
+
+    Both add the squares of how far the coefficients move when a row, or a group, is
+    left out. `basis` holds rows of a design whose columns are orthonormal.
+    """
+    if groups is None:
+        others = 1 - (basis**2).sum(axis=1)
+        moves = basis * (residuals / others.clip(_SINGULAR))[:, None]
+    else:
+        parts = group_rows(groups)
+        moves = np.array([_move(basis[rows], residuals[rows]) for rows in parts])
+    return np.linalg.qr(moves, mode="r").T
+
+
+def _move(basis: Floats, residuals: Floats) -> Floats:
+    """What only this group determines, such as its own intercept, does not move."""
+    left, sizes, right = np.linalg.svd(basis, full_matrices=False)
+    others = 1 - sizes**2
+    gains = np.where(others > _SINGULAR, sizes / others.clip(_SINGULAR), 0)
+    return (residuals @ left * gains) @ right
+
+
+def logistic_covariance(
+    design: Floats,
+    outcomes: Floats,
+    risk: Floats,
+    weights: Floats | None = None,
+    groups: Ints | None = None,
+    *,
+    is_robust: bool = False,
+) -> Covariance:
+    """Return that of a maximum-likelihood fit, which gives the 0/1 `outcomes` a `risk`.
+
+    It is that of R's `glm`, where weights count rows. With `groups`, or `is_robust`
+    as sampling weights need, it is the sandwich. `design` includes any intercept.
+    """
+    variance = (risk * (1 - risk)).clip(1e-300)
+    roots = np.sqrt(variance * (1 if weights is None else weights))
+    scaled = design * roots[:, None]
+    lengths = np.linalg.norm(scaled, axis=0).clip(1e-150)  # so that units do not matter
+    basis, sizes, right = np.linalg.svd(scaled / lengths, full_matrices=False)
+    kept = sizes > 1e-12 * sizes[0]
+    root = right[kept].T / sizes[kept] / lengths[:, None]
+    if groups is None and not is_robust:
+        return Covariance(root)
+    meat = sandwich(basis[:, kept], roots * (outcomes - risk) / variance, groups)
+    return Covariance(root @ meat, np.inf if groups is None else len(set(groups)) - 1)
