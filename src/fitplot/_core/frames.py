@@ -9,9 +9,9 @@ from typing import Any, Self
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from fitplot._core.labels import is_missing, plain
-from fitplot._core.table import Kind, Table, typical_position
-from fitplot._core.types import Array, Column, Floats, Ints, Rows
+from fitplot._core.labels import as_array, is_missing, plain
+from fitplot._core.table import Cells, Kind, Table, typical_position
+from fitplot._core.types import Array, Column, Floats, Ints, Label, Rows
 
 
 class FrameTable(Table):
@@ -51,13 +51,28 @@ class FrameTable(Table):
             return "boolean"
         return "number" if dtype.is_numeric() else "other"
 
+    def is_date(self, column: int) -> bool:
+        dtype = self._dtypes[column]
+        is_object = dtype == nw.Object
+        return super().is_date(column) if is_object else dtype in (nw.Datetime, nw.Date)
+
+    def zone(self, column: int) -> str | None:
+        return getattr(self._dtypes[column], "time_zone", None)
+
+    def levels(self, column: int) -> list[Label]:
+        present, dtype = super().levels(column), self._dtypes[column]
+        if dtype == nw.Enum or (dtype == nw.Categorical and self._is_pandas):
+            own = self._series(column).cat.get_categories().to_numpy()
+            return [plain(level) for level in own[np.isin(own, as_array(present))]]
+        return present
+
     def epsilon(self, columns: Sequence[int]) -> float:
         return max(float(np.finfo(self._float_type(j)).eps) for j in columns)
 
     def typical_row(self, columns: Sequence[int]) -> Self:
         positions = np.zeros(self.n_columns, dtype=int)
         for j in columns:
-            is_ordered = self.kind(j) == "number" or self._dtypes[j].is_temporal()
+            is_ordered = self.is_ordered(j) or self._dtypes[j].is_temporal()
             positions[j] = typical_position(self.column(j), is_ordered)
         frame = self._frame
         cells = [
@@ -80,15 +95,38 @@ class FrameTable(Table):
         floats = [self._series(j).cast(nw.Float64) for j in whole]
         return replace(self, data=self._frame.with_columns(floats).to_native())
 
-    def repeat_with(self, columns: Sequence[int], values: Floats) -> Rows:
+    def repeat_with(self, columns: Sequence[int], values: Floats, own: Cells) -> Rows:
+        floats = [j for j in columns if j not in own]
         varying: dict[Any, Floats] = {
             self.keys[j]: column.astype(self._float_type(j))
             for j, column in zip(columns, values.T, strict=True)
+            if j not in own
         }
-        part = nw.from_dict(varying, backend=self._frame.implementation)
-        data = self._splice(columns, [part], len(values))
+        parts = [self._in_own_dtype(j, cells).to_frame() for j, cells in own.items()]
+        if varying:
+            parts.append(nw.from_dict(varying, backend=self._frame.implementation))
+        data = self._splice([*own, *floats], parts, len(values))
         nullable = {k: v for k, v in self._nullable_floats.items() if k in varying}
         return replace(self, data=data.astype(nullable) if nullable else data).native
+
+    def _in_own_dtype(self, column: int, values: Array) -> Any:
+        """Make a Series in a column's native dtype, which says more than narwhals'."""
+        like = self._series(column).to_native()
+        if not self._is_pandas:
+            cells = values.tolist() if values.dtype == object else values
+            series = type(like)(like.name, cells).cast(like.dtype)
+        elif self.zone(column):
+            utc = type(like)(values, name=like.name).dt.tz_localize("UTC")
+            series = utc.astype(like.dtype)
+        else:
+            is_object = self._dtypes[column] in (nw.Object, nw.Date)
+            cells = values.astype(object) if is_object else values
+            series = type(like)(cells, name=like.name, dtype=like.dtype)
+        return nw.from_native(series, series_only=True)
+
+    @property
+    def _is_pandas(self) -> bool:
+        return self._frame.implementation.is_pandas()
 
     def _series(self, column: int) -> Any:
         return self._frame.get_column(self.keys[column])
@@ -99,7 +137,7 @@ class FrameTable(Table):
     @cached_property
     def _nullable_floats(self) -> dict[Column, object]:
         """pandas' masked and Arrow float dtypes, which numpy values do not carry."""
-        if not self._frame.implementation.is_pandas():
+        if not self._is_pandas:
             return {}
         return {
             self.keys[j]: dtype

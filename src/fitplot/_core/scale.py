@@ -1,15 +1,21 @@
 """One axis of a picture: its limits, and the way between the data and the page."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from numbers import Real
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from fitplot._core.labels import as_array, as_floats, as_text, encode
 from fitplot._core.messages import warn
-from fitplot._core.types import AskedLimits, Bools, Floats, Limits
+from fitplot._core.table import as_dates
+from fitplot._core.types import Array, AskedLimits, Bools, Floats, Label, Limits
 
 _PADDING = 0.06
+_SPREAD = 0.6  # the share of a level's width that its rows cover
+_DAY = np.timedelta64(1, "D")
 
 
 class Transform(NamedTuple):
@@ -44,11 +50,77 @@ FREE = AxisState()  # an axis that is still to be made
 
 @dataclass(frozen=True)
 class Scale:
-    """An axis of numbers. Unit coordinates run from 0 to 1, evenly on the page."""
+    """An axis of numbers, of a category's levels, or of dates.
+
+    Levels lie at 0, 1, ..., and dates at matplotlib's date numbers. Unit coordinates
+    run from 0 to 1, evenly on the page.
+    """
 
     low: float = np.nan  # until it is framed
     high: float = np.nan
     transform: Transform = LINEAR
+    levels: tuple[Label, ...] = ()
+    epoch: np.datetime64 | None = None  # the date at 0, in the unit of the column
+    zone: str | None = None  # in which dates are shown; their coordinates are in UTC
+
+    @classmethod
+    def of_dates(cls, values: Array, zone: str | None) -> Self:
+        """Make an axis for such dates, from the epoch that matplotlib is set to."""
+        dates = sys.modules.get("matplotlib.dates")  # which every Axes has loaded
+        epoch = np.datetime64(dates.get_epoch() if dates else "1970")
+        unit = np.datetime_data(as_dates(values).dtype)[0]
+        # A date number is too coarse for nanoseconds, and months have no one length.
+        unit = {"ns": "us", "W": "D", "M": "D", "Y": "D"}.get(unit, unit)
+        return cls(epoch=epoch.astype(f"datetime64[{unit}]"), zone=zone)
+
+    @property
+    def discrete(self) -> bool:
+        return bool(self.levels)
+
+    @property
+    def is_date(self) -> bool:
+        return self.epoch is not None
+
+    @property
+    def is_number(self) -> bool:
+        return not (self.discrete or self.is_date)
+
+    @property
+    def names(self) -> list[str]:
+        """The levels as text. Whole numbers print alike in every dtype."""
+        return [
+            as_text(v).removesuffix(".0" * isinstance(v, float)) for v in self.levels
+        ]
+
+    def encode(self, values: Array) -> Floats:
+        """Return the coordinates of a column's values; NaN where there is none."""
+        if self.epoch is not None:
+            return (as_dates(values).astype("datetime64[us]") - self.epoch) / _DAY
+        if not self.discrete:
+            return as_floats(values)
+        labels, codes = encode(values)
+        places = {level: k for k, level in enumerate(self.levels)}
+        return np.array([*(places.get(v, np.nan) for v in labels), np.nan])[codes]
+
+    def decode(self, coordinates: Floats) -> Array:
+        """Return the nearest level, or the nearest date that the column can hold."""
+        if self.epoch is not None:
+            tick = (self.epoch + 1) - self.epoch
+            return self.epoch + np.rint(coordinates * (_DAY / tick)).astype(tick.dtype)
+        if not self.discrete:
+            return coordinates
+        nearest = np.rint(coordinates).clip(0, len(self.levels) - 1)
+        return as_array(self.levels)[nearest.astype(int)]
+
+    def spread(self, coordinates: Floats, axis: int = 0) -> Floats:
+        """Spread each level's rows evenly across it, differently for x (0) and y."""
+        placed = coordinates.astype(float)
+        for level in range(len(self.levels)):
+            rows = np.flatnonzero(coordinates == level)
+            # Shuffled, so that the order of the rows draws no pattern.
+            order = np.random.default_rng(axis).permutation(len(rows))
+            placed[rows] += _SPREAD * ((order + 0.5) / max(len(rows), 1) - 0.5)
+        return placed
 
     @property
     def limits(self) -> Limits:
@@ -73,11 +145,12 @@ class Scale:
     ) -> Self:
         """Frame finite values on "x" or "y": as `asked`, as fixed, or with padding."""
         values = _showable(values, state, axis)
-        low, high = state.fixed or _padded(values, state)
+        every_level = (-0.5, len(self.levels) - 0.5) if self.discrete else None
+        low, high = state.fixed or every_level or _padded(values, state, self.is_date)
         if asked is not None:
             try:
                 ends = zip(asked, (low, high), strict=True)
-                low, high = (own if end is None else float(end) for end, own in ends)
+                low, high = (own if e is None else self._limit(e) for e, own in ends)
             except (TypeError, ValueError):
                 low = high = np.nan
         if low == high or not state.can_show(np.array([low, high])).all():
@@ -87,6 +160,12 @@ class Scale:
             )
         low, high = sorted([float(low), float(high)])
         return replace(self, low=low, high=high, transform=state.transform)
+
+    def _limit(self, end: Any) -> float:
+        """Read a limit that is a coordinate, a date or a level's name."""
+        if self.is_number or isinstance(end, Real):
+            return float(end)
+        return self.encode(np.array([end], dtype=object))[0]
 
 
 def _showable(values: Floats, state: AxisState, axis: str) -> Floats:
@@ -99,10 +178,10 @@ def _showable(values: Floats, state: AxisState, axis: str) -> Floats:
     return values[shown]
 
 
-def _padded(values: Floats, state: AxisState) -> Limits:
+def _padded(values: Floats, state: AxisState, is_date: bool) -> Limits:
     least, most = values.min(), values.max()
     start, stop = state.transform.forward(np.array([least, most]))
-    padding = _PADDING * (stop - start) or 0.1 * abs(start) or 1.0
+    padding = _PADDING * (stop - start) or (0 if is_date else 0.1 * abs(start)) or 1.0
     low, high = state.transform.back(np.array([start - padding, stop + padding]))
     # Counts, and whatever goes into a logarithm, must keep their sign.
     if least >= 0 >= low:

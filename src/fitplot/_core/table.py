@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from numbers import Real
 from typing import Any, ClassVar, Literal, Self
@@ -10,9 +11,10 @@ import numpy as np
 
 from fitplot._core.labels import as_floats, as_text, encode, is_missing, listing, plain
 from fitplot._core.sampling import in_batches
-from fitplot._core.types import Array, Ask, Column, Floats, Ints, Rows
+from fitplot._core.types import Array, Ask, Column, Floats, Ints, Label, Rows
 
 Kind = Literal["number", "boolean", "other"]
+Cells = dict[int, Array]  # levels or dates, by column
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,25 @@ class Table:
             "number" if all(issubclass(t, Real | Decimal) for t in types) else "other"
         )
 
+    def is_date(self, column: int) -> bool:
+        """Whether a column holds dates or times, as numpy's or as Python's objects."""
+        values = self.column(column)[:1000] if self.kind(column) == "other" else None
+        if values is None or not len(values := values[~is_missing(values)]):
+            return False
+        return all(isinstance(value, date | np.datetime64) for value in values)
+
+    def is_ordered(self, column: int) -> bool:
+        """Whether a column has a median."""
+        return self.kind(column) == "number" or self.is_date(column)
+
+    def zone(self, column: int) -> str | None:
+        """Return the time zone of a column of dates, whose values are in UTC."""
+        return None
+
+    def levels(self, column: int) -> list[Label]:
+        """List the values that occur in a column, in their own order."""
+        return encode(self.column(column))[0]
+
     def name(self, column: int) -> str:
         """Name a column for an axis or an equation."""
         return as_text(self.keys[column]) if self.is_named else f"x{column}"
@@ -100,7 +121,7 @@ class Table:
         row = self.data[:1].copy()
         for j in columns:
             values = self.column(j)
-            row[0, j] = values[typical_position(values, self.kind(j) == "number")]
+            row[0, j] = values[typical_position(values, self.is_ordered(j))]
         return replace(self, data=row)
 
     def first_row(self) -> list[object]:
@@ -117,10 +138,18 @@ class Table:
         """Make floats of some columns, as they are in rows that are built."""
         return replace(self, data=self.data.astype(self._float_dtype(), copy=False))
 
-    def repeat_with(self, columns: Sequence[int], values: Floats) -> Rows:
-        """Repeat a table of one row for the model, with `values` in `columns`."""
-        rows = np.repeat(self.data.astype(self._float_dtype()), len(values), axis=0)
-        rows[:, columns] = values
+    def repeat_with(self, columns: Sequence[int], values: Floats, own: Cells) -> Rows:
+        """Repeat a table of one row for the model, with `values` in `columns`.
+
+        Those of them that are in `own` take its values instead, and keep their dtype.
+        """
+        has_floats = len(own) < len(columns)
+        dtype = self._float_dtype() if has_floats else self.data.dtype
+        rows = np.repeat(self.data.astype(dtype), len(values), axis=0)
+        if has_floats:
+            rows[:, columns] = values
+        for j, cells in own.items():
+            rows[:, j] = cells
         return replace(self, data=rows).native
 
     def evaluate(self, function: Ask, rows: Ints, floats: Sequence[int] = ()) -> Array:
@@ -133,7 +162,7 @@ class Table:
         return in_batches(call, rows, 1 if self.is_sparse else self.n_columns)
 
     def _float_dtype(self) -> Any:
-        return self.data.dtype if self.data.dtype.kind in "fO" else float
+        return self.data.dtype if self.data.dtype.kind not in "biu" else float
 
 
 class SparseTable(Table):
@@ -170,17 +199,35 @@ class SparseTable(Table):
         row = Table(self.data.toarray()).with_values(values).data
         return replace(self, data=type(self.data)(row))
 
-    def repeat_with(self, columns: Sequence[int], values: Floats) -> Rows:
+    def repeat_with(self, columns: Sequence[int], values: Floats, own: Cells) -> Rows:
         filled = np.union1d(self.data.indices, columns).astype(np.int32)
         block: Any = values.astype(self._float_dtype())
+        for j, cells in own.items():
+            block[:, columns.index(j)] = cells
         if not np.array_equal(filled, columns):
             row = Table(self.data[:, filled].toarray())
-            block = row.repeat_with(np.searchsorted(filled, columns).tolist(), values)
+            block = row.repeat_with(
+                np.searchsorted(filled, columns).tolist(), block, {}
+            )
         starts = np.arange(len(values) + 1, dtype=np.int32) * len(filled)
         parts = (block.ravel(), np.tile(filled, len(values)), starts)
         rows = type(self.data)(parts, shape=(len(values), self.n_columns))
         rows.eliminate_zeros()  # some models take a stored zero for a present word
         return rows.asformat(self.container)
+
+
+def as_dates(values: Array) -> Array:
+    """Convert dates of any kind to numpy's, in UTC, with NaT for what is missing."""
+    if values.dtype.kind == "M":
+        return values
+    dates = np.where(is_missing(values), np.array(None), values)
+    return np.array(list(map(_without_zone, dates)), dtype="datetime64")
+
+
+def _without_zone(value: object) -> object:
+    if isinstance(value, datetime) and value.tzinfo:
+        return value.astimezone(UTC).replace(tzinfo=None)
+    return value
 
 
 def typical_position(values: Array, is_ordered: bool) -> int:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -40,6 +40,8 @@ class View(ABC):
     held: dict[Column, object]  # those of the others that a figure reports
     names: tuple[str, ...]  # of the axes along which the rows vary
     scales: tuple[Scale, ...]
+    # The scales of those of `columns` that hold levels or dates, by column.
+    coded: dict[int, Scale] = field(default_factory=dict, kw_only=True)
 
     @abstractmethod
     def locate(self, table: Table) -> Points:
@@ -61,7 +63,12 @@ class View(ABC):
 
     def rows(self, points: Points) -> Rows:
         """Build rows for the model, in the kind of container that X was."""
-        return self.template.repeat_with(self.columns, self.values(points))
+        values = self.values(points)
+        own = {
+            j: scale.decode(values[:, self.columns.index(j)])
+            for j, scale in self.coded.items()
+        }
+        return self.template.repeat_with(self.columns, values, own)
 
     def to_features(self, points: ArrayLike) -> Rows:
         """Like `rows`, for points that a user gives."""
@@ -90,7 +97,8 @@ class View(ABC):
 
     def answers(self, function: Ask, table: Table, rows: Ints) -> Array:
         """Call a model on real rows, with the dtypes of the rows that are built."""
-        return table.evaluate(function, rows, floats=self.columns)
+        floats = [j for j in self.columns if j not in self.coded]
+        return table.evaluate(function, rows, floats)
 
     def framed(
         self,

@@ -27,6 +27,22 @@ def constant_columns(table: Table, columns: Sequence[int]) -> list[int]:
     return columns
 
 
+def flag_columns(table: Table, columns: Sequence[int]) -> list[int]:
+    """List the numeric columns that hold both 0 and 1, and no other number."""
+    if _is_wide_and_sparse(table):
+        return []
+    columns = list(columns)
+    for part in (_few_rows(table), table):
+        if columns:
+            numbers = part.numbers(columns)
+            zeros, ones = numbers == 0, numbers == 1
+            is_flag = (zeros | ones | np.isnan(numbers)).all(axis=0)
+            if part is table:
+                is_flag &= zeros.any(axis=0) & ones.any(axis=0)
+            columns = np.array(columns)[is_flag].tolist()
+    return columns
+
+
 def find_followers(
     table: Table, plotted: Sequence[int], others: Sequence[int]
 ) -> dict[int, Ints]:

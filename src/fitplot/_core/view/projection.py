@@ -77,7 +77,7 @@ def choose_projection(model: Model, data: Data, kind: PlaneKind | None, at: At) 
             "Leave projection out, or choose the axes with features=."
         )
     if len(columns) == 2 and kind is None:
-        return make_slice(table, columns, at)
+        return make_slice(model, table, columns, at)
     template, held = hold(table, columns, given, constant)
     sample = table.take(rows).with_floats(columns)
     blank = partial(Projection, template, columns, held, scales=(Scale(), Scale()))

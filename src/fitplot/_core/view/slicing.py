@@ -7,14 +7,21 @@ from typing import Any
 import numpy as np
 
 from fitplot._core.data import read_table
-from fitplot._core.labels import listing, plain
+from fitplot._core.labels import is_missing, listing, plain
 from fitplot._core.model import Model
 from fitplot._core.powers import monomials
 from fitplot._core.scale import Scale
 from fitplot._core.table import Table
-from fitplot._core.types import At, Column, Features, Floats, Ints, Points
+from fitplot._core.types import At, Bools, Column, Features, Floats, Ints, Label, Points
 from fitplot._core.view import View
-from fitplot._core.view.followers import constant_columns, find_bases, find_followers
+from fitplot._core.view.followers import (
+    constant_columns,
+    find_bases,
+    find_followers,
+    flag_columns,
+)
+
+_MOST_LEVELS = 30
 
 
 @dataclass(frozen=True)
@@ -24,7 +31,8 @@ class Slice(View):
     powers: Ints  # of the plotted columns, for each of `columns`
 
     def locate(self, table: Table) -> Points:
-        return table.numbers(self.columns[: len(self.names)])
+        axes = zip(self.columns, self.scales[: len(self.names)], strict=False)
+        return np.column_stack([scale.encode(table.column(j)) for j, scale in axes])
 
     def values(self, points: Points) -> Floats:
         return monomials(points[:, : len(self.names)], self.powers)
@@ -35,7 +43,7 @@ class Slice(View):
 
     @property
     def is_affine(self) -> bool:
-        return len(self.columns) == len(self.names)
+        return len(self.columns) == len(self.names) and not self.coded
 
 
 def choose_slice(
@@ -52,13 +60,72 @@ def choose_slice(
     """
     given = read_at(table, at)
     fixed = given if is_by_name(at) else {}
-    choices = amounts(model, table)
     if features is not None:
-        return make_slice(table, _read_features(table, features, fixed, choices), at)
-    plotted = _obvious_columns(
-        table, [j for j in choices if j not in fixed], prefer_curve
-    )
-    return None if plotted is None else make_slice(table, plotted, at)
+        return make_slice(model, table, _read_features(table, features, fixed), at)
+    free = [j for j in range(table.n_columns) if j not in fixed]
+    if not free:
+        raise ValueError(
+            f"at must leave a column of X to draw. Got all of {listing(table.keys)}."
+        )
+    levelled = categories(model, table, free)
+    dates = [j for j in free if j not in levelled and table.is_date(j)]
+    numbers = [j for j in free if j not in levelled and j not in dates]
+    for columns in (sorted(numbers + dates), numbers) if numbers or dates else (free,):
+        if plotted := _obvious_columns(table, columns, prefer_curve):
+            return make_slice(model, table, plotted, at)
+    return None
+
+
+def categories(model: Model, table: Table, columns: Sequence[int]) -> set[int]:
+    """Pick the columns of text, categoricals, booleans or 0/1, or that are encoded."""
+    encoded = model.encoded_columns(table, at_once=True)
+    numbers = {j for j in columns if table.kind(j) == "number"}
+    others = {j for j in columns if j not in numbers and not table.is_date(j)}
+    return others | encoded & set(columns) | set(flag_columns(table, sorted(numbers)))
+
+
+def levels_of(
+    table: Table, column: int, argument: str, most: int = _MOST_LEVELS
+) -> tuple[Label, ...]:
+    """Return a column's levels in their own order, unless a figure cannot show them."""
+    levels = table.levels(column)
+    if not 0 < len(levels) <= most:
+        raise ValueError(
+            f"{argument} must name a category of 1 to {most} levels. Got "
+            f"{table.keys[column]!r}, which has {len(levels):,}. Pass the rows of "
+            "fewer levels, or choose another column."
+        )
+    return tuple(levels)
+
+
+def rows_at(model: Model, table: Table, at: At) -> Ints:
+    """Return the rows that have the levels which the dict `at` names."""
+    given = read_at(table, at) if is_by_name(at) else {}
+    named = {j: given[j] for j in categories(model, table, list(given))}
+    is_chosen = np.ones(table.n_rows, dtype=bool)
+    for j, level in named.items():
+        is_chosen &= _has_level(table, j, level)
+    return np.flatnonzero(is_chosen)
+
+
+def _has_level(table: Table, column: int, level: object) -> Bools:
+    values = table.column(column)
+    if is_missing(np.array([level], dtype=object))[0]:
+        return is_missing(values)
+    if not (has_level := Scale(levels=(level,)).encode(values) == 0).any():
+        raise ValueError(
+            f"at must give a level that occurs in {table.keys[column]!r}. Got "
+            f"{level!r}. Choose from {listing(table.levels(column), most=40)}."
+        )
+    return has_level
+
+
+def _scale(table: Table, column: int, is_category: bool) -> Scale:
+    if is_category:
+        return Scale(levels=levels_of(table, column, "features"))
+    if table.is_date(column):
+        return Scale.of_dates(table.column(column), table.zone(column))
+    return Scale()
 
 
 def amounts(model: Model, table: Table) -> list[int]:
@@ -67,18 +134,23 @@ def amounts(model: Model, table: Table) -> list[int]:
     return [j for j in _numeric(table) if j not in encoded]
 
 
-def make_slice(table: Table, plotted: list[int], at: At) -> Slice:
+def make_slice(model: Model, table: Table, plotted: list[int], at: At) -> Slice:
     """Slice along some columns."""
     given = read_at(table, at)
     taken = {*plotted, *(given if is_by_name(at) else ())}
     free = [j for j in _numeric(table) if j not in taken]
     constant = set(constant_columns(table, free))
-    followers = find_followers(table, plotted, [j for j in free if j not in constant])
+    rows_at(model, table, at)
+    levelled = categories(model, table, plotted)
+    scales = tuple(_scale(table, j, j in levelled) for j in plotted)
+    coded = {j: s for j, s in zip(plotted, scales, strict=True) if not s.is_number}
+    others = [] if coded else [j for j in free if j not in constant]
+    followers = find_followers(table, plotted, others)
     columns = [*plotted, *followers]
     template, held = hold(table, columns, given, constant)
     names = tuple(table.name(j) for j in plotted)
     powers = np.vstack([np.eye(len(plotted), dtype=int), *followers.values()])
-    return Slice(template, columns, held, names, (Scale(),) * len(names), powers)
+    return Slice(template, columns, held, names, scales, powers, coded=coded)
 
 
 def hold(
@@ -136,9 +208,7 @@ def _with_values(table: Table, template: Table, values: dict[int, object]) -> Ta
         ) from error
 
 
-def _read_features(
-    table: Table, features: Any, fixed: dict[int, object], choices: list[int]
-) -> list[int]:
+def _read_features(table: Table, features: Any, fixed: dict[int, object]) -> list[int]:
     keys = [features] if np.ndim(features) == 0 else list(features)
     plotted = [table.position(key, "features") for key in keys]
     if len(plotted) not in (1, 2) or len(set(plotted)) < len(plotted):
@@ -146,16 +216,6 @@ def _read_features(
             f"features must be one column or two different ones. Got {features!r}."
         )
     for j in plotted:
-        if j not in choices:
-            fault = (
-                "holds text, categories or dates"
-                if table.kind(j) == "other"
-                else "the model encodes as categories"
-            )
-            raise ValueError(
-                f"features must be numeric columns. Got {table.keys[j]!r}, which "
-                f"{fault}. Choose from {list_columns(table, choices)}."
-            )
         if j in fixed:
             raise ValueError(
                 f"at must leave out the plotted columns. Got {table.keys[j]!r} in both "
@@ -172,14 +232,10 @@ def list_columns(table: Table, columns: list[int]) -> str:
 def _obvious_columns(
     table: Table, columns: list[int], prefer_curve: bool
 ) -> list[int] | None:
-    if not columns:
-        raise ValueError(
-            "X must have a numeric column to draw. Got only text, categories, dates "
-            f"or columns held by at: {listing(table.keys)}. Encode them first, and "
-            "pass the part of the model that takes the numbers."
-        )
     if table.n_columns == 2 and not prefer_curve:
         return columns
+    if any(table.kind(j) == "other" for j in columns):
+        return columns if len(columns) <= 2 else None
     constant = constant_columns(table, columns)
     columns = [j for j in columns if j not in constant] or columns[:2]
     return find_bases(table, columns) or (columns if len(columns) <= 2 else None)
