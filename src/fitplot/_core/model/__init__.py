@@ -1,6 +1,6 @@
 """The only code that calls an estimator. It is unwrapped once, here."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
@@ -13,6 +13,8 @@ from sklearn.pipeline import Pipeline
 
 from fitplot._core.data import read_table
 from fitplot._core.labels import as_numbers, plain
+from fitplot._core.model.adapters import StatsmodelsFit, adapted
+from fitplot._core.names import Description
 from fitplot._core.table import Table
 from fitplot._core.types import Array, Ask, Estimator, Floats, Label, Rows
 
@@ -44,6 +46,7 @@ class Model:
                 "estimator must be a fitted instance. Got the class "
                 f"{estimator.__name__}. Pass {estimator.__name__}().fit(X, y)."
             )
+        estimator = adapted(estimator)
         self.estimator: Any = estimator
         self.is_function = not any(hasattr(estimator, m) for m in ("fit", *_METHODS))
         if self.is_function and not callable(estimator):
@@ -64,9 +67,24 @@ class Model:
         """The name of the final model's class, or of the function."""
         return getattr(self.final, "__name__", type(self.final).__name__)
 
+    @property
+    def description(self) -> Description:
+        """Its name, steps and simple settings, to tell it from others in a legend."""
+        settings = {
+            type(step).__name__: [
+                f"{name.rpartition('__')[2]}={value}"
+                for name, value in _parameters(step).items()
+                if isinstance(value, str | int | float | None)
+            ]
+            for step in (*self.steps, self.final)
+        }
+        return Description(self.name, settings)
+
     @cached_property
     def kind(self) -> str | None:
         """Its estimator type, such as "classifier"; None for what has no tags."""
+        if isinstance(self.final, StatsmodelsFit):
+            return "classifier" if self.classes else "regressor"
         with suppress(AttributeError):  # also from a mixin without BaseEstimator
             return self.final.__sklearn_tags__().estimator_type
         return None
@@ -94,12 +112,11 @@ class Model:
     @cached_property
     def parameters(self) -> list[tuple[str, Any]]:
         """The names and values of the parameters of all steps, however nested."""
-        found: list[tuple[str, Any]] = []
-        for step in (*self.steps, self.final):
-            # Hand-written models often lack get_params, or the attributes it reads.
-            with suppress(AttributeError, RuntimeError):
-                found += step.get_params().items()
-        return [(name.rpartition("__")[2], value) for name, value in found]
+        return [
+            (name.rpartition("__")[2], value)
+            for step in (*self.steps, self.final)
+            for name, value in _parameters(step).items()
+        ]
 
     @cached_property
     def threshold(self) -> Threshold | None:
@@ -163,6 +180,10 @@ class Model:
         first = _without_imputers([*self.steps, self.final])[0]
         if hasattr(first, "categories_"):
             return set(range(table.n_columns))
+        if isinstance(first, StatsmodelsFit):
+            return {j for j, key in enumerate(table.keys) if first.encodes(key)}
+        if hasattr(first, "get_cat_feature_indices"):  # CatBoost
+            return set(first.get_cat_feature_indices())
         flags = getattr(first, "is_categorical_", None)
         encoded = set() if flags is None else set(np.flatnonzero(flags).tolist())
         for _, transformer, keys in getattr(first, "transformers_", ()):
@@ -170,6 +191,13 @@ class Model:
             if any(hasattr(s, "categories_") for s in steps[: 1 if at_once else None]):
                 encoded |= _positions(table, transformer, keys)
         return encoded
+
+    def unused_columns(self, table: Table) -> set[int]:
+        """List the columns of a frame that a formula leaves out, such as y itself."""
+        if not (isinstance(self.final, StatsmodelsFit) and table.is_named):
+            return set()
+        is_used = self.final.uses(list(table.keys))
+        return {j for j, used in enumerate(is_used) if any(is_used) and not used}
 
     # Asking it
 
@@ -204,6 +232,11 @@ class Model:
         advice = "Convert them, or draw labels with plot_boundary."
         values = as_numbers(values.ravel(), "The estimator's predictions", advice)
         return np.where(np.isfinite(values), values, np.nan)
+
+    @property
+    def own_interval(self) -> Callable[[Rows, float, bool], Floats] | None:
+        """A statsmodels fit's bounds (n, 2), given rows, a level and `with_noise`."""
+        return self.final.interval if isinstance(self.final, StatsmodelsFit) else None
 
     def transform(self, rows: Rows) -> Any:
         """Return the rows as `final` sees them."""
@@ -271,6 +304,13 @@ def _no_predict(estimator: Estimator, advice: str = "") -> TypeError:
         "estimator must be a fitted model with a predict method, or a function of X. "
         f"Got {type(estimator).__name__}, which has no predict. {advice}".strip()
     )
+
+
+def _parameters(step: Any) -> dict[str, Any]:
+    # Hand-written models often lack get_params, or the attributes that it reads.
+    with suppress(AttributeError, RuntimeError):
+        return step.get_params()
+    return {}
 
 
 def _library(kind: type) -> str:

@@ -1,0 +1,48 @@
+"""Names for several models in one figure."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+_MOST_DETAILS = 3
+
+
+class Description(NamedTuple):
+    """What can tell a model from others, as plain text."""
+
+    name: str
+    settings: dict[str, list[str]]  # "parameter=value", by the class of each step
+
+
+def by_name(
+    given: object, argument: str, name: str | None = None
+) -> dict[str | None, object]:
+    """Read a dict of models or scores by name, or a single one under `name`."""
+    if not isinstance(given, Mapping):
+        return {name: given}
+    named: dict[str | None, object] = {str(key): value for key, value in given.items()}
+    if not named or len(named) < len(given):
+        raise ValueError(
+            f"A dict as {argument} must hold at least one model, each under its own "
+            f"name. Got the names {list(given)}."
+        )
+    return named
+
+
+def distinct_names(models: Sequence[Description]) -> list[str]:
+    """Name each model; namesakes get the steps and settings in which they differ."""
+    names: list[str] = []
+    for model in models:
+        namesakes = [other.settings for other in models if other.name == model.name]
+        details = []
+        for step, own in model.settings.items():
+            peers = [settings[step] for settings in namesakes if step in settings]
+            if len(peers) < len(namesakes):
+                details.append(step)
+            details += [text for text in own if any(text not in p for p in peers)]
+        shown = ", ".join(details[:_MOST_DETAILS])
+        names.append(f"{model.name} ({shown})" if shown else model.name)
+    # What is left differs only in the rows of its fit, or in settings that are hidden.
+    return [
+        f"{name} {names[:k].count(name) + 1}" if names.count(name) > 1 else name
+        for k, name in enumerate(names)
+    ]
