@@ -1,8 +1,7 @@
 """Getting and reading an Axes, and framing it without undoing what the user has set."""
 
 from collections.abc import Sequence
-from datetime import tzinfo
-from typing import Literal
+from typing import Any, Literal
 
 import matplotlib as mpl
 import numpy as np
@@ -10,12 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import to_rgb, to_rgba
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.ticker import AutoLocator
+from matplotlib.ticker import AutoLocator, FixedFormatter, FixedLocator
 
-from fitplot._core.scale import FREE, LINEAR, AxisState, Transform
+from fitplot._core.scale import FREE, LINEAR, AxisState, Scale, Transform
 from fitplot._core.types import AskedLimits, Floats, Limits, Points
+from fitplot._draw.memory import recall, remember
 from fitplot._draw.style import RGB
-from fitplot._draw.text import literal
+from fitplot._draw.text import font_points, literal, text_width
+
+_PAGE_MARGIN = 0.04  # inches
 
 
 def check_axes(ax: object, call: str, *, flat: bool = True) -> None:
@@ -35,7 +37,10 @@ def get_axes(ax: Axes | None, projection: Literal["3d"] | None = None) -> Axes:
         return ax
     import matplotlib.pyplot as plt  # picks a backend, so only when it is needed
 
-    return plt.figure().add_subplot(projection=projection)
+    ax = plt.figure().add_subplot(projection=projection)
+    if projection is None:
+        remember(ax, "own figure", ax.patch)
+    return ax
 
 
 def axis_states(ax: Axes | None) -> tuple[AxisState, ...]:
@@ -106,13 +111,48 @@ def few_ticks(axis: Axis, most_gaps: int) -> None:
         locator.set_params(nbins=most_gaps, steps=[1, 2, 5, 10], min_n_ticks=3)
 
 
-def date_ticks(axis: Axis, zone: tzinfo | str | None = None) -> None:
-    """Show matplotlib's date numbers as dates, unless the user has chosen ticks."""
-    if isinstance(axis.get_major_locator(), AutoLocator):
-        axis.axis_date(zone)
-        locator = AutoDateLocator(zone, minticks=3, maxticks=7)
-        axis.set_major_locator(locator)
-        axis.set_major_formatter(ConciseDateFormatter(locator, zone))
+def scale_ticks(ax: Axes, scales: Sequence[Scale]) -> None:
+    """Name the levels or dates along x and y, unless the user has chosen ticks."""
+    for name, scale in zip("xy", scales, strict=False):
+        axis = _axis(ax, name)
+        if scale.is_number or not isinstance(axis.get_major_locator(), AutoLocator):
+            continue
+        if scale.is_date:
+            axis.axis_date(scale.zone)
+            most = min(7, max(4, axis.get_tick_space()))
+            locator = AutoDateLocator(scale.zone, minticks=2, maxticks=most)
+            axis.set_major_locator(locator)
+            axis.set_major_formatter(ConciseDateFormatter(locator, scale.zone))
+        else:
+            _level_ticks(ax, axis, [literal(level) for level in scale.names])
+
+
+def _level_ticks(ax: Axes, axis: Axis, names: list[str]) -> None:
+    """Write a name at each of 0, 1, ...; along x aslant, if they would collide."""
+    axis.set_major_locator(FixedLocator(range(len(names))))
+    axis.set_major_formatter(FixedFormatter(names))
+    font = font_points(mpl.rcParams["xtick.labelsize"])
+    widest = max(text_width(name, font) for name in names)
+    if axis is ax.xaxis and widest + font / 2 > size_in_points(ax)[0] / len(names):
+        for label in axis.get_ticklabels():
+            label.set(rotation=40, ha="right", rotation_mode="anchor")
+
+
+def fit_margins(ax: Axes) -> None:
+    """Widen the margins of a figure that we made, where they would cut off a label.
+
+    A layout engine would refuse the user's later `subplots_adjust` or `tight_layout`.
+    """
+    figure: Any = ax.figure
+    if recall(ax, "own figure") and figure.get_layout_engine() is None:
+        box = figure.get_tightbbox(bbox_extra_artists=[]).padded(_PAGE_MARGIN)
+        low, high = box.get_points() / figure.get_size_inches()
+        (left, bottom), (right, top) = low.clip(-0.25, 0), (high - 1).clip(0, 0.15)
+        if left or bottom or right or top:
+            old = figure.subplotpars
+            figure.subplots_adjust(
+                old.left - left, old.bottom - bottom, old.right - right, old.top - top
+            )
 
 
 def show_limits(ax: Axes, limits: Sequence[Limits], xy: Points | None) -> None:

@@ -45,13 +45,14 @@ from fitplot._draw.points import (
 )
 from fitplot._draw.room import spots_along, spots_beside, survey
 from fitplot._draw.shapes import bend, line_vertices, region_path
-from fitplot._draw.style import RGB, Color, Look, Style, default_look, tint
+from fitplot._draw.style import LINE_STYLES, RGB, Color, Look, Style, default_look, tint
 from fitplot._draw.text import literal, small_font, text_width
 
 if TYPE_CHECKING:
     from fitplot._core.view import View
 
 _FILL_ZORDER = 0.3  # under the grid and all else
+_DEEP_LOOKS = (3, 13, 5, 14, 11)  # whose colours stand out on the pale regions
 _MOST_LEVEL_LABELS = 8
 _LABEL_PADDING = 3.0  # points
 
@@ -66,11 +67,12 @@ class Canvas:
 
     Any number of canvases of one Axes agree, because the Axes holds their `Memory`.
     Making one changes nothing. Styles must have no aliases, as `checked_style` returns
-    them. Frame the Axes first, since points are sized and thinned for the view.
+    them. Frame the Axes first, since points are sized and thinned for the view. A note
+    tells of thinning, unless `notes` is False.
     """
 
-    def __init__(self, ax: Axes) -> None:
-        self.ax = ax
+    def __init__(self, ax: Axes, notes: bool = True) -> None:
+        self.ax, self.notes = ax, notes
         self.paper, self.ink = axes.paper_color(ax), axes.ink_color(ax)
         self.is_dark = axes.is_dark(ax)
 
@@ -172,6 +174,8 @@ class Canvas:
                 remember(ax, "postscript", artist, {"rasterized": False})
             if once:
                 remember(ax, "points", artist, (checksum, drawn))
+        if drawn.n_drawn < len(xy) and self.notes:
+            self.note(["Overlapping points are thinned"])
         if over_frame and drawn.artists:
             self._lift_over_frame(drawn.artists)
         return drawn
@@ -301,19 +305,19 @@ class Canvas:
         length = shapely.length(shapely.transform(shapes, lambda xy: xy / sides)).sum()
         # Full-width lines would black out a forest's slivers.
         thinning = np.clip(3 / max(length, 1), 0.04, 1) ** 0.55
+        # Dashes need more weight than a solid line to be as plain, and dots still more.
+        weight = 0.7 if n == 0 else 1.3 if n % len(LINE_STYLES) == 2 else 0.875
         style: Style = {
-            "linewidth": (0.875 if n else 0.7)
-            * mpl.rcParams["lines.linewidth"]
-            * thinning,
+            "linewidth": weight * mpl.rcParams["lines.linewidth"] * thinning,
             "linestyle": [self.next_look().linestyle],
             "joinstyle": "round",
             "zorder": 2.65,
             "snap": False,
         }
         if not {"color", "colors", "edgecolor"} & user.keys():
-            style["color"] = self.next_look(2).color if n else self.ink
-        vertices = line_vertices(shapes)
-        return self.lines(vertices, straight=True, coverable=True, **style | user)
+            look = default_look(_DEEP_LOOKS[(n - 1) % len(_DEEP_LOOKS)], self.is_dark)
+            style["color"] = look.color if n else self.ink
+        return self.lines(line_vertices(shapes), straight=True, **style | user)
 
     def shade(
         self,
@@ -357,17 +361,19 @@ class Canvas:
 
     # ---- Words
 
-    def note(self, wordings: Sequence[str]) -> Text:
-        """Write the first wording that fits, once, in a small line above the Axes."""
+    def note(self, wordings: Sequence[str], is_escaped: bool = False) -> Text:
+        """Write the first wording that fits, once, in small lines above the Axes."""
         ax, size, earlier = self.ax, small_font(), recall(self.ax, "note")
-        room, texts = 0.95 * axes.size_in_points(ax)[0], [*map(literal, wordings)]
+        room = 0.95 * axes.size_in_points(ax)[0]
+        texts = wordings if is_escaped else [*map(literal, wordings)]
         text = next((t for t in texts if text_width(t, size) <= room), texts[-1])
         for note in earlier:
             if note.get_text() == text:
                 return note
         note = Text(0, 1, text, size=size, va="bottom", clip_on=False)
         note.set_transform(raised(ax, notes_height(ax) + NOTE_GAP))
-        remember(ax, "note", ax.add_artist(note), max(earlier.values(), default=0) + 1)
+        top = max(earlier.values(), default=0) + text.count("\n") + 1
+        remember(ax, "note", ax.add_artist(note), top)
         reserve_header(ax)
         return note
 
@@ -464,8 +470,9 @@ class Canvas:
         `where` is the user's `legend=`, which `check_legend` has seen. If it names no
         location, the legend goes to `prefer`, to another free place, or outside. With
         `shrink`, smaller fonts are tried before it leaves the Axes. It keeps the title
-        of the legend that it replaces.
+        of the legend that it replaces. Call it last, as it also settles the margins.
         """
+        axes.fit_margins(self.ax)
         return draw_legend(self.ax, where, prefer, shrink)
 
     def _entries_on(self, topic: str) -> list[Artist]:

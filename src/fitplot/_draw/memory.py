@@ -18,11 +18,15 @@ Role = Literal[
     "fit",  # what bears a regression's label: whether the user chose that name
     "partial",  # points that an axis or colorbar calls partial residuals
     "side",  # the key for the points above a surface, or below it
+    "own figure",  # the background of an Axes whose figure we made
+    "window",  # a model's borders: the display whose regions end at its limits
+    "refresh",  # a function that is called before each draw
+    "bar",  # the background of a colorbar's Axes: the key that it shows
     "scores",  # shading on the scale that all panels share
     "points",  # a checksum of the rows, and their PointSet
     "grey",  # grey points: the colour that they take beside another set
     "entry",  # its Entry in the legend
-    "note",  # the line that it is in, counted upwards from 1
+    "note",  # its highest line, counted upwards from 1
     "header",  # the empty Axes that lifts the title: its height
     "label",  # of a point
     "coverable",  # a legend may hide it
@@ -49,6 +53,8 @@ class Memory(Artist):
         ax: Any = self.axes
         for artist in recall(ax, "straight"):
             bend(artist, ax)
+        for refresh in recall(ax, "refresh").values():
+            refresh()
         while self._before_postscript:
             artist, usual = self._before_postscript.popitem()
             artist.set(**usual)

@@ -27,6 +27,7 @@ _SCATTER_KEYS = {"s", "c", "marker", "vmin", "vmax", "plotnonfinite", "depthshad
 # matplotlib fits each marker into one square, so that these look lighter or heavier.
 _AREAS = {"s": 0.8, "D": 0.68, "P": 1.3, "X": 1.3, "p": 1.25, "h": 1.15}
 _AREAS |= dict.fromkeys("^v<>", 1.2)
+_BULK = {"s": 3, "D": 2, "o": 1, "h": 1, "p": 1}  # each would hide those with less
 
 
 class Mark(NamedTuple):
@@ -107,13 +108,15 @@ def scatter(
 
     One colour a call is ten times as fast as a colour a point, but lets the last
     class bury the others. So crowded classes take turns, in ever thinner layers, and
-    rare ones lie on top.
+    rare ones lie on top. Rows of several classes at one place share the first layer,
+    where the bulkier marker lies below and shows round the other.
     """
     sizes = {code: np.count_nonzero(codes == code) for code in marks}
     rare = [code for code in marks if 0 < sizes[code] < _RARE * max(sizes.values())]
     rows = visible_rows(ax, xy, [np.flatnonzero(codes == code) for code in rare])
     layers = _layers(ax, xy[rows], codes[rows], width) if len(marks) > 1 else 0 * rows
-    layers[np.isin(codes[rows], rare)] = 0
+    if layers.any():
+        layers[np.isin(codes[rows], rare) | _is_tied(xy[rows], codes[rows])] = 0
     styles = {}
     for code in filter(sizes.get, marks) if len(marks) > 1 else marks:
         own = defaults | {"zorder": defaults["zorder"] + 0.01 * (code in rare)}
@@ -124,6 +127,9 @@ def scatter(
             chosen = rows[(layers == layer) & (codes[rows] == code)]
             if len(chosen) or layer == 0:
                 style = _for_rows(styles[code], chosen, len(xy))
+                if layer == 0 and len(styles) > 1:
+                    sunk = 1e-3 * _BULK.get(str(style["marker"]), 0)
+                    style["zorder"] -= 0 if "zorder" in user else sunk
                 drawn.artists.append(ax.scatter(*xy[chosen].T, **style))
                 drawn.by_code.setdefault(code, drawn.artists[-1])
     return drawn
@@ -174,6 +180,12 @@ def _cells(ax: Axes, xy: Points, width: float) -> Ints:
     cells = (np.nan_to_num(to_shares(ax, xy)).clip(-1, 2) + 1) * counts
     column, row = cells.astype(np.intp).T
     return column * int(3 * counts[1] + 1) + row
+
+
+def _is_tied(xy: Points, codes: Ints) -> Bools:
+    """Flag the rows that lie exactly where one of another class does."""
+    _, first, place = np.unique(xy[:, 0] + 1j * xy[:, 1], True, True)
+    return np.isin(place, place[codes != codes[first][place]])
 
 
 def _layers(ax: Axes, xy: Points, codes: Ints, width: float) -> Ints:

@@ -1,0 +1,29 @@
+"""Reading ``test=(X, y)``: more rows to draw, which the model was not fitted on."""
+
+from fitplot._core.data import Data
+from fitplot._core.labels import listing
+from fitplot._core.model import Model
+from fitplot._core.table import Table
+from fitplot._core.types import Rows, Vector
+
+HeldOut = tuple[Rows, Vector] | None
+
+
+def read_test(test: HeldOut, model: Model, table: Table) -> Data | None:
+    """Check the pair, and that its rows have the columns of `table`, which is X."""
+    if test is None:
+        return None
+    if not isinstance(test, tuple | list) or len(test) != 2 or test[1] is None:
+        raise TypeError(f"test must be a pair (X, y). Got {test!r:.60}.")
+    try:
+        data = Data.read(model.read_table(test[0]), test[1])
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"In test=(X, y): {error}") from None
+    own = data.X
+    is_renamed = own.is_named and table.is_named and list(own.keys) != list(table.keys)
+    if own.n_columns != table.n_columns or is_renamed:
+        raise ValueError(
+            f"test must have the columns of X, in their order: {listing(table.keys)}. "
+            f"Got {listing(own.keys)}."
+        )
+    return data
