@@ -439,17 +439,20 @@ class Canvas:
         label: str | Sequence[str],
         *key: Artist,
         topic: str | None = None,
+        notes: Sequence[str] = ("",),
     ) -> None:
         """Make an artist the legend's next entry.
 
         `label` is escaped text, or several wordings of it with the best first. `key`
         is drawn in layers in place of the artist. An entry is left out if its `topic`
-        has one, as a class has from an earlier model.
+        has one, as a class has from an earlier model. `notes` has, for each wording,
+        what must be said above the Axes if that one is used.
         """
         if topic is None or not self._entries_on(topic):
             wordings = [label] if isinstance(label, str) else label
             artist.set_label(wordings[0])
-            remember(self.ax, "entry", artist, Entry(wordings, key or (artist,), topic))
+            entry = Entry(wordings, key or (artist,), topic, notes)
+            remember(self.ax, "entry", artist, entry)
 
     def explain(self, artists: Sequence[Any], text: str) -> None:
         """Give these artists, and any like them from earlier calls, one last entry."""
@@ -473,7 +476,7 @@ class Canvas:
         of the legend that it replaces. Call it last, as it also settles the margins.
         """
         axes.fit_margins(self.ax)
-        return draw_legend(self.ax, where, prefer, shrink)
+        return draw_legend(self.ax, where, prefer, shrink, self.note)
 
     def _entries_on(self, topic: str) -> list[Artist]:
         entries = recall(self.ax, "entry").items()
@@ -481,6 +484,9 @@ class Canvas:
 
     def _neutral_key(self, artist: Line2D | PathCollection | Patch) -> Artist:
         """Return a key in ink, to stand for artists of several colours."""
+        if isinstance(artist, Line2D) and artist.get_linestyle() != "None":
+            grey = self.tint(self.ink, 0.45)
+            return Line2D([], [], color=grey, linewidth=artist.get_linewidth())
         if isinstance(artist, Line2D):
             size = 0.8 * artist.get_markersize()
             return Line2D(

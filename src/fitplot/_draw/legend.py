@@ -5,7 +5,7 @@ Axes. This looks once, at a sample, and moves out when there is no room inside.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
@@ -56,6 +56,7 @@ class Entry(NamedTuple):
     wordings: Sequence[str]  # the best first
     key: tuple[Artist, ...]  # drawn one over the other
     topic: str | None  # each is listed once
+    notes: Sequence[str] = ("",)  # what each wording leaves to a note above the Axes
 
 
 class _Layout(NamedTuple):
@@ -65,6 +66,7 @@ class _Layout(NamedTuple):
     font: float
     key: tuple[float, float]
     has_title: bool
+    notes: set[str]
 
     def size(self, n_columns: int) -> Floats:
         """Return the width and height in points."""
@@ -99,7 +101,11 @@ def check_legend(legend: object) -> None:
 
 
 def draw_legend(
-    ax: Axes, where: bool | str, prefer: str, shrink: bool
+    ax: Axes,
+    where: bool | str,
+    prefer: str,
+    shrink: bool,
+    write_note: Callable[[Sequence[str]], object],
 ) -> Legend | None:
     """List the Axes' labelled artists; see `Canvas.legend`."""
     artists, entries = _entries(ax)
@@ -110,12 +116,24 @@ def draw_legend(
     key = _key_size(artists, entries)
     n_wordings = max(len(entry.wordings) for entry in entries)
     layouts = [
-        _Layout([e.wordings[: k + 1][-1] for e in entries], font, key, bool(title))
+        _Layout(
+            [entry.wordings[: k + 1][-1] for entry in entries],
+            font,
+            key,
+            bool(title),
+            {entry.notes[: k + 1][-1] for entry in entries} - {""},
+        )
         for font in _font_sizes(shrink)
         for k in range(n_wordings)
     ]
-    layout, place = _place(ax, layouts, where if where in _ANCHORS else None, prefer)
-    is_above = "bbox_transform" in place
+    if sum(any(entry.notes) for entry in entries) < 3:  # A few can say it themselves.
+        layouts.sort(key=lambda layout: bool(layout.notes))
+    loc = where if where in _ANCHORS else None
+    layout, place = _place(ax, layouts, loc, prefer)
+    for note in sorted(layout.notes):
+        write_note([note])
+    if is_above := "bbox_transform" in place:
+        place["bbox_transform"] = raised(ax, notes_height(ax) + 2)
     reserve_header(ax, layout.size(place["ncols"])[1] if is_above else 0.0)
     for artist, label in zip(artists, layout.labels, strict=True):
         artist.set_label(label)  # so that a plain ax.legend() fits as well
@@ -141,7 +159,9 @@ def _entries(ax: Axes) -> tuple[list[Any], list[Entry]]:
         label = str(artist.get_label())
         entry = known.get(artist) or Entry([label], (artist,), None)
         is_renamed = label not in entry.wordings
-        entries.append(entry._replace(wordings=[label]) if is_renamed else entry)
+        entries.append(
+            entry._replace(wordings=[label], notes=[""]) if is_renamed else entry
+        )
     return artists, entries
 
 
@@ -275,6 +295,7 @@ def _outside(
         )
         n_columns = math.ceil(n / math.ceil(n / n_columns))  # as even as can be
         width, height = layout.size(n_columns)
+        height += len(layout.notes) * _NOTE_HEIGHT * small_font()
         kept = (cell[1] - height - title) / size[1]
         if not _has_layout_engine(ax):
             kept = float(height + title + notes_height(ax) <= free[1])
@@ -284,7 +305,7 @@ def _outside(
             place: Style = {
                 "loc": "lower center" if is_centred else "lower left",
                 "bbox_to_anchor": (0.5 * is_centred, 1),
-                "bbox_transform": raised(ax, notes_height(ax) + 2),
+                "bbox_transform": None,  # set once the notes are written
             }
             yield kept, layout, place | {"ncols": n_columns}
         n_columns = layout.columns_for(cell[1])

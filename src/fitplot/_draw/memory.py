@@ -15,6 +15,8 @@ Role = Literal[
     "model",  # a model's curve, surface or borders: the number of its look
     "view",  # the View in which it was drawn
     "baseline",  # a line that all models share, such as chance: its name
+    "curve",  # a score curve: its confidence level, and what to call its class
+    "positive",  # the note that names the positive class
     "fit",  # what bears a regression's label: whether the user chose that name
     "partial",  # points that an axis or colorbar calls partial residuals
     "side",  # the key for the points above a surface, or below it

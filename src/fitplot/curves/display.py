@@ -8,23 +8,26 @@ from typing import Any, ClassVar, Generic, Self
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import is_color_like
 from matplotlib.lines import Line2D
 
-from fitplot._core.labels import as_text
 from fitplot._core.model import Model
 from fitplot._core.options import Keywords, check_digits, shows_options
 from fitplot._core.types import Estimator, Rows, Vector
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.legend import check_legend
-from fitplot._draw.style import LINE_STYLES, MARKERS, Style, checked_style
+from fitplot._draw.memory import recall, remember
+from fitplot._draw.style import LINE_STYLES, MARKERS, Style, checked_style, full_names
 from fitplot._draw.text import legend_label, literal, small_font, with_math
 from fitplot.curves import wording
 from fitplot.curves.intervals import Comparison
 from fitplot.curves.kind import C, Curve, Kind
+from fitplot.curves.marks import OperatingPoint
 from fitplot.curves.report import Report, Series, report_folds, report_models
-from fitplot.curves.sample import OperatingPoint
 from fitplot.curves.scoring import read_data, score_folds, score_rows
+from fitplot.curves.subgroups import read_subgroups
+from fitplot.curves.table import Row, table_rows
 
 _INPUTS = "estimator", "X", "y", "y_true", "y_score"
 
@@ -65,8 +68,28 @@ class CurveDisplay(ABC, Generic[C]):
 
     @property
     def comparisons(self) -> dict[str | None, Comparison]:
-        tests = {s.curve.name: s.statistics[0].comparison for s in self._report.series}
+        tested = [series for series in self._report.series if series.statistics]
+        tests = {one.curve.name: one.statistics[0].comparison for one in tested}
         return {name: t for name, t in tests.items() if isinstance(t, Comparison)}
+
+    def table(self) -> list[Row]:
+        """Return every number of the figure, as dicts ready for ``pandas.DataFrame``.
+
+        The keys are ``curve``, ``statistic``, ``threshold``, ``estimate``, ``low``,
+        ``high`` and ``pvalue``, with None where there is none. Statistics are named as
+        the curve's members. There are also ``rows``, ``positives``, a test's
+        ``difference``, a deviation over folds such as ``auc_sd``, and for each mark
+        ``sensitivity``, ``specificity``, ``ppv`` and ``npv``.
+
+        Examples
+        --------
+        >>> from fitplot import plot_roc
+        >>> display = plot_roc(None, y_true=[0, 0, 1, 1], y_score=[1, 4, 3, 8])
+        >>> {row["statistic"]: row["estimate"] for row in display.table()}
+        {'rows': 4, 'positives': 2, 'auc': 0.75}
+        """
+        kind, series = self._report.kind, self._report.series
+        return [row for one in series for row in table_rows(kind, one)]
 
     @classmethod
     def from_estimator(
@@ -94,12 +117,12 @@ class CurveDisplay(ABC, Generic[C]):
         advice = f"Pass several as a dict of these by name. Call {cls._calls}."
         named = _by_name(estimator, "estimator", name := style.get("name"))
         models = {key: Model(given, advice) for key, given in named.items()}
-        if None in models and models[None].name != "<lambda>":
+        if None in models and models[None].name != "<lambda>" and kind.by is None:
             models = {models[None].name: models[None]}
         _check_given(X, y, cls._calls)
-        data = read_data(X, y, kind, "y")
+        subgroups = read_subgroups(data := read_data(y, kind, X), kind)
         scored = {key: score_rows(model, data, kind) for key, model in models.items()}
-        return cls(report_models(kind, scored), name=name).plot(ax, **style)
+        return cls(report_models(kind, scored, subgroups), name=name).plot(ax, **style)
 
     @classmethod
     def from_predictions(
@@ -116,13 +139,14 @@ class CurveDisplay(ABC, Generic[C]):
         0.75
         """
         kind, style = cls._kind.split(keywords)
-        name, data = style.get("name"), read_data(None, y_true, kind, "y_true")
+        name, data = style.get("name"), read_data(y_true, kind)
+        subgroups = read_subgroups(data, kind)
         argument = "y_score[{!r}]" if isinstance(y_score, Mapping) else "y_score"
         scored = {
             key: score_rows(scores, data, kind, argument.format(key))
             for key, scores in _by_name(y_score, "y_score", name).items()
         }
-        return cls(report_models(kind, scored), name=name).plot(ax, **style)
+        return cls(report_models(kind, scored, subgroups), name=name).plot(ax, **style)
 
     @classmethod
     def from_cv_results(
@@ -137,12 +161,14 @@ class CurveDisplay(ABC, Generic[C]):
         """Draw each fold's curve faintly, with their mean and their spread.
 
         The spread is one standard deviation over the folds. It is no confidence
-        interval, because the folds share training rows.
+        interval, because the folds share training rows. Folds too small for a curve,
+        such as those of leave-one-out, are pooled into one.
 
         Parameters
         ----------
         cv_results : dict
-            From ``cross_validate(..., return_estimator=True, return_indices=True)``.
+            From ``cross_validate(..., return_estimator=True, return_indices=True)``,
+            or a dict of such results by name.
         X, y : array-like
             The data given to ``cross_validate``.
         ax : Axes, optional
@@ -165,8 +191,15 @@ class CurveDisplay(ABC, Generic[C]):
         """
         kind, style = cls._kind.split(keywords)
         _check_given(X, y, f"{cls.__name__}.from_cv_results(cv_results, X, y)")
-        folds = score_folds(cv_results, read_data(X, y, kind, "y"), kind)
-        return cls(report_folds(kind, folds), name=style.get("name")).plot(ax, **style)
+        subgroups = read_subgroups(data := read_data(y, kind, X), kind)
+        parts = list(cv_results.values()) if isinstance(cv_results, Mapping) else []
+        is_named = parts and all(isinstance(part, Mapping) for part in parts)
+        name = style.get("name")
+        named = (
+            _by_name(cv_results, "cv_results", None) if is_named else {name: cv_results}
+        )
+        scored = {key: score_folds(folds, data, kind) for key, folds in named.items()}
+        return cls(report_folds(kind, scored, subgroups), name=name).plot(ax, **style)
 
     @classmethod
     def _from_helper(cls, arguments: Keywords) -> Self:
@@ -210,18 +243,17 @@ class CurveDisplay(ABC, Generic[C]):
         axes.check_axes(ax, self._calls)
         check_digits(digits)
         check_legend(legend)
-        style = checked_style(line_kwargs, Line2D([], []), "a line")
-        names = name, style.pop("label", None), self.name
-        entries = self._entries(next((n for n in names if n is not None), None), digits)
+        styles = self._user_styles(line_kwargs)
+        names = name, line_kwargs.get("label"), self.name
+        leads = self._leads(next((n for n in names if n is not None), None))
 
         self.ax_ = axes.get_axes(ax)
         self.figure_ = self.ax_.get_figure(root=True)
         canvas = Canvas(self.ax_)
         axes.label_axes(self.ax_, *self._axis_labels)
         self._frame()
-        self._draw_lines(canvas, style)
-        for i, wordings in entries.items():
-            canvas.entry(self.lines_[i], wordings)
+        self._draw_lines(canvas, styles)
+        self._label_lines(canvas, leads, digits)
         self.chance_ = self._draw_baseline(canvas) if chance else None
         self._draw_marks(canvas, digits)  # first, as labels may lie on fills
         self._draw_fills(canvas)
@@ -247,38 +279,89 @@ class CurveDisplay(ABC, Generic[C]):
         ax.update_datalim([(0, 0), (x[x > 0].min() / 10, 0), (1, 1)])
         ax.autoscale_view()
 
-    def _entries(self, name: str | None, digits: int) -> dict[int, list[str]]:
-        """Word each line's entry in both ways, by the line's position."""
-        report, entries = self._report, {}
-        if faint := [s.statistics[0] for s in report.series if s.role == "faint"]:
-            classes = wording.class_range(faint, digits)
-            entries[0] = ["Single folds" if report.of_folds else literal(classes)]
-        is_alone = len(report.series) == 1 or report.of_folds
-        for i, series in list(enumerate(report.series))[len(faint) :]:
-            lead = _lead(series.curve, name, is_alone)
-            texts = wording.summaries(series.statistics, series.curve.level, digits)
-            entries[i] = [legend_label(lead + literal(text)) for text in texts]
-        return entries
+    def _user_styles(self, keywords: Style) -> list[Style]:
+        """Check the user's style for each listed curve. Colours may be a list."""
+        report = self._report
+        style = full_names(keywords, sample := Line2D([], []), "a line")
+        style.pop("label", None)
+        colors, styles = style.get("color"), [style] * max(len(report.listed), 1)
+        if np.iterable(colors) and not (
+            isinstance(colors, str) or is_color_like(colors)
+        ):
+            colors = list(style.pop("color"))
+            # An average over the listed classes may stay in ink.
+            needed = sum(
+                one.role == "plain" or report.of_folds for one in report.listed
+            )
+            if len(colors) < needed:
+                raise ValueError(
+                    f"color must be one colour, or a list with one for each of the "
+                    f"{needed} curves. Got {len(colors)}."
+                )
+            styles[: len(colors)] = [style | {"color": color} for color in colors]
+        return [checked_style(own, sample, "a line") for own in styles]
 
-    def _draw_lines(self, canvas: Canvas, user: Style) -> None:
-        report, self.lines_ = self._report, []
+    def _leads(self, given: str | None) -> list[str]:
+        """Name each listed curve. The call's name replaces a lone curve's."""
+        listed, leads = self._report.listed, []
+        is_alone = len(listed) == 1 and given is not None and not self._has_classes
+        for series in listed:
+            own = "" if is_alone else series.curve.name or ""
+            own, from_data = (
+                own.removesuffix(series.from_data),
+                literal(series.from_data),
+            )
+            own = with_math(own) + from_data
+            if given is not None and not own.startswith(f"{with_math(given)}, "):
+                own = ", ".join(filter(None, [with_math(given), own]))
+            remarks = ", ".join(series.curve._remarks)
+            leads.append(
+                f"{own} ({remarks})" if own and remarks else own or remarks.capitalize()
+            )
+        return leads
+
+    @property
+    def _has_classes(self) -> bool:
+        """Whether the figure has classes too many to list."""
+        return self._report.series[0].role == "faint" and not self._report.of_folds
+
+    def _draw_lines(self, canvas: Canvas, styles: list[Style]) -> None:
+        report, self.lines_, n_listed = self._report, [], 0
         for series in report.series:
-            style = _line_style(canvas, report, series, user)
+            style = _line_style(canvas, report, series, styles[n_listed])
             line = canvas.line(*report.kind.line(series.curve), straight=True, **style)
             if series.role != "faint":
                 canvas.add_model(line)
+                n_listed += 1
             self.lines_.append(line)
         self.line_ = self.lines_[report.series.index(report.main)]
 
+    def _label_lines(self, canvas: Canvas, leads: list[str], digits: int) -> None:
+        report, lines = (
+            self._report,
+            dict(zip(self._report.series, self.lines_, strict=True)),
+        )
+        faint = [series for series in report.series if series.role == "faint"]
+        if self._has_classes:
+            text = wording.class_range([one.statistics for one in faint], digits)
+            canvas.entry(self.lines_[0], literal(text))
+        for series, lead in zip(report.listed, leads, strict=True):
+            _label_line(canvas, lines[series], series, lead, digits)
+        if report.of_folds:  # one of each colour is enough for the key
+            by_color = {lines[one].get_color(): lines[one] for one in faint}
+            canvas.explain(list(by_color.values()), "Single folds")
+        _name_positive_classes(canvas)
+
     def _draw_marks(self, canvas: Canvas, digits: int) -> None:
         report, self.marks_, labels = self._report, [], []
-        first = canvas.n_looks - sum(series.role != "faint" for series in report.series)
+        first, colors = canvas.n_looks - len(report.listed), []
         for i, series in enumerate(report.series):
             places = defaultdict(list)
             for mark in series.marks:
                 places[report.kind.place(series.curve, mark.point)].append(mark)
             for place, marks in places.items():
-                labels.append((place, wording.mark_label(marks, digits)))
+                labels.append((place, wording.mark_label(marks, series.curve, digits)))
+                colors.append(self.lines_[i].get_color())
             if places:
                 marker = MARKERS[(first + i) % len(MARKERS)]
                 size = (0.68 if marker in "osD" else 0.85) * small_font()  # look alike
@@ -287,6 +370,9 @@ class CurveDisplay(ABC, Generic[C]):
                 points.set(markeredgecolor=canvas.paper, markeredgewidth=0.5)
                 self.marks_.append(points)
         self.mark_labels_ = canvas.label_points(labels)
+        for label, color in zip(self.mark_labels_, colors, strict=True):
+            label.set_color(color)
+            mpl.artist.setp(label.arrow_patch, color=color)
         is_model = all(mark.rule == "model" for s in report.series for mark in s.marks)
         canvas.explain(self.marks_, "Operating point" if is_model else "Threshold")
 
@@ -298,7 +384,8 @@ class CurveDisplay(ABC, Generic[C]):
             for series, line in zip(report.series, self.lines_, strict=True)
             if series.band is not None
         ]
-        text = f"{wording.percent(report.kind.level)} {report.kind.band} band"
+        which = "confidence" if report.kind.band is True else report.kind.band
+        text = f"{wording.percent(report.kind.level)} {which} band"
         canvas.explain(self.bands_, "Spread (± 1 SD)" if report.of_folds else text)
 
 
@@ -307,11 +394,16 @@ def _line_style(
 ) -> Style:
     """Style the next line, in a look that no earlier curve has."""
     style, width = canvas.next_look().line, mpl.rcParams["lines.linewidth"]
-    if report.series[0].role == "faint":
+    if n_faint := sum(one.role == "faint" for one in report.series):
         # Folds, or very many classes, are paler and thinner copies of their average.
+        # The more folds there are, the paler they get, and they lie under the band.
         bold = style | {"linewidth": 1.3 * width} | user
-        pale, thin = canvas.fade(bold["color"], 0.6), 0.35 * bold["linewidth"]
-        faint = {"color": pale, "linewidth": thin, "linestyle": "-", "zorder": 1.9}
+        strength = min(0.6, 1.5 / n_faint**0.5) if report.of_folds else 0.6
+        pale, thin = (
+            canvas.fade(bold["color"], max(strength, 0.2)),
+            0.35 * bold["linewidth"],
+        )
+        faint = {"color": pale, "linewidth": thin, "linestyle": "-", "zorder": 1.5}
         return faint if series.role == "faint" else bold
     if series.role == "average":  # It takes the solid line, and lies under the classes.
         style = {"color": canvas.ink, "linestyle": "-", "linewidth": 1.2 * width}
@@ -321,14 +413,40 @@ def _line_style(
     return style | user
 
 
-def _lead(curve: Curve, given: str | None, is_alone: bool) -> str:
-    """Start an entry. The call's name replaces a lone curve's, and leads several."""
-    parts = [] if given is None else [with_math(given)]
-    if curve.name is not None and not (is_alone and parts):
-        is_from_data = curve.name == as_text(curve.pos_label)
-        parts.append((literal if is_from_data else with_math)(curve.name))
-    name = ", ".join(filter(None, parts))
-    return name and f"{name}: "
+def _label_line(
+    canvas: Canvas, line: Line2D, series: Series[C], lead: str, digits: int
+) -> None:
+    """Give a line its entry, in wordings that get ever narrower."""
+    curve, statistics = series.curve, series.statistics
+    remember(canvas.ax, "curve", line, (curve.level, curve._positive))
+    # One note explains all brackets, so only curves of the first level may lean on it.
+    level = next(iter(recall(canvas.ax, "curve").values()))[0]
+    is_terse = level == curve.level and any(one.interval for one in statistics)
+    note = f"In brackets: {wording.percent(level)} CI" if is_terse else ""
+    full, terse = (
+        [*map(literal, wording.summaries(statistics, curve.level, digits, short))]
+        for short in (False, is_terse)
+    )
+    forms = [(full, ": ", "; "), (terse, ": ", "; "), (terse, ": ", "\n")]
+    forms += [(full, "\n", "\n"), (terse, "\n", "\n")]
+    texts = [
+        after_name.join(filter(None, [lead, between.join(parts)])) or "Model"
+        for parts, after_name, between in forms
+    ]
+    notes = [note * (parts is terse) for parts, _, _ in forms]
+    canvas.entry(line, [*map(legend_label, texts)], notes=notes)
+
+
+def _name_positive_classes(canvas: Canvas) -> None:
+    """Keep one note of the positive classes on the Axes, in the order of the curves."""
+    names = [name for _, name in recall(canvas.ax, "curve").values() if name]
+    for note in recall(canvas.ax, "positive"):
+        note.remove()
+    if names:
+        text = f"Positive class: {names[0]}"
+        if len(set(names)) > 1:
+            text = f"Positive classes: {', '.join(names)}"
+        remember(canvas.ax, "positive", canvas.note([text]))
 
 
 def _check_given(X: Rows, y: Vector, call: str) -> None:

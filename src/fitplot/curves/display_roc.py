@@ -8,13 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from fitplot._core.model.scores import ResponseMethod
-from fitplot._core.types import Estimator, Label, Rows, Seed, Vector
+from fitplot._core.types import Column, Estimator, Label, Rows, Seed, Vector
 from fitplot._draw.canvas import Canvas
+from fitplot.curves.auc import AucMethod
 from fitplot.curves.display import CurveDisplay
-from fitplot.curves.intervals import AucMethod
-from fitplot.curves.kind import Average, MarkRules
+from fitplot.curves.kind import Average, Direction
+from fitplot.curves.marks import MarkRules
 from fitplot.curves.polyline import FILL_STEPS, Polyline
-from fitplot.curves.roc import Roc, RocBand, RocKind
+from fitplot.curves.roc import Roc, RocKind
+from fitplot.curves.roc_bands import RocBand
 
 
 class RocDisplay(CurveDisplay[Roc]):
@@ -41,7 +43,7 @@ class RocDisplay(CurveDisplay[Roc]):
         For each curve, the point of each rule in ``mark``. The point of ``"model"``
         has a threshold of NaN.
     comparisons : dict
-        With ``compare=True``, by name, each later model against the first.
+        With ``compare=True``, by name, each later model or subgroup against the first.
     ax_, figure_ : Axes, Figure
         Where the curves were last drawn.
     lines_ : list of Line2D
@@ -81,8 +83,10 @@ class RocDisplay(CurveDisplay[Roc]):
         kind, self.partial_areas_ = self._report.kind, []
         if not isinstance(kind, RocKind) or kind.max_fpr is None:
             return
-        has_average = self._report.main.role == "average"
-        for line in [self.line_] if has_average else self.lines_:
+        series = self._report.series
+        averages = [one for one in series if one.role == "average"]
+        shown = self._report.listed if self._report.of_folds else averages or series
+        for line in (self.lines_[series.index(one)] for one in shown):
             # The drawn line, unlike the curve, has the vertices that a log axis needs.
             drawn = Polyline(*np.transpose(line.get_xydata()))
             x, y = drawn.up_to(kind.max_fpr).thin(FILL_STEPS)
@@ -102,12 +106,15 @@ def plot_roc(
     y_true: Vector = None,
     y_score: Vector = None,
     pos_label: Label | None = None,
+    direction: Direction = "high",
     sample_weight: Vector = None,
+    groups: Vector = None,
+    by: Column | Vector = None,
     response_method: ResponseMethod = "auto",
     average: Average = "macro",
     classes: Sequence[Label] | None = None,
     class_names: Sequence[str] | Mapping[Label, str] | None = None,
-    ci: AucMethod = "logit",
+    ci: AucMethod = "auto",
     level: float = 0.95,
     band: RocBand | None = None,
     mark: MarkRules = None,
@@ -142,8 +149,16 @@ def plot_roc(
         The positive class. By default an estimator's second class, or 1 (True) for
         scores with labels 0 and 1, -1 and 1, or booleans. With more than two classes,
         it picks one class to draw against the rest.
+    direction : {"high", "low"}, default="high"
+        Which scores point to the positive class. With "low", thresholds stay in the
+        scores' units, and the rule is ``score <= threshold``.
     sample_weight : array-like of shape (n,), optional
-        Weights of the rows. A weighted curve has no interval, band or test.
+        Sampling weights of the rows: their scale does not matter.
+    groups : array-like of shape (n,), optional
+        Rows with one value, such as a patient's, are not independent. Intervals,
+        bands and tests allow for that.
+    by : column of X, or array-like of shape (n,), optional
+        Draw one curve for each of its values.
     response_method : {"auto", "predict_proba", "decision_function"}, default="auto"
         Where an estimator's scores come from. "auto" takes the first that it has.
     average : {"macro", "weighted", "micro", None}, default="macro"
@@ -154,18 +169,21 @@ def plot_roc(
         the labels, and otherwise the sorted labels. An estimator's ``classes_`` wins.
     class_names : sequence or dict, optional
         What the legend calls the classes, in class order or by label.
-    ci : {"logit", "delong", None}, default="logit"
-        The AUC's interval: DeLong's variance on the logit scale, or on the plain scale
-        as in R's pROC, which covers less often in small samples.
+    ci : {"auto", "logit", "delong", None}, default="auto"
+        The AUC's confidence interval. "auto" also holds with few positives and near an
+        AUC of 1. The others are DeLong's variance on the logit scale, and on the plain
+        scale as in R's pROC.
     level : float, default=0.95
         The confidence level of intervals and bands.
     band : {"pointwise", "simultaneous"}, optional
         Draw a confidence band; see :meth:`Roc.band`.
-    mark : {"youden", "closest", "model"}, float, or a list of these, optional
-        Up to 100 operating points to label; see :meth:`Roc.operating_point`.
-        ``"model"`` is where the estimator's own ``predict`` lands.
+    mark : {"youden", "closest", "model"}, float, dict, or a list of these, optional
+        Up to 100 operating points to label, such as ``{"sensitivity": 0.9}``; see
+        :meth:`Roc.operating_point`. ``"model"`` is where the estimator's own
+        ``predict`` lands. :meth:`RocDisplay.table` has the numbers of each.
     compare : bool, default=False
-        Show each model's paired DeLong p-value against the first.
+        Show each model's paired DeLong p-value against the first. With ``by``, test
+        each model's subgroups against its first, as independent samples.
     max_fpr : float, optional
         Shade the area up to this false positive rate, and give its McClish-corrected
         partial AUC.
@@ -181,7 +199,8 @@ def plot_roc(
         Draw the legend, or give its location, such as ``"lower left"``. The lines are
         labelled either way.
     **line_kwargs
-        Properties of the lines, such as ``color`` or ``linewidth``.
+        Properties of the lines, such as ``linewidth``, or ``color``, which may be a
+        list with one for each curve.
 
     Returns
     -------

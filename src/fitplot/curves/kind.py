@@ -5,42 +5,64 @@ them, and a `CurveDisplay` that names its axes. All else comes from the base.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import ClassVar, Generic, Literal, TypeVar
+
+import numpy as np
 
 from fitplot._core.model.scores import ResponseMethod
 from fitplot._core.options import BaseOptions
-from fitplot._core.types import Floats, Label, Limits, Vector
-from fitplot.curves.intervals import Comparison, Interval
+from fitplot._core.types import Column, Floats, Label, Limits, Vector
+from fitplot.curves.intervals import Comparison, Estimate, Interval, average
+from fitplot.curves.marks import MarkRule, MarkRules, OperatingPoint, Rule, mark_rule
 from fitplot.curves.polyline import Bounds, Polyline
-from fitplot.curves.sample import OperatingPoint, Rule, Sample
+from fitplot.curves.sample import Sample
 
 Average = Literal["macro", "weighted", "micro", None]
-MarkRule = Rule | Literal["model"]
-MarkRules = MarkRule | Sequence[MarkRule] | Floats | None
+Direction = Literal["high", "low"]
 
 
 @dataclass
 class Statistic:
-    """One number that a curve reports. The legend is worded from these alone."""
+    """One number that a curve reports. Legend and table are made from these alone."""
 
     name: str  # as the curve's member is called
     label: str  # as a figure calls it
     estimate: float
     interval: Interval | None = None
+    threshold: float | None = None
     deviation: float | None = None  # over folds
     comparison: Comparison | Literal["reference"] | None = None
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Curve:
     """What the results of all kinds hold. The base fills it in."""
 
     name: str | None = None
     level: float = field(default=0.95, repr=False)
     pos_label: Label | None = field(default=None, repr=False)
-    _sample: Sample | None = field(default=None, repr=False)  # None for a mean
+    # One, or one for each class of an average; none for a mean over folds.
+    _samples: Sequence[Sample] = field(default=(), repr=False)
+    _by_size: bool = field(default=False, repr=False)  # is how classes are averaged
+    _sign: int = field(default=1, repr=False)  # turns scores back into the user's
+    # What a figure must tell: a positive class that is not plain, and such as weights.
+    _positive: str | None = field(default=None, repr=False)
+    _remarks: Sequence[str] = field(default=(), repr=False)
+
+    def __repr__(self) -> str:
+        shown = {f.name: getattr(self, f.name) for f in fields(self) if f.repr}
+        parts = [
+            f"{name}={_brief(value)}"
+            for name, value in shown.items()
+            if value is not None and not isinstance(value, np.ndarray)
+        ]
+        return f"{type(self).__name__}({', '.join(parts)})"
+
+    @property
+    def _sample(self) -> Sample | None:
+        return self._samples[0] if len(self._samples) == 1 else None
 
     def _rows(self) -> Sample:
         if self._sample is None:
@@ -49,6 +71,38 @@ class Curve:
                 "Use the curve of one class (pos_label=...) or of one fold."
             )
         return self._sample
+
+    def _estimate(self, statistic: Callable[[Sample], Estimate]) -> Estimate:
+        """Estimate a statistic with its error, for one class or for an average."""
+        return average(self._samples, statistic, self._by_size)
+
+
+class RankCurve(Curve):
+    """A curve that a threshold traces as it moves through the scores."""
+
+    def operating_point(self, rule: Rule) -> OperatingPoint:
+        """Return the ``threshold``, ``fpr`` and ``tpr`` that a rule picks.
+
+        Parameters
+        ----------
+        rule : {"youden", "closest"}, float or dict
+            ``"youden"`` maximises TPR - FPR, and ``"closest"`` minimises the distance
+            to the ROC's top left corner; of equally good thresholds the strictest is
+            taken. A number is a threshold: scores at or above it are called positive,
+            or at or below it for ``direction="low"``. ``{"sensitivity": 0.9}`` takes
+            the most specific threshold that reaches it, and ``{"specificity": ...}``
+            or ``{"precision": ...}`` the most sensitive one.
+
+        Examples
+        --------
+        >>> from fitplot import compute_roc
+        >>> roc = compute_roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> roc.operating_point(0.3)
+        OperatingPoint(threshold=0.3, fpr=0.5, tpr=1.0)
+        >>> roc.operating_point({"specificity": 0.9})
+        OperatingPoint(threshold=0.8, fpr=0.0, tpr=0.5)
+        """
+        return mark_rule(self._rows(), rule, self._sign).point
 
 
 C = TypeVar("C", bound=Curve)
@@ -60,24 +114,38 @@ class Kind(BaseOptions, ABC, Generic[C]):
 
     pos_label: Label | None = None
     sample_weight: Vector = None
+    groups: Vector = None
+    by: Column | Vector = None
     response_method: ResponseMethod = "auto"
     average: Average = "macro"
     classes: Sequence[Label] | None = None
     class_names: Sequence[str] | Mapping[Label, str] | None = None
-    ci: str | None = None  # each kind narrows this to its own methods
+    ci: str | bool | None = None  # each kind narrows this to its own methods
     level: float = 0.95
     # A kind that has one of these declares it again, and defines the method named.
-    band: str | None = field(default=None, init=False)  # bounds
+    band: str | bool | None = field(default=None, init=False)  # bounds
     compare: bool = field(default=False, init=False)  # test
     mark: MarkRules = field(default=None, init=False)  # place
+    direction: Direction = field(default="high", init=False)
 
     y_range: ClassVar[Limits] = 0, 1  # that a curve cannot leave
+    needs_probabilities: ClassVar[bool] = False
+    least_in_fold: ClassVar[int] = 2  # rows of each class, or the folds are pooled
 
     @property
     def mark_rules(self) -> list[MarkRule]:
-        if isinstance(self.mark, Collection) and not isinstance(self.mark, str):
-            return list(self.mark)
-        return [] if self.mark is None else [self.mark]
+        mark = self.mark
+        if isinstance(mark, Collection) and not isinstance(mark, str | Mapping):
+            return list(mark)
+        return [] if mark is None else [mark]
+
+    @property
+    def sign(self) -> int:
+        """What the user's scores are multiplied by, for high to mean positive."""
+        return -1 if self.direction == "low" else 1
+
+    def in_user_units(self, thresholds: Floats) -> Floats:
+        return 0.0 - thresholds if self.direction == "low" else thresholds
 
     @abstractmethod
     def curve(self, sample: Sample) -> C:
@@ -95,14 +163,27 @@ class Kind(BaseOptions, ABC, Generic[C]):
     def line(self, curve: C) -> Polyline:
         """Give the vertices to draw, which may be fewer than the curve has."""
 
+    def add_intervals(self, curve: C) -> None:
+        """Fill in the intervals, if `ci` asks for them and the rows can give them."""
+
+    def details(self, curve: C) -> list[Statistic]:
+        """List further numbers, which only the table shows."""
+        return []
+
     def bounds(self, curve: C) -> Bounds:
         """Compute the confidence band that `band` asks for."""
         raise NotImplementedError
 
-    def test(self, curve: C, reference: C) -> Comparison:
-        """Compare two curves of the same rows."""
+    def test(self, curve: C, reference: C, paired: bool) -> Comparison:
+        """Compare two curves, of the same rows or of independent samples."""
         raise NotImplementedError
 
     def place(self, curve: C, point: OperatingPoint) -> tuple[float, float]:
         """Say where an operating point lies in the figure."""
         raise NotImplementedError
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_brief, value))})"
+    return f"{value:.4g}" if isinstance(value, float) else repr(value)

@@ -1,7 +1,7 @@
 """The ROC curve: its numbers, as a kind of score curve."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Real
 from typing import Literal
 
@@ -12,25 +12,26 @@ from fitplot._core.messages import warn
 from fitplot._core.options import check_choice, check_level
 from fitplot._core.types import Floats, Label, Seed, Vector
 from fitplot.curves import intervals, roc_bands
-from fitplot.curves.intervals import AucMethod, Comparison, Interval
-from fitplot.curves.kind import Average, Curve, Kind, MarkRules, Statistic
+from fitplot.curves.auc import AucMethod, auc_interval, estimate_auc
+from fitplot.curves.intervals import Comparison, Interval
+from fitplot.curves.kind import Average, Direction, Kind, RankCurve, Statistic
+from fitplot.curves.marks import MarkRules, OperatingPoint
 from fitplot.curves.polyline import LINE_STEPS, Bounds, Polyline, mean_line
-from fitplot.curves.report import main_curve
-from fitplot.curves.sample import OperatingPoint, Rule, Sample
-from fitplot.curves.scoring import read_data, score_rows
-
-RocBand = Literal["pointwise", "simultaneous"]
+from fitplot.curves.report import compute_curve
+from fitplot.curves.roc_bands import RocBand
+from fitplot.curves.sample import Sample
 
 
-@dataclass(eq=False)
-class Roc(Curve):
+@dataclass(eq=False, repr=False)
+class Roc(RankCurve):
     """A ROC curve with its area, as :func:`compute_roc` returns it.
 
     Attributes
     ----------
     fpr, tpr, thresholds : ndarray
         The whole curve, as :func:`sklearn.metrics.roc_curve` returns it. A mean of
-        several curves has no thresholds of its own, and holds NaN there.
+        several curves has no thresholds of its own, and holds NaN there. With
+        ``direction="low"`` they rise, in the units of the scores.
     auc : float
         The area under the curve.
     auc_ci : tuple of float or None
@@ -52,9 +53,9 @@ class Roc(Curve):
     array([0. , 0.5, 0.5, 1. , 1. ])
     """
 
-    fpr: Floats = field(repr=False)
-    tpr: Floats = field(repr=False)
-    thresholds: Floats = field(repr=False)
+    fpr: Floats
+    tpr: Floats
+    thresholds: Floats
     auc: float
     auc_ci: Interval | None = None
 
@@ -82,25 +83,6 @@ class Roc(Curve):
         if not corrected:
             return max_fpr - missed
         return 1 - 0.5 * missed / (max_fpr - max_fpr**2 / 2)
-
-    def operating_point(self, rule: Rule) -> OperatingPoint:
-        """Return the ``threshold``, ``fpr`` and ``tpr`` that a rule picks.
-
-        Parameters
-        ----------
-        rule : {"youden", "closest"} or float
-            ``"youden"`` maximises TPR - FPR, and ``"closest"`` minimises the distance
-            to the top left corner; of equally good thresholds the highest is taken.
-            A number is a threshold: scores at or above it are called positive.
-
-        Examples
-        --------
-        >>> from fitplot import compute_roc
-        >>> roc = compute_roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
-        >>> roc.operating_point(0.3)
-        OperatingPoint(threshold=0.3, fpr=0.5, tpr=1.0)
-        """
-        return self._rows().operating_point(rule)
 
     def band(
         self,
@@ -137,18 +119,17 @@ class Roc(Curve):
         check_choice("band", kind, RocBand)
         level = self.level if level is None else level
         check_level(level)
-        sizes = intervals.independent_rows(self._sample, "confidence band").sizes
-        line = Polyline(self.fpr, self.tpr)
-        at = roc_bands.grid(line, sizes[0]) if fpr is None else _read_rates(fpr)
-        if kind == "simultaneous":
-            return roc_bands.simultaneous(line, sizes, at, level)
-        rng = np.random.default_rng(random_state)
-        return roc_bands.pointwise(line, sizes, at, level, rng)
+        line, at = (
+            Polyline(self.fpr, self.tpr),
+            None if fpr is None else _read_rates(fpr),
+        )
+        return roc_bands.band(kind, line, self._samples, at, level, random_state)
 
 
 @dataclass(frozen=True)
 class RocKind(Kind[Roc]):
-    ci: AucMethod = "logit"
+    ci: AucMethod = "auto"
+    direction: Direction = "high"
     band: Literal[RocBand, None] = None
     compare: bool = False
     mark: MarkRules = None
@@ -165,16 +146,17 @@ class RocKind(Kind[Roc]):
         corners = counts.corners()
         keep = slice(None) if corners.all() else corners  # which saves three copies
         fpr, tpr = (totals[keep] / totals[-1] for totals in (counts.false, counts.true))
-        roc = Roc(fpr, tpr, counts.thresholds[keep], counts.auc)
-        if self.ci and not intervals.why_no_inference(sample):
-            roc.auc_ci = intervals.auc_interval(counts, self.ci, self.level)
-        if roc.auc_ci and roc.auc_ci[1] < 0.5:
+        return Roc(fpr, tpr, self.in_user_units(counts.thresholds[keep]), counts.auc)
+
+    def add_intervals(self, curve: Roc) -> None:
+        curve.auc_ci = auc_interval(curve._estimate(estimate_auc), self.ci, self.level)
+        if curve.auc_ci[1] < 0.5 and curve.pos_label is not None:
             warn(
-                f"The AUC for the class {sample.pos_label!r} is {roc.auc:.3f}, and its "
-                "interval lies wholly below 0.5: high scores point away from that "
-                "class. The curve is not flipped. Check pos_label or negate the scores."
+                f"The AUC for the class {curve.pos_label!r} is {curve.auc:.3f}, and "
+                f"its interval lies wholly below 0.5: {self.direction} scores point "
+                "away from that class. The curve is not flipped. Check pos_label and "
+                "direction."
             )
-        return roc
 
     def mean(self, curves: Sequence[Roc], weights: Floats) -> Roc:
         fpr, tpr = mean_line([Polyline(roc.fpr, roc.tpr) for roc in curves], weights)
@@ -197,8 +179,8 @@ class RocKind(Kind[Roc]):
     def bounds(self, curve: Roc) -> Bounds:
         return curve.band(self.band or "pointwise", random_state=self.random_state)
 
-    def test(self, curve: Roc, reference: Roc) -> Comparison:
-        return compare_roc(curve, reference, level=self.level)
+    def test(self, curve: Roc, reference: Roc, paired: bool) -> Comparison:
+        return compare_roc(curve, reference, paired=paired, level=self.level)
 
     def place(self, curve: Roc, point: OperatingPoint) -> tuple[float, float]:
         return point.fpr, point.tpr
@@ -210,7 +192,9 @@ def compute_roc(
     *,
     pos_label: Label | None = None,
     sample_weight: Vector = None,
-    ci: AucMethod = "logit",
+    groups: Vector = None,
+    direction: Direction = "high",
+    ci: AucMethod = "auto",
     level: float = 0.95,
     average: Average = "macro",
     classes: Sequence[Label] | None = None,
@@ -224,7 +208,7 @@ def compute_roc(
         The true labels, of any type.
     y_score : array-like of shape (n,) or (n, n_classes)
         Scores that are high for the positive class, or one column a class.
-    pos_label, sample_weight, ci, level, average, classes, name
+    pos_label, sample_weight, groups, direction, ci, level, average, classes, name
         As in :func:`plot_roc`.
 
     Returns
@@ -241,9 +225,7 @@ def compute_roc(
     >>> print(f"{roc.auc:.2f} ({roc.auc_ci[0]:.2f} to {roc.auc_ci[1]:.2f})")
     0.89 (0.26 to 0.99)
     """
-    kind = RocKind.split(locals())[0]
-    data = read_data(None, y_true, kind, "y_true")
-    return main_curve(kind, score_rows(y_score, data, kind), name)
+    return compute_curve(RocKind, locals())
 
 
 def compare_roc(
@@ -283,8 +265,8 @@ def compare_roc(
                 f"{argument} must be a Roc, from compute_roc or display.curve. "
                 f"Got {type(curve).__name__}."
             )
-    first, second = (intervals.independent_rows(c._sample, "test") for c in (a, b))
-    return intervals.compare_aucs(first, second, paired, level)
+    first, second = a._estimate(estimate_auc), b._estimate(estimate_auc)
+    return intervals.compare(first, second, paired, level)
 
 
 def _check_max_fpr(max_fpr: float) -> None:

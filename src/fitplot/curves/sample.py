@@ -2,23 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
-from typing import Literal, NamedTuple
 
 import numpy as np
 
 from fitplot._core.types import Array, Bools, Floats, Ints, Label
-from fitplot.curves.counts import Counts, count, count_weighted
-
-Rule = Literal["youden", "closest"] | float
-
-
-class OperatingPoint(NamedTuple):
-    """Where the rule ``score >= threshold`` lands."""
-
-    threshold: float
-    fpr: float
-    tpr: float
+from fitplot.curves.counts import Counts, count, count_weighted, dot
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,31 +31,38 @@ class Sample:
         positives = int(np.count_nonzero(self.is_positive))
         return len(self.scores) - positives, positives
 
-    def rates(self, called: Bools) -> list[float]:
-        """The FPR and TPR of calling these rows positive."""
-        return [
-            self._total(called & rows) / self._total(rows)
-            for rows in (~self.is_positive, self.is_positive)
-        ]
+    @property
+    def sides(self) -> list[Bools]:
+        """Masks of the negative and of the positive rows."""
+        return [~self.is_positive, self.is_positive]
 
-    def operating_point(self, rule: Rule) -> OperatingPoint:
-        if isinstance(rule, str) and rule in ("youden", "closest"):
-            return self._best_point(rule)
-        if not isinstance(rule, Real) or isinstance(rule, bool) or rule != rule:
-            raise ValueError(
-                "An operating point must be 'youden', 'closest' or a threshold "
-                f"(mark= also takes 'model', given an estimator). Got {rule!r}."
-            )
-        return OperatingPoint(float(rule), *self.rates(self.scores >= float(rule)))
+    @property
+    def is_plain(self) -> bool:
+        """Whether the rows are independent and count alike."""
+        return self.weights is None and self.groups is None
 
-    def _best_point(self, rule: Rule) -> OperatingPoint:
-        counts = self.counts
-        fpr, tpr = counts.false / counts.false[-1], counts.true / counts.true[-1]
-        loss = fpr - tpr if rule == "youden" else np.hypot(fpr, 1 - tpr)
-        # Rounding must not decide between thresholds that are equally good.
-        best = np.argmax(loss <= loss.min() + 1e-14)
-        return OperatingPoint(*(float(v[best]) for v in (counts.thresholds, fpr, tpr)))
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self.scores)) if self.weights is None else self.weights
 
-    def _total(self, rows: Bools) -> float:
-        weights = self.weights
-        return float(np.count_nonzero(rows) if weights is None else weights[rows].sum())
+    @property
+    def steps(self) -> Ints:
+        """The step of `counts` that each row is in."""
+        order = np.argsort(self.scores)[::-1]
+        sizes = np.diff(self.counts.ends, prepend=-1)
+        steps = np.empty_like(order)
+        steps[order] = np.repeat(np.arange(len(sizes)), sizes)
+        return steps
+
+    def totals(self, values: Array) -> Floats:
+        """Weight a value of each row, and add up within each independent unit."""
+        weighted = self.row_weights * values
+        return weighted if self.groups is None else np.bincount(self.groups, weighted)
+
+    def effective_size(self, rows: Bools) -> float:
+        """How many units of equal weight these rows are worth, by Kish's formula."""
+        if self.is_plain:
+            return float(np.count_nonzero(rows))
+        shares = self.totals(rows)
+        shares /= shares.sum()
+        return 1 / dot(shares, shares)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from fitplot._core.labels import as_vector, encode, listing
 from fitplot._core.messages import warn
 from fitplot._core.model import Model
 from fitplot._core.model.scores import Scores, ask_on_copy, ask_scores
-from fitplot._core.types import Array, Bools, Label, Rows, Vector
+from fitplot._core.types import Array, Bools, Ints, Label, Rows, Vector
 from fitplot.curves.kind import C, Kind
 from fitplot.curves.sample import Sample
 
@@ -25,6 +25,9 @@ class ScoredRows:
     classes: list[Label]  # one for each column; empty for a vector
     pos_label: Label | None  # None asks for every class against the rest
     predicted: Array | None  # only for mark="model"
+    sign: int  # that turns the values, so that high ones point to the class
+    positions: Array | slice  # of these rows among those of the call
+    folds: Ints | None = None  # in which each row was tested, from 1
 
     def sample(self, label: Label) -> Sample:
         """One class against the rest."""
@@ -36,14 +39,52 @@ class ScoredRows:
             )
         scores = values[:, self.classes.index(label)] if self.classes else values
         is_positive = data.codes == data.labels.index(label)
-        return Sample(scores.copy(), is_positive, data.weights, label)
+        groups = None if data.groups is None else data.units
+        return Sample(self._turned(scores), is_positive, data.weights, label, groups)
 
-    def pooled(self) -> Sample:
-        """For the micro average: every pair of a row and a class counts as a row."""
+    def micro_sample(self) -> Sample:
+        """Every pair of a row and a class counts as a row, in that row's group."""
         n_classes, weights = len(self.classes), self.data.weights
         is_positive = self.data.codes_in(self.classes)[:, None] == np.arange(n_classes)
         weights = None if weights is None else np.repeat(weights, n_classes)
-        return Sample(self.values.flatten(), is_positive.ravel(), weights, None)
+        scores, groups = self.values.ravel(), np.repeat(self.data.units, n_classes)
+        return Sample(self._turned(scores), is_positive.ravel(), weights, None, groups)
+
+    def _turned(self, scores: Array) -> Array:
+        """Copy the scores, which the user may go on to change."""
+        if self.sign > 0:
+            return scores.copy()
+        return -scores if scores.dtype.kind == "f" else -scores.astype(np.int64)
+
+    def split(self, subgroups: Mapping[str, Bools]) -> dict[str, Self]:
+        """The rows of each subgroup; with none, all rows under an empty name."""
+        return {
+            name: self._part(mask[self.positions], f"in the subgroup {name!r}")
+            for name, mask in subgroups.items()
+        } or {"": self}
+
+    def split_folds(self) -> dict[int, Self]:
+        folds = np.asarray(self.folds)
+        return {k: self._part(folds == k, f"in fold {k}") for k in np.unique(folds)}
+
+    def fold_sizes(self) -> Ints:
+        """Count each fold's rows by class, or as positive and negative."""
+        codes, labels = self.data.codes, self.data.labels
+        if self.pos_label in labels:
+            codes = (codes == labels.index(self.pos_label)).astype(int)
+        folds = np.unique(np.asarray(self.folds), return_inverse=True)[1]
+        sizes = np.zeros((folds.max() + 1, codes.max() + 1), dtype=int)
+        np.add.at(sizes, (folds, codes), 1)
+        return sizes
+
+    def _part(self, mask: Bools, where: str) -> Self:
+        data = replace(self.data, X=None, y_name=f"{self.data.y_name} {where}")
+        data = _counted_rows(data.take(np.flatnonzero(mask)))[0]
+        predicted = None if self.predicted is None else self.predicted[mask]
+        folds = None if self.folds is None else self.folds[mask]
+        return replace(
+            self, data=data, values=self.values[mask], predicted=predicted, folds=folds
+        )
 
     def predicted_as(self, label: Label | None) -> Bools:
         """Flag the rows that the model's own `predict` gives to a class."""
@@ -61,9 +102,10 @@ class ScoredRows:
         return np.array([found == label for found in labels])[codes]
 
 
-def read_data(X: Rows, y: Vector, kind: Kind[C], y_name: str) -> Data:
-    """Read the rows; `y_name` is the argument that messages will name."""
-    data = Data.read(X, as_vector(y, y_name), kind.sample_weight, y_name)
+def read_data(y: Vector, kind: Kind[C], X: Rows = None) -> Data:
+    """Read the rows. Messages call the labels y beside X, and y_true beside scores."""
+    y_name = "y_true" if X is None else "y"
+    data = Data.read(X, as_vector(y, y_name), kind.sample_weight, y_name, kind.groups)
     return replace(data, y_name=y_name)
 
 
@@ -97,15 +139,15 @@ def score_rows(
     if model and model.is_function and len(classes) == 2:
         values = _logit_differences(values)
     _warn_of_hard_labels(values, counted.labels)
+    if kind.needs_probabilities:
+        _check_probabilities(values, scores.name)
     marks_model = any(isinstance(r, str) and r == "model" for r in kind.mark_rules)
     predicted = _predict(estimator, data, kept) if estimator and marks_model else None
-    return ScoredRows(counted, values, classes, pos_label, predicted)
+    return ScoredRows(counted, values, classes, pos_label, predicted, kind.sign, kept)
 
 
-def score_folds(
-    cv_results: Mapping[str, Any], data: Data, kind: Kind[C]
-) -> list[ScoredRows]:
-    """Score each fold's test rows with that fold's model."""
+def score_folds(cv_results: Mapping[str, Any], data: Data, kind: Kind[C]) -> ScoredRows:
+    """Score each fold's test rows with that fold's model, and stack them."""
     _check_folds(cv_results, kind)
     n_rows = data.X.shape[0] if hasattr(data.X, "shape") else len(data.X)
     check_length("y", data.n_rows, "X", n_rows)
@@ -115,11 +157,24 @@ def score_folds(
             f"X and y must be those given to cross_validate. Got {n_rows} rows, but a "
             f"fold tests row {last}."
         )
-    folds = zip(cv_results["estimator"], map(data.take, tests), strict=True)
-    return [
-        score_rows(Model(estimator), replace(rows, y_name=f"y in fold {number}"), kind)
-        for number, (estimator, rows) in enumerate(folds, start=1)
+    models = [Model(estimator) for estimator in cv_results["estimator"]]
+    classes = models[0].classes
+    if other := next((m.classes for m in models if m.classes != classes), None):
+        raise ValueError(
+            "The folds must all be trained on the same classes. Got "
+            f"{listing(classes)} and {listing(other)}. Use a stratified split."
+        )
+    scores = [
+        ask_scores(model, data.take(test).X, kind.response_method).values
+        for model, test in zip(models, tests, strict=True)
     ]
+    if kind.pos_label is None and len(classes) == 2:
+        kind = replace(kind, pos_label=classes[1])
+    kind, tested = replace(kind, classes=classes or kind.classes), np.concatenate(tests)
+    data, name = replace(data, X=None).take(tested), f"{models[0].name}'s scores"
+    rows = score_rows(np.concatenate(scores), data, kind, name)
+    folds = np.repeat(np.arange(len(tests)) + 1, [*map(len, tests)])
+    return replace(rows, positions=tested[rows.positions], folds=folds[rows.positions])
 
 
 def _counted_rows(data: Data) -> tuple[Data, Array | slice]:
@@ -150,6 +205,15 @@ def _check_finite(scores: Scores) -> None:
             f"{scores.name} must be finite. Got {missing} missing and "
             f"{np.count_nonzero(~finite) - missing} infinite of {finite.size} scores. "
             "Drop those rows, or give them scores."
+        )
+
+
+def _check_probabilities(values: Array, name: str) -> None:
+    if values.min() < 0 or values.max() > 1:
+        raise ValueError(
+            f"{name} must be probabilities from 0 to 1. Got {values.min():.3g} to "
+            f"{values.max():.3g}. Pass predict_proba's, or wrap the model in "
+            "CalibratedClassifierCV."
         )
 
 
@@ -209,7 +273,7 @@ def _check_folds(cv_results: object, kind: Kind[C]) -> None:
             "cv_results must hold at least two folds. Got one. For a single test set, "
             "use from_estimator."
         )
-    if kind.band or kind.compare:
+    if (kind.band and not type(kind).band) or kind.compare:  # but not by default
         raise ValueError(
             "There is no valid confidence band or test over folds: they share training "
             "rows, so they are not independent. Their spread is drawn instead. For "

@@ -1,0 +1,120 @@
+"""Operating points: the threshold that a rule picks, and how well it classifies."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from fitplot._core.types import Array, Bools, Floats
+from fitplot.curves.intervals import Interval, proportion_interval
+from fitplot.curves.sample import Sample
+
+Target = Mapping[Literal["sensitivity", "specificity", "precision"], float]
+Rule = Literal["youden", "closest"] | float | Target
+MarkRule = Rule | Literal["model"]
+MarkRules = MarkRule | Sequence[MarkRule] | Floats | None
+
+_ROUNDING = 1e-14  # must not decide between thresholds that are equally good
+
+
+class OperatingPoint(NamedTuple):
+    """Where the rule ``score >= threshold`` lands; ``<=`` for ``direction="low"``."""
+
+    threshold: float
+    fpr: float
+    tpr: float
+
+
+class Mark(NamedTuple):
+    """An operating point of a figure, with the rows that it calls positive."""
+
+    rule: MarkRule
+    point: OperatingPoint
+    called: Bools
+
+
+def mark_rule(sample: Sample, rule: MarkRule, sign: int) -> Mark:
+    """Apply a rule. The sample's scores are the user's times `sign`."""
+    if isinstance(rule, Real) and not isinstance(rule, bool) and rule == rule:
+        threshold = sign * float(rule)
+    elif isinstance(rule, str) and rule in ("youden", "closest"):
+        threshold = _best_threshold(sample, rule)
+    elif isinstance(rule, Mapping) and len(rule) == 1:
+        threshold = _threshold_reaching(sample, *next(iter(rule.items())))
+    else:
+        raise ValueError(
+            "An operating point must be 'youden', 'closest', a threshold or one target "
+            "such as {'sensitivity': 0.9} (mark= also takes 'model', given an "
+            f"estimator, and a list of these). Got {rule!r}."
+        )
+    return mark_rows(sample, rule, sample.scores >= threshold, sign * threshold + 0.0)
+
+
+def mark_rows(
+    sample: Sample, rule: MarkRule, called: Bools, threshold: float = np.nan
+) -> Mark:
+    """Find where it lands to call these rows positive."""
+    fpr, tpr = (_share(sample, called, rows) for rows in sample.sides)
+    return Mark(rule, OperatingPoint(threshold, fpr, tpr), called)
+
+
+def accuracies(
+    sample: Sample, called: Bools, level: float
+) -> dict[str, tuple[float, Interval | None]]:
+    """The shares of right calls among four sets of rows, with Wilson's intervals."""
+    is_right, (negatives, positives) = called == sample.is_positive, sample.sides
+    among = {"sensitivity": positives, "specificity": negatives}
+    among |= {"ppv": called, "npv": ~called}
+    return {
+        name: (
+            _share(sample, is_right, rows),
+            proportion_interval(sample, is_right, rows, level),
+        )
+        for name, rows in among.items()
+    }
+
+
+def nearest_scores(sample: Sample, called: Bools) -> Array:
+    """The lowest score that is called positive, and the highest that is not."""
+    above, below = sample.scores[called], sample.scores[~called]
+    ends = ([above.min()] if len(above) else []) + ([below.max()] if len(below) else [])
+    return np.array(ends)
+
+
+def _best_threshold(sample: Sample, rule: str) -> float:
+    counts = sample.counts
+    fpr, tpr = counts.false / counts.false[-1], counts.true / counts.true[-1]
+    loss = fpr - tpr if rule == "youden" else np.hypot(fpr, 1 - tpr)
+    return float(counts.thresholds[np.argmax(loss <= loss.min() + _ROUNDING)])
+
+
+def _threshold_reaching(sample: Sample, name: str, target: float) -> float:
+    """Of the thresholds that reach a target, take the best in the other rate."""
+    false, true = sample.counts.false, sample.counts.true
+    reached = {
+        "sensitivity": true / true[-1],
+        "specificity": 1 - false / false[-1],
+        "precision": np.append(0, true[1:] / (true + false)[1:]),
+    }
+    if name not in reached or not (isinstance(target, Real) and 0 < target <= 1):
+        raise ValueError(
+            "A target must be a 'sensitivity', 'specificity' or 'precision' above 0 "
+            f"and at most 1. Got { ({name: target})!r}."
+        )
+    if not len(steps := np.flatnonzero(reached[name] >= target - _ROUNDING)):
+        raise ValueError(
+            f"No threshold reaches a {name} of {target:g}. The highest is "
+            f"{reached[name].max():.4g}: ask for less."
+        )
+    costs = [false[steps], -true[steps]]  # lexsort sorts by the last
+    best = np.lexsort(costs[::-1] if name == "sensitivity" else costs)[0]
+    return float(sample.counts.thresholds[steps[best]])
+
+
+def _share(sample: Sample, hits: Bools, among: Bools) -> float:
+    if not among.any():
+        return np.nan
+    if sample.weights is None:
+        return float(np.count_nonzero(hits & among) / np.count_nonzero(among))
+    return float(sample.weights[hits & among].sum() / sample.weights[among].sum())

@@ -1,0 +1,49 @@
+"""Reading `by=`: which rows each subgroup has, and what it is called."""
+
+import numpy as np
+
+from fitplot._core.data import Data, check_length, read_table
+from fitplot._core.labels import as_text
+from fitplot._core.types import Bools, Ints
+from fitplot._core.view.slicing import levels_of
+from fitplot.curves.kind import C, Kind
+
+
+def read_subgroups(data: Data, kind: Kind[C]) -> dict[str, Bools]:
+    """Return a mask of the rows for each level, in the levels' own order."""
+    if kind.by is None:
+        return {}
+    is_column = np.isscalar(kind.by)
+    values = data.X if is_column else kind.by
+    table = None if values is None else read_table(values)
+    if table is None or not (is_column or table.n_columns == 1):
+        raise ValueError(
+            "by must be a column of X, or a sequence with one value for each row. Got "
+            f"{kind.by!r:.60}. With y_true and y_score there is no X: pass the values."
+        )
+    column = table.position(kind.by, "by") if is_column else 0
+    check_length("by", table.n_rows, data.y_name, data.n_rows)
+    levels = levels_of(table, column, "by")
+    codes = Data(None, table.column(column)).codes_in(list(levels))
+    if missing := np.count_nonzero(codes < 0):
+        raise ValueError(
+            f"by must have a value for every row. Got {missing} missing of "
+            f"{data.n_rows}. Drop those rows, or give them a level such as 'unknown'."
+        )
+    if kind.compare and data.groups is not None:
+        _check_independent(data, codes)
+    # A bare 0 or True would tell a reader nothing.
+    heading = f"{table.name(column)} = " if is_column or table.is_named else ""
+    return {
+        level if isinstance(level, str) else heading + as_text(level): codes == k
+        for k, level in enumerate(levels)
+    }
+
+
+def _check_independent(data: Data, codes: Ints) -> None:
+    units = data.units
+    if len(np.unique(units * (codes.max() + 1) + codes)) > units.max() + 1:
+        raise ValueError(
+            "compare=True tests the subgroups of by as independent samples, but a "
+            "value of groups has rows in several of them. Leave out compare."
+        )
