@@ -20,6 +20,7 @@ class Counts:
     false: Floats  # negatives at or above each threshold
     true: Floats  # positives at or above each threshold
     single_score: Bools  # for each step: it is not a run of untied scores
+    ends: Ints  # for each step: the rank of its last row
 
     @cached_property
     def auc(self) -> float:
@@ -63,7 +64,7 @@ def count(scores: Array, is_positive: Bools) -> Counts:
     false = _led_by(-1, ends)
     false += 1
     false -= true
-    return Counts(thresholds, false, true, ~untied[ends])
+    return Counts(thresholds, false, true, ~untied[ends], ends)
 
 
 def count_weighted(scores: Array, is_positive: Bools, weights: Floats) -> Counts:
@@ -76,6 +77,7 @@ def count_weighted(scores: Array, is_positive: Bools, weights: Floats) -> Counts
         false=_led_by(0, np.cumsum(weights * ~is_positive)[ends]),
         true=_led_by(0, np.cumsum(weights * is_positive)[ends]),
         single_score=np.ones(len(ends), dtype=bool),
+        ends=ends,
     )
 
 

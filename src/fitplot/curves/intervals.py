@@ -1,21 +1,27 @@
-"""Intervals and tests of the area under a ROC curve, from DeLong's variance."""
+"""Every interval and test of a score curve, from each row's influence on a statistic.
 
-from typing import Literal, NamedTuple
+Influences are weighted and added within each group. The sum of their squares is the
+variance: the sandwich, or Taylor linearisation. Averages and paired differences
+combine the influences before they are squared.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import expit, logit, ndtri, stdtr, stdtrit
+from scipy.special import expit, logit, stdtr
 
-from fitplot._core.types import Floats
-from fitplot.curves.counts import Counts, dot
+from fitplot._core.types import Bools, Floats
+from fitplot._core.wald import critical_value
+from fitplot.curves.counts import dot
 from fitplot.curves.sample import Sample
 
-AucMethod = Literal["logit", "delong", None]
 Interval = tuple[float, float]
 
 
 class Comparison(NamedTuple):
-    """The first AUC minus the second, with its interval and two-sided test."""
+    """The first estimate minus the second, with its interval and two-sided test."""
 
     difference: float
     ci: Interval
@@ -23,123 +29,196 @@ class Comparison(NamedTuple):
     pvalue: float
 
 
-def why_no_inference(sample: Sample | None) -> str | None:
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A statistic with its sampling error."""
+
+    value: float
+    variance: float
+    freedom: float  # of Student's t; infinite for independent rows of equal weight
+    influence: Callable[[], Floats]  # of each group or row; dear, so found on demand
+    samples: Sequence[Sample]
+
+    def margin(self, level: float) -> float:
+        return critical_value(level, self.freedom) * self.variance**0.5
+
+    def interval(self, level: float) -> Interval:
+        """Wald's interval."""
+        return self.value - self.margin(level), self.value + self.margin(level)
+
+    def logit_interval(self, level: float) -> Interval:
+        """Wald's interval on the logit scale, for a value from 0 to 1."""
+        spread = self.value * (1 - self.value)
+        margin = self.margin(level) / spread if spread else 0
+        low, high = expit(logit(self.value) + np.array([-margin, margin]))
+        return float(low), float(high)
+
+    def wilson_interval(self, level: float) -> Interval:
+        """Wilson's interval on the rows that would give a share this variance."""
+        spread = self.value * (1 - self.value)
+        if spread and self.variance:
+            return wilson(self.value, spread / self.variance, level, self.freedom)
+        size = min(sample.effective_size(sample.is_positive) for sample in self.samples)
+        return wilson(self.value, size, level, self.freedom)
+
+
+def why_no_inference(samples: Sequence[Sample]) -> str | None:
     """The reason that a curve's rows give no interval, band or test, if any."""
-    if sample is None:
+    if not samples:
         return (
-            "this is a mean of curves that share rows or training data. Use the curve "
-            "of one class (pos_label=...) on a held-out test set"
+            "this is a mean over folds, which share training rows. Use a held-out "
+            "test set"
         )
-    if sample.pos_label is None:
-        return (
-            "the micro average counts each row once for every class. Use the curve of "
-            "one class (pos_label=...)"
-        )
-    if sample.weights is not None:
-        return (
-            "the rows have weights, which may be counts, sampling weights or costs, "
-            "each with another variance. Leave out sample_weight (repeat the rows, if "
-            "the weights are counts)"
-        )
-    for side, size in zip(("negative", "positive"), sample.sizes, strict=True):
-        if size < 2:
-            return f"there is only one {side} row, and a variance needs at least two"
+    for sample in samples:
+        for side, rows in zip(("negative", "positive"), sample.sides, strict=True):
+            if sample.effective_size(rows) < 1 + 1e-9:
+                unit = "row" if sample.groups is None else "group"
+                return f"there is only one {side} {unit}, and a variance needs two"
     return None
 
 
-def independent_rows(sample: Sample | None, wanted: str) -> Sample:
-    """Return a curve's rows, unless they cannot give the band or test `wanted`."""
-    if (reason := why_no_inference(sample)) or sample is None:
+def check_inference(samples: Sequence[Sample], wanted: str) -> None:
+    if reason := why_no_inference(samples):
         raise ValueError(f"There is no valid {wanted}: {reason}.")
-    return sample
 
 
-def auc_interval(counts: Counts, method: AucMethod, level: float) -> Interval:
-    """Wald's interval, on the plain or on the logit scale."""
-    auc, z = counts.auc, float(ndtri((1 + level) / 2))
-    margin = z * _variance(counts) ** 0.5
-    if method == "delong":
-        return max(auc - margin, 0.0), min(auc + margin, 1.0)
-    if margin == 0:  # separated classes, or one score for all
-        return _newcombe_bound(auc, counts, z), 1 - _newcombe_bound(1 - auc, counts, z)
-    margin /= auc * (1 - auc)
-    return float(expit(logit(auc) - margin)), float(expit(logit(auc) + margin))
+def estimate(
+    sample: Sample,
+    value: float,
+    influence: Callable[[], Floats],
+    plain_variance: float | None = None,
+    *,
+    by_class: bool = False,
+) -> Estimate:
+    """Find a statistic's error from `influence`, its derivative by each row's weight.
+
+    Rows without groups and weights take a `plain_variance` instead, if there is one.
+    `by_class` says that the statistic does not depend on the sizes of the classes.
+    """
+    strata = sample.sides if by_class else [np.ones_like(sample.is_positive)]
+
+    def of_units() -> Floats:
+        of_rows = influence()
+        return np.sum([_unit_influence(sample, of_rows, rows) for rows in strata], 0)
+
+    if sample.is_plain and plain_variance is not None:
+        return Estimate(value, plain_variance, np.inf, of_units, [sample])
+    units, freedom = of_units(), _freedom(sample, sample.sides)
+    return Estimate(value, dot(units, units), freedom, lambda: units, [sample])
 
 
-def compare_aucs(a: Sample, b: Sample, paired: bool, level: float) -> Comparison:
-    """DeLong's test of the first AUC minus the second."""
-    variance, freedom = (_paired_variance(a, b), np.inf) if paired else _welch(a, b)
-    difference, error = a.counts.auc - b.counts.auc, variance**0.5
+def average(
+    samples: Sequence[Sample], statistic: Callable[[Sample], Estimate], by_size: bool
+) -> Estimate:
+    """Estimate a statistic of one sample, or its mean over the classes."""
+    check_inference(samples, "test")
+    if len(samples) == 1:
+        return statistic(samples[0])
+    sizes = np.array([dot(one.row_weights, one.is_positive) for one in samples])
+    shares = sizes / sizes.sum() if by_size else np.full(len(sizes), 1 / len(sizes))
+    classes = [statistic(sample) for sample in samples]
+    value = float(np.average([one.value for one in classes], weights=shares))
+    units = np.zeros(1)
+    for share, one, sample in zip(shares, classes, samples, strict=True):
+        units = units + share * one.influence()
+        if by_size:  # The shares are estimates too.
+            units += (
+                sample.totals(sample.is_positive) * (one.value - value) / sum(sizes)
+            )
+    freedom = min(one.freedom for one in classes)
+    return Estimate(value, dot(units, units), freedom, lambda: units, samples)
+
+
+def compare(a: Estimate, b: Estimate, paired: bool, level: float) -> Comparison:
+    """Test the first estimate minus the second; for two AUCs, this is DeLong's test."""
+    variance, freedom = _paired(a, b) if paired else _welch(a, b)
+    difference, error = a.value - b.value, variance**0.5
     if error > 0:
         statistic = difference / error
     else:
         statistic = float(np.copysign(np.inf, difference)) if difference else 0.0
-    margin = error * float(stdtrit(freedom, (1 + level) / 2))
+    margin = error * critical_value(level, freedom)
     ci = difference - margin, difference + margin
     pvalue = 2 * float(stdtr(freedom, -abs(statistic)))
     return Comparison(difference, ci, statistic, pvalue)
 
 
-def _variance(counts: Counts) -> float:
-    """DeLong's variance, summed over steps so that no row needs its own placement."""
-    total = 0.0
-    for own, other, mean in (
-        (counts.false, counts.true, counts.auc),
-        (counts.true, counts.false, 1 - counts.auc),
-    ):
-        deviation = _share_above(other)
-        deviation -= mean
-        deviation *= deviation
-        total += dot(np.diff(own), deviation) / (own[-1] * (own[-1] - 1))
-    return float(total)
+def proportion_interval(
+    sample: Sample, hits: Bools, among: Bools, level: float
+) -> Interval | None:
+    """Wilson's interval of the share of the rows `among` that are `hits`."""
+    if not among.any():
+        return None
+    share = float(np.average(hits[among], weights=sample.row_weights[among]))
+    return wilson(share, binomial_size(sample, hits, among, level), level)
 
 
-def _paired_variance(a: Sample, b: Sample) -> float:
-    if not np.array_equal(a.is_positive, b.is_positive):
-        got = "; ".join(f"{s.sizes[1]} positive of {sum(s.sizes)} rows" for s in (a, b))
-        raise ValueError(
-            "A paired test needs the same rows in the same order, with the same "
-            f"positive class, but the labels of these curves differ ({got}). For "
-            "independent samples, pass paired=False."
-        )
-    change = _placements(a) - _placements(b)
-    classes = change.compress(a.is_positive), change.compress(~a.is_positive)
-    return float(sum(np.var(own, ddof=1) / len(own) for own in classes))
+def binomial_size(sample: Sample, hits: Bools, among: Bools, level: float) -> float:
+    """How many independent rows know a share as well (Korn and Graubard's size)."""
+    size, weights = sample.effective_size(among), sample.row_weights * among
+    if sample.is_plain or size < 1 + 1e-9:
+        return size
+    weights /= weights.sum()
+    # With no hit or no miss, nothing shows that the rows of a group ever differ.
+    if hits[among].any() and not hits[among].all():
+        share, total = dot(weights, hits), dot(sample.row_weights, among)
+        units = _unit_influence(sample, (hits - share) / total, among)
+        size = 1 + share * (1 - share) / max(dot(units, units), 1e-300)
+        size = min(size, 1 / dot(weights, weights))  # Groups must not add to it.
+    t = critical_value(level, _freedom(sample, [among]))
+    return size * (critical_value(level) / t) ** 2
 
 
-def _welch(a: Sample, b: Sample) -> tuple[float, float]:
+def wilson(
+    share: float, size: float, level: float, freedom: float = np.inf
+) -> Interval:
+    """Wilson's score interval of a share of `size` independent rows."""
+    pull = critical_value(level, freedom) ** 2 / size
+    margin = (pull * share * (1 - share) + pull**2 / 4) ** 0.5
+    low, high = ((share + pull / 2 + side * margin) / (1 + pull) for side in (-1, 1))
+    return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))
+
+
+def _unit_influence(sample: Sample, influence: Floats, rows: Bools) -> Floats:
+    """Add up some rows' influences by unit, and undo each unit's pull on the estimate.
+
+    This is Bell and McCaffrey's correction. For n equal rows it is the usual n - 1.
+    """
+    return sample.totals(influence * rows) / np.sqrt(1 - sample.shares(rows))
+
+
+def _freedom(sample: Sample, sides: list[Bools]) -> float:
+    """Degrees of freedom for the units that groups and weights cost, and no more.
+
+    Each side counts alike. Independent rows of equal weight keep the normal quantile.
+    """
+    shares = np.mean([sample.shares(rows) for rows in sides], axis=0)
+    plain = np.mean([1 / np.count_nonzero(rows) for rows in sides]) / len(sides)
+    lost = dot(shares, shares) - plain
+    return float(max(1 / lost - len(sides), 1)) if lost > 1e-12 else np.inf
+
+
+def _paired(a: Estimate, b: Estimate) -> tuple[float, float]:
+    """The variance of a paired difference, and its degrees of freedom."""
+    for name, part in ("labels", "is_positive"), ("weights",) * 2, ("groups",) * 2:
+        first, second = ([getattr(s, part) for s in one.samples] for one in (a, b))
+        if not np.array_equal(first, second):
+            sizes = (one.samples[0].sizes for one in (a, b))
+            got = "; ".join(f"{own[1]} positive of {sum(own)} rows" for own in sizes)
+            raise ValueError(
+                "A paired test needs the same rows in the same order, with the same "
+                f"positive class or average, but the {name} of these curves differ "
+                f"({got}). For independent samples, pass paired=False."
+            )
+    change = a.influence() - b.influence()
+    return dot(change, change), a.freedom
+
+
+def _welch(a: Estimate, b: Estimate) -> tuple[float, float]:
     """The variance of an unpaired difference, and Welch's degrees of freedom."""
-    first, second = _variance(a.counts), _variance(b.counts)
-    spread = first**2 / (len(a.scores) - 1) + second**2 / (len(b.scores) - 1)
-    return first + second, (first + second) ** 2 / spread if spread else np.inf
-
-
-def _placements(sample: Sample) -> Floats:
-    """For each row, the share of the other class that outranks it."""
-    counts = sample.counts
-    sizes = np.diff(counts.false + counts.true).astype(np.intp)
-    steps = np.empty(len(sample.scores), dtype=np.intp)
-    steps[np.argsort(sample.scores)[::-1]] = np.repeat(np.arange(len(sizes)), sizes)
-    shares = np.column_stack([_share_above(counts.true), _share_above(counts.false)])
-    return shares.ravel()[2 * steps + sample.is_positive]
-
-
-def _share_above(totals: Floats) -> Floats:
-    """For each step, the share of a class above it, with ties counting half."""
-    shares = totals[1:] + totals[:-1]
-    shares /= 2 * totals[-1]
-    return shares
-
-
-def _newcombe_bound(observed: float, counts: Counts, z: float) -> float:
-    """The lower end of Newcombe's interval: it takes the variance at each true AUC."""
-    n, m = counts.false[-1], counts.true[-1]
-
-    def excess(true: float) -> float:
-        shape = (1 - true) / (2 - true) + true / (1 + true)
-        variance = true * (1 - true) * (1 + ((n + m) / 2 - 1) * shape) / (n * m)
-        return observed - true - z * variance**0.5
-
-    # At an observed 1 the top end is a root too, so stop just short of it.
-    top = np.nextafter(observed, 0)
-    return float(brentq(excess, 0, top, xtol=1e-15)) if observed else 0.0
+    spread = sum(
+        one.variance**2 * (1 / (len(one.samples[0].scores) - 1) + 1 / one.freedom)
+        for one in (a, b)
+    )
+    variance = a.variance + b.variance
+    return variance, variance**2 / spread if spread else np.inf

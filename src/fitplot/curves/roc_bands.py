@@ -4,14 +4,21 @@ Both allow for two errors: the false positive rate of a threshold is itself
 estimated, and so is the true positive rate at that threshold.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import rel_entr
 
-from fitplot._core.types import Floats
+from fitplot._core.types import Bools, Floats, Seed
+from fitplot.curves.auc import estimate_auc
+from fitplot.curves.intervals import average, binomial_size, check_inference
 from fitplot.curves.polyline import FILL_STEPS, Polyline
+from fitplot.curves.sample import Sample
+
+RocBand = Literal["pointwise", "simultaneous"]
+Sizes = tuple[float, float]  # of the negative and the positive class
 
 _DRAWS = 4000
 _DRAWS_AT_ONCE = 2**16
@@ -26,38 +33,89 @@ class Band(NamedTuple):
     upper: Floats
 
 
-def grid(roc: Polyline, negatives: int) -> Floats:
+def band(
+    kind: RocBand,
+    roc: Polyline,
+    samples: Sequence[Sample],
+    at: Floats | None,
+    level: float,
+    random_state: Seed,
+) -> Band:
+    """Bound a curve of one sample, or the average of one sample a class."""
+    check_inference(samples, "confidence band")
+    is_plain = len(samples) == 1 and samples[0].is_plain
+    sizes = samples[0].sizes if is_plain else _effective_sizes(roc, samples, level)
+    at = _grid(roc, sizes[0]) if at is None else at
+    if kind == "simultaneous":
+        lower, upper = _simultaneous(roc, sizes, at, level)
+    else:
+        rng = np.random.default_rng(random_state)
+        lower, upper = _pointwise(roc, sizes, at, level, rng)
+    lower = np.minimum(lower, roc.height(at, "left"))
+    upper = np.maximum(upper, roc.height(at, "right"))
+    # Beyond the outermost negative row, the curve may do anything.
+    lower[at < 1 / sizes[0]] = 0
+    upper[at > 1 - 1 / sizes[0]] = 1
+    lower[at == 1] = 1
+    return Band(at, lower, upper)
+
+
+def _effective_sizes(roc: Polyline, samples: Sequence[Sample], level: float) -> Sizes:
+    """The numbers of independent rows that would fix the curve no better than these."""
+    each = [[_least_size(one, rows, level) for rows in one.sides] for one in samples]
+    sizes = len(each) / np.reciprocal(each).sum(axis=0)
+    sizes[1] *= len(each)  # Classes share their negative rows, but no positive ones.
+    # Errors of different classes can add up, which the area's variance shows.
+    auc = average(samples, estimate_auc, by_size=False)
+    if expected := np.sum([*map(_placement_variance, roc, roc[::-1])] / sizes):
+        sizes /= max(auc.variance / expected, 1)
+    return max(sizes[0], 1), max(sizes[1], 1)
+
+
+def _least_size(sample: Sample, rows: Bools, level: float) -> float:
+    """The lowest effective size of a class's rate, at thresholds along the curve."""
+    scores, weights = sample.scores[rows], sample.row_weights[rows]
+    cuts = np.quantile(scores, [0.1, 0.5, 0.9], weights=weights, method="inverted_cdf")
+    return min(binomial_size(sample, sample.scores > cut, rows, level) for cut in cuts)
+
+
+def _placement_variance(x: Floats, y: Floats) -> float:
+    """The variance of a curve's height at a uniform x."""
+    return float(np.cov(y[1:] + y[:-1], aweights=np.diff(x), ddof=0)) / 4
+
+
+def _grid(roc: Polyline, negatives: float) -> Floats:
     """Rates that are dense where the curve is steep, and on a log axis."""
     fpr, tpr = roc.thin(FILL_STEPS)
     along_curve = np.interp(np.linspace(0, 2, 101), fpr + tpr, fpr)
     towards_zero = np.geomspace(0.1 / negatives, 0.1, 30)
-    return np.unique(np.concatenate([along_curve, towards_zero]))
+    # The bounds jump at the outermost negative rows.
+    jumps = np.array([0.999, 1, negatives - 1, negatives - 0.999]) / negatives
+    return np.unique(np.concatenate([along_curve, towards_zero, jumps]))
 
 
-def pointwise(
-    roc: Polyline,
-    sizes: tuple[int, int],
-    at: Floats,
-    level: float,
-    rng: np.random.Generator,
-) -> Band:
+def _pointwise(
+    roc: Polyline, sizes: Sizes, at: Floats, level: float, rng: np.random.Generator
+) -> Floats:
     """Draw where each threshold lies among the negatives, then the TPR there."""
     negatives, positives = sizes
     bounds = []
     for rates in np.array_split(at[:, None], 1 + len(at) * _DRAWS // _DRAWS_AT_ONCE):
         observed_fpr = _draw_rate(np.repeat(rates, _DRAWS, axis=1), negatives, rng)
         observed_fpr.sort()  # Sorted look-ups stay in the cache.
-        true_tpr = _draw_rate(roc.height(observed_fpr, "right"), positives, rng)
+        observed_tpr = roc.height(observed_fpr, "right")
+        # Past the outermost negatives no row says how the curve reaches its corners.
+        observed_tpr *= np.minimum(observed_fpr * negatives, 1)
+        observed_tpr += (1 - observed_tpr) * (1 - (1 - observed_fpr) * negatives).clip(
+            0
+        )
+        true_tpr = _draw_rate(observed_tpr, positives, rng)
         bounds.append(np.quantile(true_tpr, [(1 - level) / 2, (1 + level) / 2], axis=1))
-    lower, upper = np.concatenate(bounds, axis=1)
     # The curve never falls, so sorting the bounds only removes Monte Carlo noise.
-    rank = np.argsort(np.argsort(at))
-    return _enclosing(roc, Band(at, np.sort(lower)[rank], np.sort(upper)[rank]))
+    return np.sort(np.concatenate(bounds, axis=1))[:, np.argsort(np.argsort(at))]
 
 
-def simultaneous(
-    roc: Polyline, sizes: tuple[int, int], at: Floats, level: float
-) -> Band:
+def _simultaneous(roc: Polyline, sizes: Sizes, at: Floats, level: float) -> Floats:
     """All points within one likelihood ratio of some point of the observed curve."""
     negatives, positives = sizes
     budget = _critical_value(negatives, positives, level) ** 2 / 2
@@ -69,24 +127,15 @@ def simultaneous(
         seen_tpr = roc.height(seen_fpr, "right" if end else "left")
         return _farthest(seen_tpr, end, for_tpr, from_observed=True)
 
-    return _enclosing(roc, Band(at, bound(0).min(axis=0), bound(1).max(axis=0)))
+    return np.array([bound(0).min(axis=0), bound(1).max(axis=0)])
 
 
-def _draw_rate(rate: Floats, size: int, rng: np.random.Generator) -> Floats:
+def _draw_rate(rate: Floats, size: float, rng: np.random.Generator) -> Floats:
     """Draw from Jeffreys' posterior of a binomial rate."""
     return rng.beta(size * rate + 0.5, size * (1 - rate) + 0.5)
 
 
-def _enclosing(roc: Polyline, band: Band) -> Band:
-    """Widen the band to the curve, and apply what is known at an FPR of 0 and 1."""
-    lower = np.minimum(band.lower, roc.height(band.fpr, "left"))
-    upper = np.maximum(band.upper, roc.height(band.fpr, "right"))
-    lower[band.fpr == 0] = 0
-    lower[band.fpr == 1] = 1
-    return Band(band.fpr, lower, upper)
-
-
-def _critical_value(negatives: int, positives: int, level: float) -> float:
+def _critical_value(negatives: float, positives: float, level: float) -> float:
     """The ``level`` quantile of the largest standardised error along the curve.
 
     This is Miller and Siegmund's tail of a standardised Brownian bridge. The bridge of

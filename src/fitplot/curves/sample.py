@@ -59,10 +59,14 @@ class Sample:
         weighted = self.row_weights * values
         return weighted if self.groups is None else np.bincount(self.groups, weighted)
 
+    def shares(self, rows: Bools) -> Floats:
+        """Each unit's share of the weight of these rows."""
+        totals = self.totals(rows)
+        return totals / totals.sum()
+
     def effective_size(self, rows: Bools) -> float:
         """How many units of equal weight these rows are worth, by Kish's formula."""
         if self.is_plain:
             return float(np.count_nonzero(rows))
-        shares = self.totals(rows)
-        shares /= shares.sum()
+        shares = self.shares(rows)
         return 1 / dot(shares, shares)
