@@ -1,6 +1,6 @@
 """The rows of a call: X, y, their weights and groups, checked against each other."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from fitplot._core.frames import FrameTable
-from fitplot._core.labels import as_array, as_numbers, as_vector, encode
+from fitplot._core.labels import as_array, as_numbers, as_vector, encode, read_targets
 from fitplot._core.table import SparseTable, Table
 from fitplot._core.types import Array, Floats, Ints, Label, Rows, Vector
 
@@ -23,6 +23,8 @@ class Data:
     weights: Floats | None = None
     y_name: str = "y"  # of the Series, for an axis or an equation
     groups: Ints | None = None  # rows with one code are not independent
+    y_columns: list[Label] = field(default_factory=list)  # of a one-hot y
+    classes: list[Label] = field(default_factory=list)  # as the keyword states them
 
     @classmethod
     def read(
@@ -34,9 +36,9 @@ class Data:
         groups: Vector = None,
     ) -> Self:
         """Check that all have as many rows. `argument` is what the call names y."""
-        targets = None if y is None else as_vector(y, argument)
+        targets, columns = (None, []) if y is None else read_targets(y, argument)
         weights, codes = _read_weights(sample_weight), _read_groups(groups)
-        data = cls(X, targets, weights, _name_of(y), codes)
+        data = cls(X, targets, weights, _name_of(y), codes, columns)
         parts = {argument: targets, "sample_weight": weights, "groups": codes}
         for name, values in parts.items():
             if values is not None:
@@ -152,7 +154,7 @@ def _take(values: Any, rows: Ints) -> Any:
 
 def _name_of(y: Vector) -> str:
     wrapped = _narwhals(y)
-    is_frame = isinstance(wrapped, nw.DataFrame)
+    is_frame = isinstance(wrapped, nw.DataFrame) and wrapped.shape[1] == 1
     name = wrapped.columns[0] if is_frame else getattr(y, "name", None)
     return name if isinstance(name, str) and name else "y"
 

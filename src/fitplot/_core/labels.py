@@ -8,6 +8,8 @@ import numpy as np
 
 from fitplot._core.types import Array, Bools, Floats, Ints, Label, Vector
 
+Classes = Sequence[Label] | None  # what a model's columns or codes stand for, in order
+
 
 class NotNumbersError(TypeError, ValueError):
     """Text or dates where numbers belong: a wrong type, or wrong values in a list."""
@@ -32,9 +34,37 @@ def as_vector(values: Vector, name: str) -> Array:
         raise ValueError(
             f"{name} must be one-dimensional or a single column. Got "
             f"{type(values).__name__} of shape {array.shape}. With several "
-            "outputs or multi-label data, draw one column at a time."
+            "outputs or multi-label data, draw one column at a time. One-hot labels "
+            "need exactly one 1 in each row."
         )
     return array
+
+
+def read_targets(y: Vector, name: str) -> tuple[Array, list[Label]]:
+    """Read y, and the labels of its columns if it is one-hot: a frame's, or 0 up."""
+    array = as_array(y)
+    if array.ndim != 2 or array.shape[1] < 2 or is_missing(array.ravel()).any():
+        return as_vector(y, name), []
+    is_on = array == 1
+    if not ((is_on | (array == 0)).all() and (is_on.sum(axis=1) == 1).all()):
+        return as_vector(y, name), []
+    columns = [plain(c) for c in getattr(y, "columns", range(array.shape[1]))]
+    return np.fromiter(columns, object)[is_on.argmax(axis=1)], columns
+
+
+def as_ranks(values: object) -> Array:
+    """Number ordered categories from 0, unless they are rising numbers already."""
+    array = as_array(values)
+    dtypes = getattr(values, "dtypes", ()) if array.ndim == 2 else ()  # of a frame
+    dtype: Any = getattr(values, "dtype", next(iter(dtypes), None))
+    is_ordered = getattr(dtype, "ordered", type(dtype).__name__ == "Enum")  # polars'
+    if not is_ordered or array.size != len(array):
+        return array
+    levels = dtype.categories.to_list()
+    if all(isinstance(v, int | float) for v in levels) and levels == sorted(levels):
+        return array
+    ranks = {level: rank for rank, level in enumerate(levels)}
+    return np.array([ranks.get(value, np.nan) for value in array.ravel().tolist()])
 
 
 def is_missing(values: Array) -> Bools:

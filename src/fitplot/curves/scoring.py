@@ -1,6 +1,6 @@
 """Labelled rows with their scores, from a model, a function, an array or folds."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,10 +10,20 @@ from fitplot._core.data import Data, check_length
 from fitplot._core.labels import as_vector, encode, listing
 from fitplot._core.messages import warn
 from fitplot._core.model import Model
-from fitplot._core.model.scores import Scores, ask_on_copy, ask_scores
+from fitplot._core.model.matching import with_classes
+from fitplot._core.model.scores import (
+    ResponseMethod,
+    Scores,
+    ask_on_copy,
+    ask_scores,
+    logit_differences,
+    unsaturated,
+)
 from fitplot._core.types import Array, Bools, Ints, Label, Rows, Vector
 from fitplot.curves.kind import C, Kind
 from fitplot.curves.sample import Sample
+
+Tested = Sequence[tuple[Model, Rows]]  # estimators, each with its test rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,14 +115,22 @@ class ScoredRows:
 def read_data(y: Vector, kind: Kind[C], X: Rows = None) -> Data:
     """Read the rows. Messages call the labels y beside X, and y_true beside scores."""
     y_name = "y_true" if X is None else "y"
-    data = Data.read(X, as_vector(y, y_name), kind.sample_weight, y_name, kind.groups)
+    y = as_vector(y, y_name) if y is None else y  # None is refused, as no vector
+    data = Data.read(X, y, kind.sample_weight, y_name, kind.groups)
     return replace(data, y_name=y_name)
 
 
 def score_rows(
-    source: Model | Vector, data: Data, kind: Kind[C], name: str = "y_score"
+    source: Model | Vector,
+    data: Data,
+    kind: Kind[C],
+    name: str = "y_score",
+    folds: Tested = (),
 ) -> ScoredRows:
-    """Take a model's scores, or given ones, and settle which class each is for."""
+    """Take a model's scores, or given ones, and settle which class each is for.
+
+    Scores that were stacked from `folds` come with the models that gave them.
+    """
     counted, kept = _counted_rows(data)
     model = source if isinstance(source, Model) else None
     estimator = None if model is None or model.is_function else model
@@ -124,26 +142,22 @@ def score_rows(
     scores = scores._replace(values=scores.values[kept])
     _check_finite(scores)
 
-    stated = None if kind.classes is None else list(kind.classes)
-    stated = (estimator and estimator.classes) or stated
-    values, classes = scores.values, scores.column_classes(stated, counted.labels)
-    if classes and (unknown := [c for c in counted.labels if c not in classes]):
-        raise ValueError(
-            f"{data.y_name} must hold only the classes that were scored: "
-            f"{listing(classes)}. Got {listing(unknown)}. Encode {data.y_name} as it "
-            "was for fitting."
-        )
+    counted = with_classes(model, counted, kind.classes)
+    values, classes = scores.values, scores.classes(model, counted, kind.sign)
     pos_label = kind.pos_label
     if pos_label is None and len(classes) <= 2:
-        pos_label = classes[1] if estimator else _obvious_positive(counted)
-    if model and model.is_function and len(classes) == 2:
-        values = _logit_differences(values)
-    _warn_of_hard_labels(values, counted.labels)
+        listed = classes if estimator and estimator.classes else counted.labels
+        pos_label = listed[1] if estimator else _obvious_positive(counted)
     if kind.needs_probabilities:
         _check_probabilities(values, scores.name)
+    else:
+        values = logit_differences(values)
     marks_model = any(isinstance(r, str) and r == "model" for r in kind.mark_rules)
-    predicted = _predict(estimator, data, kept) if estimator and marks_model else None
-    return ScoredRows(counted, values, classes, pos_label, predicted, kind.sign, kept)
+    predicted = None
+    if estimator and marks_model:
+        predicted = _predict(estimator, data, kept, classes)
+    rows = ScoredRows(counted, values, classes, pos_label, predicted, kind.sign, kept)
+    return _best_ranked(rows, [(estimator, data.X)] if estimator else folds, kind)
 
 
 def score_folds(cv_results: Mapping[str, Any], data: Data, kind: Kind[C]) -> ScoredRows:
@@ -164,17 +178,37 @@ def score_folds(cv_results: Mapping[str, Any], data: Data, kind: Kind[C]) -> Sco
             "The folds must all be trained on the same classes. Got "
             f"{listing(classes)} and {listing(other)}. Use a stratified split."
         )
-    scores = [
-        ask_scores(model, data.take(test).X, kind.response_method).values
-        for model, test in zip(models, tests, strict=True)
-    ]
+    by_fold = [(m, data.take(test).X) for m, test in zip(models, tests, strict=True)]
+    data = with_classes(models[0], data, kind.classes)
+    classes = data.classes or classes
     if kind.pos_label is None and len(classes) == 2:
         kind = replace(kind, pos_label=classes[1])
-    kind, tested = replace(kind, classes=classes or kind.classes), np.concatenate(tests)
+    kind, tested = replace(kind, classes=classes), np.concatenate(tests)
     data, name = replace(data, X=None).take(tested), f"{models[0].name}'s scores"
-    rows = score_rows(np.concatenate(scores), data, kind, name)
+    rows = score_rows(
+        _stacked(by_fold, kind.response_method), data, kind, name, by_fold
+    )
     folds = np.repeat(np.arange(len(tests)) + 1, [*map(len, tests)])
     return replace(rows, positions=tested[rows.positions], folds=folds[rows.positions])
+
+
+def _stacked(tested: Tested, method: ResponseMethod) -> Array:
+    return np.concatenate([ask_scores(model, X, method).values for model, X in tested])
+
+
+def _best_ranked(rows: ScoredRows, tested: Tested, kind: Kind[C]) -> ScoredRows:
+    """Let `decision_function` break ties, unless the call speaks of probabilities."""
+    has_threshold = any(not isinstance(r, str | Mapping) for r in kind.mark_rules)
+    is_free = not (kind.needs_probabilities or has_threshold)
+    can_decide = tested and all(m.method("decision_function") for m, _ in tested)
+    if is_free and can_decide and kind.response_method == "auto":
+        true, kept = rows.data.codes_in(rows.classes), rows.positions
+        values = unsaturated(
+            rows.values, true, lambda: _stacked(tested, "decision_function")[kept]
+        )
+        rows = replace(rows, values=values)
+    _warn_of_hard_labels(rows.values, rows.data.labels)
+    return rows
 
 
 def _counted_rows(data: Data) -> tuple[Data, Array | slice]:
@@ -231,12 +265,6 @@ def _obvious_positive(data: Data) -> Label:
     )
 
 
-def _logit_differences(values: Array) -> Array:
-    """Of a network's two logits only the difference counts, as in its own decision."""
-    has_fixed_sum = np.ptp(values.sum(axis=1)) < 1e-4
-    return values if has_fixed_sum else values.astype(float) - values[:, ::-1]
-
-
 def _warn_of_hard_labels(values: Array, labels: list[Label]) -> None:
     """Warn where the scores hold no ranking, only each row's predicted class."""
     hard: list[float] = [-1, 0, 1]
@@ -252,12 +280,15 @@ def _warn_of_hard_labels(values: Array, labels: list[Label]) -> None:
         )
 
 
-def _predict(model: Model, data: Data, kept: Array | slice) -> Array | None:
+def _predict(
+    model: Model, data: Data, kept: Array | slice, classes: list[Label]
+) -> Array | None:
     if (answers := ask_on_copy(model, "predict", data.X)) is None:
         return None
     predicted = as_vector(answers, "predict(X)")
     check_length("predict(X)", len(predicted), data.y_name, data.n_rows)
-    return predicted[kept]
+    names = dict(zip(model.classes, classes, strict=False))  # as classes= has them
+    return np.array([names.get(a, a) for a in predicted[kept].tolist()], dtype=object)
 
 
 def _check_folds(cv_results: object, kind: Kind[C]) -> None:

@@ -1,13 +1,22 @@
-"""Scores, and which class each of their columns is for."""
+"""Scores and the class of each column, read alike from a model, function or array."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.special import log_expit, logsumexp, softmax
 
-from fitplot._core.labels import as_array, as_numbers, listing, plain
+from fitplot._core.data import Data
+from fitplot._core.labels import as_array, as_numbers, as_ranks, listing
 from fitplot._core.model import Model
-from fitplot._core.types import Array, Label, Rows
+from fitplot._core.model.matching import (
+    best_classes,
+    check_count,
+    judging_rows,
+    plain_classes,
+)
+from fitplot._core.types import Array, Ints, Label, Rows
 
 ResponseMethod = Literal["auto", "predict_proba", "decision_function"]
 
@@ -21,46 +30,62 @@ class Scores(NamedTuple):
 
     @classmethod
     def read(cls, given: object, name: str) -> "Scores":
-        values = squeezed(as_array(given))
+        values = squeezed(as_ranks(given))
         if values.ndim not in (1, 2):
             raise ValueError(
                 f"{name} must have one score a row, or one column a class. Got "
                 f"{type(given).__name__} of shape {values.shape}."
             )
-        advice = "Pass predict_proba or decision_function, not predicted labels."
+        advice = (
+            "Pass predict_proba, decision_function or ordered categories, not "
+            "predicted labels."
+        )
         headings = list(getattr(given, "columns", ()))
         return cls(as_numbers(values, name, advice), name, headings)
 
-    def column_classes(
-        self, stated: list[Label] | None, labels: list[Label]
-    ) -> list[Label]:
+    def classes(self, model: Model | None, data: Data, sign: int) -> list[Label]:
         """Give the class of each column, and none for a vector.
 
-        That is what the model or the user `stated`, else a frame's headings if they
-        are the labels, and else the sorted labels.
+        That is what the user or the model states, else a frame's headings if they are
+        the labels, and else the plain guess. `sign` is -1 if low scores point to it.
         """
-        if self.values.ndim == 1:
+        values, name, headings = self
+        if values.ndim == 1:
             return []
-        is_headed = set(self.headings) == set(labels)
-        guessed = self.headings if is_headed else labels
-        classes = [plain(label) for label in (guessed if stated is None else stated)]
-        if not len(classes) == len(set(classes)) == self.values.shape[1]:
+        is_headed = set(headings) == set(data.labels)
+        stated = data.classes or (model and model.classes) or is_headed * headings
+        classes = stated or plain_classes(model, data)
+        check_count(classes, values.shape[1], name)
+        if unknown := [label for label in data.labels if label not in classes]:
             raise ValueError(
-                f"{self.name} must have one column a class. Got {self.values.shape[1]} "
-                f"columns for the classes {listing(classes)}. Pass classes=[...] with "
-                "the class of each column, or a dict of scores by name for several "
-                "models."
+                f"{data.y_name} must hold only the classes that were scored: "
+                f"{listing(classes)}. Got {listing(unknown)}. Encode {data.y_name} as "
+                "it was for fitting, or pass classes=[...] with each column's label."
             )
+        if not stated:
+            self._check_guess(classes, data, sign)
+        return classes
+
+    def _check_guess(self, guess: list[Label], data: Data, sign: int) -> None:
+        """Refuse what the rows refute. To choose by them would flatter the model."""
+        rows = judging_rows(data, np.arange(data.n_rows))
+        values = self.values[rows]
+        excess = values - values.mean(axis=0)  # so that a rare class can win
         # The scores of two classes oppose each other; those of two models agree.
-        is_unclear = stated is None and len(self.headings) == 2 and not is_headed
-        if is_unclear and np.cov(self.values, rowvar=False)[0, 1] > 0:
+        if len(self.headings) == 2 and excess.prod(axis=1).sum() > 0:
             raise ValueError(
                 f"{self.name} must have one column a class. Got "
                 f"{listing(self.headings)}, which rise together as two models' scores "
                 "do. Pass models as a dict by name, or say which class each column is "
                 "for with classes=[...]."
             )
-        return classes
+        best = best_classes(guess, (sign * excess).argmax(axis=1), data, rows)
+        if best != guess:
+            raise ValueError(
+                f"{self.name} must have its columns in the order {listing(guess)}. Got "
+                f"scores that {data.y_name} plainly contradicts in that order. Say "
+                f"which class each is for: the rows suggest classes={best!r}."
+            )
 
 
 def ask_scores(model: Model, X: Rows, response_method: ResponseMethod) -> Scores:
@@ -87,6 +112,13 @@ def ask_scores(model: Model, X: Rows, response_method: ResponseMethod) -> Scores
     return Scores(values, name, [])
 
 
+def are_probabilities(values: Array) -> bool:
+    """Whether all lie from 0 to 1, and columns add up to 1, but for rounding."""
+    if ((values < -1e-6) | (values > 1 + 1e-6)).any():
+        return False
+    return values.ndim == 1 or not (abs(values.sum(axis=1) - 1.0) > 1e-3).any()
+
+
 def ask_on_copy(model: Model, method: str, X: Rows) -> object:
     """Call a method, if it has one. Steps with `copy=False` write into their input."""
     ask = model.method(method)
@@ -111,6 +143,33 @@ def leads(values: Array) -> Array:
     values = values.reshape(len(values), -1)
     with np.errstate(invalid="ignore"):
         return values if values.shape[1] == 1 else values[:, 1:] - values[:, :1]
+
+
+def unsaturated(values: Array, true: Ints, decide: Callable[[], Array]) -> Array:
+    """Swap probabilities for log-odds, if rounding to 1 has tied rows of two classes.
+
+    `true` is the column of each row's class; `decide` gives the decision function.
+    """
+    sure_rows, sure_of = np.nonzero(values == 1)
+    if (true[sure_rows] == sure_of).all() or not are_probabilities(values):
+        return values
+    scores = decide()
+    if values.shape[1] == 2:
+        is_same_order = (np.diff(values[scores[:, 1].argsort(), 1]) > -1e-6).all()
+        return scores if is_same_order else values
+    # Several classes' probabilities are a softmax, or sigmoids scaled to add up to 1.
+    for logs in scores, log_expit(scores):
+        if np.allclose(softmax(logs, axis=1), values, atol=1e-5):
+            others = (np.delete(logs, k, axis=1) for k in range(logs.shape[1]))
+            return logs - np.column_stack([logsumexp(rest, axis=1) for rest in others])
+    return values
+
+
+def logit_differences(values: Array) -> Array:
+    """Of a network's two logits only the difference counts, as in its own decision."""
+    if values.shape[1:] != (2,) or np.ptp(np.add(*values.T, dtype=float)) < 1e-4:
+        return values
+    return values.astype(float) - values[:, ::-1]
 
 
 def _scores_pairs(model: Model, X: Rows, values: Array) -> bool:

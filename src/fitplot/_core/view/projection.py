@@ -13,7 +13,7 @@ from fitplot._core.model.classifier import Classifier
 from fitplot._core.sampling import in_batches, sample_rows
 from fitplot._core.scale import Scale
 from fitplot._core.table import Table
-from fitplot._core.types import Ask, At, Floats, Ints, Label, Points
+from fitplot._core.types import Ask, At, Floats, Ints, Points
 from fitplot._core.view import View
 from fitplot._core.view.directions import Cloud, Directions, PlaneKind
 from fitplot._core.view.followers import constant_columns
@@ -81,13 +81,14 @@ def choose_projection(model: Model, data: Data, kind: PlaneKind | None, at: At) 
     template, held = hold(table, columns, given, constant)
     sample = table.take(rows).with_floats(columns)
     blank = partial(Projection, template, columns, held, scales=(Scale(), Scale()))
-    return _best_plane(model, sample, data.labels, kind, columns, blank)
+    return _best_plane(model, sample, data, rows, kind, columns, blank)
 
 
 def _best_plane(
     model: Model,
     sample: Table,
-    y_labels: list[Label],
+    data: Data,
+    sampled: Ints,
     kind: PlaneKind | None,
     columns: list[int],
     blank: Callable[..., Projection],
@@ -95,7 +96,7 @@ def _best_plane(
     rows = np.arange(sample.n_rows)
     cloud = Cloud(_matrix(sample, columns), [sample.name(j) for j in columns])
     answers = sample.evaluate(model.predict, rows)
-    classifier = Classifier(model, y_labels, answers)
+    classifier = Classifier(model, data, sampled, answers)
     codes = classifier.read(answers)
     judged = sample_rows(rows, _JUDGED_ROWS)
     best, best_agreement = None, -1.0
