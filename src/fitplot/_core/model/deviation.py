@@ -9,23 +9,24 @@ import numpy as np
 from fitplot._core.model import Model, is_a
 from fitplot._core.types import Floats, Rows
 
-_LINEAR = ("ARDRegression", "BayesianRidge")
 _PROCESS = "GaussianProcessRegressor"
 
 
 def has_deviation(model: Model, with_noise: bool) -> bool:
     """Whether `return_std` gives the deviation of the fit, or of a new row."""
     final = model.final
-    if is_a(final, "DummyRegressor") or not hasattr(final, "predict"):
-        return False  # the dummy's deviation is a placeholder of zeros
-    if is_a(final, _PROCESS) and np.size(final.alpha) > 1:
+    # The dummy's is a placeholder of zeros, and the other two leave out the intercept.
+    is_wrong = is_a(final, "DummyRegressor", "ARDRegression", "BayesianRidge")
+    if is_wrong or not hasattr(final, "predict"):
+        return False
+    if is_process(model) and np.size(final.alpha) > 1:
         return not with_noise  # the noise is known for the training rows only
     return "return_std" in inspect.signature(final.predict).parameters
 
 
-def is_bayesian(model: Model) -> bool:
+def is_process(model: Model) -> bool:
     """Whether its deviation is a posterior's, in which the noise can be told apart."""
-    return is_a(model.final, *_LINEAR, _PROCESS)
+    return is_a(model.final, _PROCESS)
 
 
 def deviation(model: Model, with_noise: bool, rows: Rows) -> Floats:
@@ -39,8 +40,8 @@ def deviation(model: Model, with_noise: bool, rows: Rows) -> Floats:
 def _noise(model: Model, columns: Rows) -> tuple[Floats | float, float]:
     """Return the noise variance that `return_std` includes, and what it leaves out."""
     final = model.final
-    if not is_a(final, _PROCESS):
-        return 1 / final.alpha_ if is_a(final, *_LINEAR) else 0.0, 0.0
+    if not is_process(model):
+        return 0.0, 0.0
     # White noise is in a kernel's diagonal, but not between two equal sets of rows.
     rows = np.asarray(columns, dtype=float)
     blocks = np.split(rows, range(100, len(rows), 100))

@@ -1,87 +1,180 @@
-"""Fitting clones of a model on parts of the rows."""
+"""Fitting copies of a model again, on all of the rows or on parts of them."""
 
 from collections.abc import Callable, Iterable
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist, pdist
+from sklearn import get_config
 from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import KFold
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
 from fitplot._core.data import Data
-from fitplot._core.model import Model
-from fitplot._core.types import Ask, Estimator, Floats, Ints
+from fitplot._core.model import Model, is_a
+from fitplot._core.model.risk import Risk
+from fitplot._core.sampling import sample_rows
+from fitplot._core.types import Ask, Estimator, Floats, Ints, Label
 
 _QUIET_SECONDS = 2.0  # before a progress bar appears
+_MOST_TRIES, _ROWS_COMPARED = 20, 2000
+_CATBOOST_LOGGING = ("verbose", "silent", "verbose_eval", "logging_level")
 
-# The rows to fit on, and what to ask: a function that is handed the clone's `values`.
+# The rows to fit on, and what to ask: a function that is handed the copy's `values`.
 Job = tuple[Ints, Callable[[Ask], Floats]]
 
 
-def run_refits(
-    model: Model, data: Data, jobs: Iterable[Job], seeds: Ints, n_jobs: int | None
-) -> list[Floats]:
-    """Fit a clone for each job and its seed, and return what each job asks of it."""
-    from tqdm import tqdm  # slow to import, and seldom needed
+class Refitter:
+    """Fits copies of a model on some of the rows, with their weights."""
 
-    blank, final = _unfitted(model), model.final
-    has_tags = isinstance(final, BaseEstimator)
-    if has_tags and not get_tags(final).target_tags.single_output:
-        data = replace(data, y=np.c_[data.y])
-    answers = Parallel(n_jobs, return_as="generator")(
-        delayed(_refit)(blank, data, job, int(seed))
-        for job, seed in zip(jobs, seeds, strict=True)
+    def __init__(self, model: Model, data: Data) -> None:
+        self.name, self.blank = model.name, _unfitted(model)
+        self.positive: Label = model.positive if isinstance(model, Risk) else None
+        has_tags = isinstance(model.final, BaseEstimator)
+        takes_column = has_tags and not get_tags(model.final).target_tags.single_output
+        self.data = replace(data, y=np.c_[data.y]) if takes_column else data
+
+    def run(self, jobs: Iterable[Job], seeds: Ints, n_jobs: int | None) -> list[Floats]:
+        """Return what each job asks of its fit, passing over a minority that fail.
+
+        A part of the rows can lack a rare category, for example.
+        """
+        from tqdm import tqdm  # slow to import, and seldom needed
+
+        tasks = (delayed(self._try)(*task) for task in zip(jobs, seeds, strict=True))
+        done = Parallel(n_jobs, return_as="generator")(tasks)
+        bar = tqdm(done, "Refitting", len(seeds), leave=False, delay=_QUIET_SECONDS)
+        results = list(bar)
+        errors = [result for result in results if isinstance(result, Exception)]
+        if 2 * len(errors) > len(results):
+            reason = f"fails on these rows, or on part of them ({errors[0]})"
+            raise _cannot_refit(self.name, reason) from errors[0]
+        return [result for result in results if not isinstance(result, Exception)]
+
+    def _try(self, job: Job, seed: int) -> Floats | Exception:
+        rows, ask = job
+        try:
+            return ask(self._fit(self.data.take(rows), seed))
+        except Exception as error:
+            return error
+
+    def _fit(self, part: Data, seed: int) -> Ask:
+        if self.positive is not None and (part.y == np.asarray(part.y)[0]).all():
+            risk = float(np.asarray(part.y)[0] == self.positive)  # nothing to fit
+            return lambda rows: np.full(np.shape(rows)[0], risk)  # type: ignore[call-overload]
+        estimator = deepcopy(self.blank)
+        _seed(estimator, np.random.default_rng(seed))
+        weights = {} if part.weights is None else {_weight_key(estimator): part.weights}
+        estimator.fit(part.X.native, part.y, **weights)
+        if self.positive is None:
+            return Model(estimator).values
+        return Risk(estimator, Model(estimator).classes, self.positive).values
+
+
+def check_refit(model: Model, data: Data, observed: Floats) -> None:
+    """Refuse a model that fitting these rows does not give back.
+
+    A fit may depend on chance and on the order of the rows. So the model need only be
+    about as near to one refit as refits are to each other.
+    """
+    refitter, everything = Refitter(model, data), np.arange(data.n_rows)
+    rows, rng = sample_rows(everything, _ROWS_COMPARED), np.random.default_rng(0)
+
+    def ask(values: Ask) -> Floats:
+        return np.nan_to_num(data.X.evaluate(values, rows).astype(float))
+
+    own, refits = ask(model.values), []
+    # A twentieth of the standard error of a mean cannot be seen in any band.
+    negligible = 0.05 * np.linalg.norm(observed[rows] - own) / np.sqrt(data.n_rows)
+    negligible += 1e-5 * np.linalg.norm(own - own.mean())
+    for attempt in range(_MOST_TRIES):
+        order = rng.permutation(everything) if attempt else everything
+        refits += refitter.run([(order, ask)], np.array([attempt]), None)
+        if cdist([own], refits).min() <= negligible + 1.5 * pdist(refits).max(
+            initial=0
+        ):
+            return
+    raise other_rows(model)
+
+
+def other_rows(model: Model) -> ValueError:
+    return ValueError(
+        "band needs the X, y and sample_weight that the model was fitted on. Got rows "
+        f"on which a new fit is not this {model.name}. Likely causes are test rows "
+        "(pass the training rows, and the others as test=), weights that were not "
+        "passed on (pass sample_weight=), early stopping or other arguments of fit, "
+        "and a model loaded without its settings (pass one with all its settings, "
+        "such as the number of trees, in its constructor)."
     )
-    bar = tqdm(answers, "Refitting", len(seeds), leave=False, delay=_QUIET_SECONDS)
-    return list(bar)
 
 
-def _refit(blank: Estimator, data: Data, job: Job, seed: int) -> Floats:
-    estimator, (rows, ask) = clone(blank), job
-    for key, value in estimator.get_params().items():
-        if key.rpartition("__")[2] == "random_state" and value is None:
-            estimator.set_params(**{key: seed})
-    part = data.take(rows)
-    try:
-        estimator.fit(part.X.native, part.y)
-        return ask(Model(estimator).values)
-    except Exception as error:
-        reason = f"fails on part of the rows ({error})"
-        raise _cannot_refit(Model(blank), reason) from error
+def _weight_key(estimator: Any) -> str:
+    """Name the argument of `fit` that reaches the last step's `sample_weight`."""
+    if not isinstance(estimator, Pipeline) or get_config()["enable_metadata_routing"]:
+        return "sample_weight"
+    name, last = estimator.steps[-1]
+    return f"{name}__{_weight_key(last)}"
 
 
-def _unfitted(model: Model) -> Estimator:
+def _seed(part: Any, rng: np.random.Generator) -> None:
+    """Seed every `random_state` that is not a number, however deep it lies.
+
+    `get_params` does not list that of a splitter, or that of an `SVR`.
+    """
+    state = getattr(part, "__dict__", {}).get("random_state", 0)
+    seed = 0 if isinstance(state, Integral) else int(rng.integers(2**31))
+    if not isinstance(state, Integral | str):
+        part.random_state = seed
+    elif is_a(part, "TargetEncoder") and state == "deprecated" and type(part.cv) is int:
+        part.cv = KFold(part.cv, shuffle=True, random_state=seed)
+    if isinstance(part, BaseEstimator):
+        part = part.get_params(deep=False)
+    if isinstance(part, dict | list | tuple):
+        for inner in part.values() if isinstance(part, dict) else part:
+            _seed(inner, rng)
+
+
+def _unfitted(model: Model) -> Any:
     """Return a copy that really learns when it is fitted."""
-    estimator = _thawed(model.estimator)
-    if not hasattr(estimator, "fit") or not hasattr(estimator, "get_params"):
-        raise _cannot_refit(model, "lacks fit or get_params")
-    inner = estimator.get_params().values()
+    if not hasattr(model.final, "fit") or not hasattr(model.final, "get_params"):
+        raise _cannot_refit(model.name, "lacks fit or get_params")
+    inner = (value for _, value in model.parameters)
     if any(isinstance(v, FrozenEstimator) and hasattr(v, "predict") for v in inner):
-        raise _cannot_refit(model, "holds a frozen model")
+        raise _cannot_refit(model.name, "holds a frozen model")
     try:
-        return clone(estimator)
+        return _clone(model.estimator)
     except (AttributeError, RuntimeError, TypeError) as error:
-        raise _cannot_refit(model, f"cannot be cloned ({error})") from error
+        raise _cannot_refit(model.name, f"cannot be cloned ({error})") from error
 
 
-def _thawed(estimator: Estimator) -> Any:
+def _clone(estimator: Any) -> Estimator:
     """Unfreeze the final model, and keep a search's choice instead of repeating it."""
     if isinstance(estimator, FrozenEstimator):
-        return _thawed(estimator.estimator)
+        return _clone(estimator.estimator)
     if isinstance(estimator, Pipeline):
-        thawed, (name, last) = copy(estimator), estimator.steps[-1]
-        thawed.steps = [*estimator.steps[:-1], (name, _thawed(last))]
-        return thawed
+        blank, (*first, (name, last)) = copy(estimator), estimator.steps
+        blank.steps = [*clone(first, safe=False), (name, _clone(last))]
+        return blank
+    if hasattr(estimator, "get_cat_feature_indices"):  # CatBoost, which fails `clone`
+        given = estimator.get_params().items()
+        settings = {key: value for key, value in given if key not in _CATBOOST_LOGGING}
+        settings["cat_features"] = estimator.get_cat_feature_indices()
+        return type(estimator)(
+            **settings | {"silent": True, "allow_writing_files": False}
+        )
     best = getattr(estimator, "best_estimator_", None)
-    return estimator if best is None else _thawed(best)
+    return clone(estimator) if best is None else _clone(best)
 
 
-def _cannot_refit(model: Model, reason: str) -> ValueError:
+def _cannot_refit(name: str, reason: str) -> ValueError:
     return ValueError(
-        f"band needs a model that can be refitted. Got {model.name}, which {reason}. "
-        "Pass a scikit-learn estimator, or leave the band out."
+        f"band needs a model that can be refitted. Got {name}, which {reason}. Pass a "
+        "scikit-learn estimator that fit(X, y) alone gives back, with no early "
+        "stopping on other rows, or leave the band out."
     )

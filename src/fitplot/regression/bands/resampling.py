@@ -1,4 +1,4 @@
-"""Bands for any model, from clones that are fitted again."""
+"""Bands for any model, from copies that are fitted again."""
 
 import math
 from functools import partial
@@ -6,59 +6,83 @@ from functools import partial
 import numpy as np
 
 from fitplot._core.data import Data
-from fitplot._core.messages import warn
-from fitplot._core.model import Model
-from fitplot._core.model.refit import run_refits
-from fitplot._core.types import Floats, Points
-from fitplot._core.view import View
-from fitplot.regression.options import Options
+from fitplot._core.model.refit import Refitter
+from fitplot._core.types import Ask, Floats, Ints
+from fitplot.regression.bands.noise import LOCAL, compared_rows, uneven_noise
+from fitplot.regression.bands.task import Band, BandTask
 from fitplot.regression.sampling import thin_grid
 
 _RESAMPLES, _FOLDS = 200, 10
 
 
-def bootstrap_edges(
-    model: Model, data: Data, view: View, grid: Points, fit: Floats, options: Options
-) -> Floats:
-    """Return percentiles, at each point, of fits to rows drawn with replacement."""
-    n, tail = data.n_rows, (1 - options.level) / 2
+def bootstrap_band(task: BandTask) -> Band:
+    """Take percentiles, at each point, of fits to rows drawn with replacement."""
+    data, options = task.data, task.options
+    tail = (1 - options.level) / 2
     # A higher level needs more resamples, to keep five in each tail.
     count = max(_RESAMPLES, round(5 / tail))
-    if count > 10 * _RESAMPLES or n < 3:
+    if count > 10 * _RESAMPLES or data.n_rows < 3:
         raise ValueError(
             "A bootstrap band needs a level of at most 0.995, and three rows. Got "
-            f"level={options.level} and {n} rows."
+            f"level={options.level} and {data.n_rows} rows."
         )
-    stops, interpolate = thin_grid(grid)
+    thinned = [(view, *thin_grid(grid)) for view, grid, _ in task.curves]
+
+    def ask(values: Ask) -> Floats:
+        return np.concatenate([view.evaluate(values, x) for view, x, _ in thinned])
+
     rng = np.random.default_rng(options.random_state)
-    seeds, ask = rng.integers(2**31, size=count), partial(view.evaluate, points=stops)
-    jobs = ((rng.integers(n, size=n), ask) for _ in seeds)
-    refits = np.array(run_refits(model, data, jobs, seeds, options.n_jobs))
-    ends = _quantiles(refits, [0, tail, 1 - tail, 1])
-    least, lower, upper, most = map(interpolate, ends)
-    slack = 1e-6 * np.abs(fit)
-    if np.mean((fit < least - slack) | (fit > most + slack)) > 0.25:
-        warn(
-            "Refits on X and y do not resemble the model, so the band is not its own. "
-            "Pass the rows that it was fitted on; sample_weight is not carried over."
-        )
-    return np.where(np.isnan(fit), np.nan, [lower, upper])
-
-
-def out_of_fold_half_width(model: Model, data: Data, options: Options) -> Floats:
-    """Return the error that a new row stays within: a ten-fold jackknife interval."""
-    n, rng = data.n_rows, np.random.default_rng(options.random_state)
-    _error_rank(n, options.level)  # refuses too few rows before any is fitted
-    folds = np.array_split(rng.permutation(n), min(_FOLDS, n))
-    seeds = rng.integers(2**31, size=len(folds))
-    jobs = (
-        (np.delete(np.arange(n), fold), partial(data.X.evaluate, rows=fold))
-        for fold in folds
+    seeds = rng.integers(2**31, size=count)
+    jobs = ((_resample(data, rng), ask) for _ in seeds)
+    refits = np.array(Refitter(task.model, data).run(jobs, seeds, options.n_jobs))
+    ends = np.cumsum([len(stops) for _, stops, _ in thinned])[:-1]
+    parts = zip(
+        thinned, np.hsplit(_quantiles(refits, [tail, 1 - tail]), ends), strict=True
     )
-    held_out = np.concatenate(run_refits(model, data, jobs, seeds, options.n_jobs))
-    errors = np.abs(np.asarray(data.y)[np.concatenate(folds)] - held_out)
-    errors = np.sort(errors[~np.isnan(errors)])
-    return errors[_error_rank(len(errors), options.level) - 1]
+    edges = np.hstack(
+        [list(map(interpolate, part)) for (*_, interpolate), part in parts]
+    )
+    lower, upper = np.where(np.isnan(task.fit), np.nan, edges)
+    method = "bootstrap" if data.groups is None else "bootstrap of groups"
+    return task.band(lower, upper, "range of refits", method)
+
+
+def _resample(data: Data, rng: np.random.Generator) -> Ints:
+    """Draw rows or whole groups. In order, many rows are far faster to copy."""
+    n = data.n_rows if data.groups is None else data.units.max() + 1
+    drawn = np.sort(rng.integers(n, size=n, dtype=np.int32))
+    if data.groups is None:
+        return drawn
+    return np.repeat(
+        np.arange(data.n_rows), np.bincount(drawn, minlength=n)[data.units]
+    )
+
+
+def out_of_fold_band(task: BandTask) -> Band:
+    """Find the errors that a new row stays within: a ten-fold jackknife interval."""
+    data, options = task.data, task.options
+    _error_rank(data.n_rows, options.level)  # refuses too few rows before any is fitted
+    rng = np.random.default_rng(options.random_state)
+    folds = (rng.permutation(data.units.max() + 1) % _FOLDS)[data.units]
+    seeds = rng.integers(2**31, size=folds.max() + 1)
+
+    def ask(rows: Ints, values: Ask) -> Floats:
+        return np.column_stack([rows, data.X.evaluate(values, rows)])
+
+    jobs = (
+        (np.flatnonzero(folds != k), partial(ask, np.flatnonzero(folds == k)))
+        for k in range(len(seeds))
+    )
+    answers = Refitter(task.model, data).run(jobs, seeds, options.n_jobs)
+    (held_out, predicted), errors = np.vstack(answers).T, np.full(data.n_rows, np.nan)
+    errors[held_out.astype(int)] = task.observed[held_out.astype(int)] - predicted
+    method = "out-of-fold" if data.groups is None else "out-of-group"
+    rows = compared_rows(task)
+    if noise := uneven_noise(task, rows, errors[rows]):
+        return task.around(noise.margins, "prediction band", method, LOCAL)
+    sizes = np.sort(np.abs(errors[~np.isnan(errors)]))
+    margin = sizes[_error_rank(len(sizes), options.level) - 1]
+    return task.around(margin, "prediction band", method)
 
 
 def _error_rank(n: int, level: float) -> int:

@@ -1,0 +1,143 @@
+"""Finding whether the size of the noise varies over the rows, and following it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special, stats
+
+from fitplot._core.sampling import sample_rows
+from fitplot._core.types import Floats, Ints
+from fitplot.regression.bands.task import BandTask
+
+LOCAL = "local noise"  # the method, as a legend names it
+
+_FALSE_ALARMS = 0.01  # about how often even noise is taken for uneven
+_PLAIN_RATIO = 1.25  # of the largest size to the smallest
+_MOST_ROWS, _MOST_HELD, _MOST_LEVELS, _MOST_TERMS = 10_000, 20, 30, 4
+
+
+class Noise(NamedTuple):
+    """The noise at each point of the curves."""
+
+    ratio: Floats  # of its size to the root mean square over the rows
+    margins: Floats  # how far below and above the fit a new row can fall: two rows
+
+
+def compared_rows(task: BandTask) -> Ints:
+    """Choose enough rows to tell how the noise varies."""
+    return sample_rows(np.arange(task.data.n_rows), _MOST_ROWS)
+
+
+def uneven_noise(
+    task: BandTask, rows: Ints, errors: Floats, by_weight: bool = False
+) -> Noise | None:
+    """Model the size of the `errors` of some `rows`; None unless it plainly varies.
+
+    The model is a gamma regression with a log link, built by forward selection.
+    """
+    rows, errors = rows[~np.isnan(errors)], errors[~np.isnan(errors)]
+    n, units = len(rows), task.data.units[rows]
+    if n < 10 or errors.std() <= 1e-4 * task.observed[rows].std():
+        return None  # too few to tell, or only the rounding of an exact fit
+    variables = list(_variables(task, rows, by_weight))
+    terms = [term for values in variables for term in _terms(values, n)]
+    alarm = _FALSE_ALARMS / len(variables)
+    design = np.ones((len(variables[0]), 1))  # the rows, and then the curves' points
+
+    def with_best_term(design: Floats, scores: Floats) -> Floats | None:
+        chances = [_chance(design[:n], term[:n], scores, units) for term in terms]
+        if min(chances, default=1) > alarm:
+            return None
+        return np.column_stack([design, terms[np.argmin(chances)]])
+
+    # A fit that is too stiff leaves a trend in the errors, which is not noise.
+    trend = with_best_term(design, errors)
+    scatter = errors if trend is None else errors - _projection(trend[:n], errors)
+    size = np.ones(len(design))
+    for _ in range(_MOST_TERMS):
+        ranks = stats.rankdata(np.abs(scatter) / size[:n])
+        wider = with_best_term(design, special.ndtri((1 + ranks / (n + 1)) / 2))
+        if wider is None:
+            break
+        design, scatter = wider, errors
+        size = np.exp(design @ _fit_sizes(design[:n], np.abs(errors)))
+    known, asked = size[:n], size[n:].clip(size[:n].min() / 2, size[:n].max() * 2)
+    if known.max() < _PLAIN_RATIO * known.min():
+        return None
+    tail = (1 - task.options.level) / 2
+    low, high = np.quantile(errors / known, [tail, 1 - tail], method="weibull")
+    # The sizes were fitted to these very errors, so new ones are a little larger.
+    sides = np.maximum([-low, high], 0) * (1 + 2 * design.shape[1] / n)
+    return Noise(asked / np.sqrt(np.mean(known**2)), np.outer(sides, asked))
+
+
+def _variables(task: BandTask, rows: Ints, by_weight: bool) -> Iterator[Floats]:
+    """Yield what the noise may depend on, at the rows and then along the curves."""
+    table, (views, grids, _) = task.data.X.take(rows), zip(*task.curves, strict=True)
+    yield from np.vstack([views[0].locate(table), *grids]).T
+    if by_weight and task.data.weights is not None:
+        yield np.r_[task.data.weights[rows], np.full(len(task.fit), np.nan)]
+    if views[0].held:
+        yield np.r_[task.data.X.evaluate(task.model.values, rows), task.fit]
+    repeats = [1] * len(rows) + [len(grid) for grid in grids]
+    tables = table, *(view.template for view in views)
+    for key in list(views[0].held)[:_MOST_HELD]:
+        j = table.position(key, "at")
+        if table.kind(j) == "number":
+            values = np.concatenate([t.numbers([j])[:, 0] for t in tables])
+        else:
+            texts = [str(value) for t in tables for value in t.column(j)]
+            values = np.unique(texts, return_inverse=True)[1].astype(float)
+        yield np.repeat(values, repeats)
+
+
+def _terms(values: Floats, n: int) -> Iterator[Floats]:
+    """Yield ever more flexible bases in a variable, whose first `n` values are rows."""
+    known = values[:n][np.isfinite(values[:n])]
+    if len(levels := np.unique(known)) < 2:
+        return
+    values = np.where(np.isnan(values), np.median(known), values)
+    if len(levels) <= min(_MOST_LEVELS, n / 5):  # a size for each level
+        yield np.column_stack(
+            [np.interp(values, levels, k) for k in np.eye(len(levels))]
+        )
+    # Halfway between value and rank, to resolve both sparse tails and crowded parts.
+    knots = np.unique(np.quantile(known, np.linspace(0, 1, 9)))
+    ranks = np.linspace(0, 1, len(knots))
+    place = np.interp(values, knots, ranks + (knots - knots[0]) / np.ptp(knots) - 1)
+    for degree in (1, 2, 4, 8):
+        if degree < len(levels) and 10 * degree <= n:
+            yield np.polynomial.legendre.legvander(place, degree)[:, 1:]
+
+
+def _chance(design: Floats, term: Floats, scores: Floats, units: Ints) -> float:
+    """Return the log-scale p-value of a term by Koenker's score test, for ranking."""
+    scores = scores - _projection(design, scores)
+    term, width = term - _projection(design, term), term.shape[1]
+    if not scores.any() or np.abs(term).max() < 1e-8:
+        return 1.0
+    explained = _projection(term, scores)
+    parts = explained * scores
+    statistic = len(scores) * parts.sum() / (scores @ scores)
+    if len(np.unique(units)) < len(units):  # the design effect of Rao and Scott
+        sums = [np.bincount(units, column * scores) for column in term.T]
+        statistic /= max(1, np.sum(np.square(sums)) / np.sum((term.T * scores) ** 2))
+    # Wide terms must be plainer. Among very plain ones, the largest statistic wins.
+    return max(
+        width * special.chdtrc(width, statistic), 1e-250 / (1 + statistic / width**0.1)
+    )
+
+
+def _projection(design: Floats, values: Floats) -> Floats:
+    return design @ np.linalg.lstsq(design, values, rcond=1e-9)[0]
+
+
+def _fit_sizes(design: Floats, sizes: Floats) -> Floats:
+    """Fisher scoring, with a cap on outliers and a ridge worth about one row."""
+    sizes, coefficients = sizes / sizes.mean(), np.zeros(design.shape[1])
+    inverse = np.linalg.inv(design.T @ design + np.eye(len(coefficients)) / 2)
+    for _ in range(50):
+        excess = (sizes / np.exp(design @ coefficients)).clip(max=5) - 1
+        coefficients += inverse @ (excess @ design - coefficients / 2)
+    return coefficients
