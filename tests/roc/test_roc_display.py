@@ -9,9 +9,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
-from matplotlib.text import Text
+from matplotlib.text import Annotation, Text
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
 from fitplot import RocDisplay, compute_roc, plot_roc
 
@@ -38,6 +39,10 @@ def draw_classes(ax, classes, **options):
 
 def entries(ax):
     return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def notes(ax):
+    return [text.get_text() for text in ax.texts]
 
 
 def test_default_figure_is_square_and_gives_the_interval():
@@ -156,7 +161,8 @@ def test_labels_cover_no_label_point_or_legend(style, crowd):
             draw(ax, scores, mark=["youden", 0.5])
         ax.figure.draw_without_rendering()
     boxes = [Text.get_window_extent(label) for label in ax.texts]
-    points = ax.transData.transform([label.xy for label in ax.texts])
+    labels = [text for text in ax.texts if isinstance(text, Annotation)]
+    points = ax.transData.transform([label.xy for label in labels])
     assert len(boxes) >= 5
     assert not any(box.count_contains(points) for box in boxes)
     boxes.append(ax.get_legend().get_window_extent())
@@ -189,27 +195,121 @@ def test_each_entry_stands_alone_in_a_rebuilt_legend(inches):
     ax.legend()
     for display, level in zip(displays, ("95%", "80%"), strict=True):
         for roc, line in zip(display.curves[:4], display.lines_, strict=False):
-            low, high = roc.auc_ci
-            assert line.get_label() in entries(ax)
-            assert line.get_label().startswith(f"{roc.name}: AUC {roc.auc:.3f}")
-            assert f"{level} CI {low:.3f}–{high:.3f}" in line.get_label()
+            label, (low, high) = line.get_label(), roc.auc_ci
+            assert label in entries(ax)
+            assert label.startswith(roc.name)
+            assert f"{roc.auc:.3f} (" in label
+            assert f"{low:.3f}–{high:.3f})" in label
+            # Only what an entry leaves out may be taken from the note.
+            note = " ".join(notes(ax))
+            assert "AUC" in label + note
+            assert f"{level} CI" in (label if "CI" in label else note)
 
 
 @pytest.mark.parametrize("inches", [3.5, 9])
 def test_a_p_value_stands_by_the_area_that_it_tests(inches):
     ax = Figure(figsize=(inches, inches)).add_subplot()
     models = MODELS | {"Rounded": SCORES.round(1)}
-    first, *later = draw(ax, models, compare=True, max_fpr=0.2).lines_
-    assert "reference" in first.get_label().partition("partial AUC")[0]
-    for line in later:
-        whole, partial = line.get_label().split("partial AUC")
-        assert ", p " in whole
-        assert "p" not in partial
+    display = draw(ax, models, compare=True, max_fpr=0.2)
+    for roc, line in zip(display.curves, display.lines_, strict=True):
+        test = "reference" if roc is display.curve else "p "
+        assert f"{roc.auc_ci[1]:.3f}), {test}" in line.get_label().replace("\n", " ")
+        assert line.get_label().endswith(f" {roc.partial_auc(0.2):.3f}")
+
+
+@pytest.mark.parametrize(
+    ("crowd", "least_inches"), [("tests", 1.5), ("long names", 1.3), ("classes", 2.2)]
+)
+def test_a_crowded_column_hides_no_curve(crowd, least_inches):
+    noise = np.random.default_rng(1).normal(size=200)
+    names = [
+        "Linear discriminant",
+        "Nearest neighbours",
+        "Neural network",
+        "Two markers",
+    ]
+    if crowd == "long names":
+        names += [f"{name}, tuned" for name in names]
+    scores = {name: SCORES + k * noise / 20 for k, name in enumerate(names)}
+    options = {"compare": True, "max_fpr": 0.2} if crowd == "tests" else {}
+    with plt.style.context("fitplot.paper"):
+        ax = Figure().add_subplot()
+        is_classes = crowd == "classes"
+        display = (
+            draw_classes(ax, range(10)) if is_classes else draw(ax, scores, **options)
+        )
+        ax.figure.draw_without_rendering()
+    box = display.legend_.get_window_extent()
+    assert ax.figure.bbox.count_contains(box.corners()) == 4
+    assert ax.bbox.width / ax.figure.dpi > least_inches
+    assert not any(box.overlaps(text.get_window_extent()) for text in ax.texts)
+    for line in display.lines_:
+        assert not box.count_contains(ax.transData.transform(line.get_xydata()))
+
+
+def test_repeated_calls_get_the_legend_of_a_dict():
+    with plt.style.context("fitplot.paper"):
+        together, apart = draw(scores=MODELS).ax_, Figure().add_subplot()
+        for name, scores in MODELS.items():
+            draw(apart, scores, name=name)
+    assert (entries(apart), notes(apart)) == (entries(together), notes(together))
+    assert "CI" not in entries(apart)[0]
+    assert "95% CI" in notes(apart)[0]
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "named"),
+    [
+        ([0, 1], {}, None),
+        ([False, True], {}, None),
+        ([-1, 1], {}, "1"),
+        ([1, 0], {"pos_label": 0}, "0"),
+        (["well", "ill"], {"pos_label": "ill"}, "ill"),
+        ([0, 1], {"class_names": ["Well", "Ill"]}, "Ill"),
+    ],
+)
+def test_the_positive_class_is_named_unless_it_is_plain(labels, options, named):
+    y = np.array(labels)[Y]
+    ax = plot_roc(None, y_true=y, y_score=SCORES, **options).ax_
+    assert notes(ax) == ([f"Positive class: {named}"] if named else [])
+
+
+def test_calls_with_other_positive_classes_share_one_note():
+    y, ax = np.array(["well", "ill"])[Y], Figure().add_subplot()
+    plot_roc(ax, y_true=y, y_score=SCORES, pos_label="ill")
+    RocDisplay(compute_roc(y, SCORES, pos_label="well", direction="low")).plot(ax)
+    assert notes(ax) == ["Positive classes: ill, well"]
+
+
+def test_a_weighted_curve_says_so():
+    ax = draw(name="Survey", sample_weight=1 + Y).ax_
+    draw(ax, name="Plain")
+    assert ["weighted" in text for text in entries(ax)] == [True, False]
+
+
+def test_unnamed_models_of_one_class_are_told_apart():
+    X, ax = SCORES[:, None], Figure(figsize=(9, 9)).add_subplot()
+    for C in 1, 5:
+        plot_roc(ax, LogisticRegression(C=C).fit(X, Y), X, Y)
+    names = [text.partition(":")[0] for text in entries(ax)]
+    assert names == ["LogisticRegression (C=1)", "LogisticRegression (C=5)"]
+
+
+def test_a_list_of_colours_gives_one_to_each_curve():
+    colors = ["red", (0, 0.5, 0), "#0000ff"]
+    for display in (
+        draw(scores=MODELS, c=colors),
+        draw_classes(None, range(3), c=colors),
+    ):
+        assert [line.get_color() for line in display.lines_[:3]] == colors
+    assert draw(color=(0, 0.5, 0)).line_.get_color() == (0, 0.5, 0)
+    with pytest.raises(ValueError, match=r"each of the 3 curves\. Got 2"):
+        draw(scores=MODELS, color=colors[:2])
 
 
 @pytest.mark.parametrize("average", ["macro", None])
 def test_very_many_classes_share_one_entry(average):
-    display = draw_classes(None, range(30), average=average)
+    display = draw_classes(None, range(30), average=average, ci=None)
     areas = [curve.auc for curve in display.curves[:30]]
     first, *rest = entries(display.ax_)
     assert first == f"30 classes\nAUC from {min(areas):.3f} to {max(areas):.3f}"

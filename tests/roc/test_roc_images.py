@@ -59,6 +59,12 @@ def test_roc_operating_points():
 
 
 @image_test
+def test_roc_subgroups_of_a_low_marker():
+    by = np.where(Y3, "a", "b")
+    return picture(-SCORES, by=by, direction="low", mark={"sensitivity": 0.9})
+
+
+@image_test
 def test_roc_partial_area_on_a_log_axis():
     return picture(SCORES.round(1), ax=new_axes(xscale="log"), max_fpr=0.2)
 

@@ -140,7 +140,7 @@ def test_average_over_classes_has_scikit_learns_area(average, weights, tied):
     assert display.curve is display.curves[3]
     assert display.curve.auc == pytest.approx(expected, abs=1e-12)
     assert np.trapezoid(*display.line_.get_data()[::-1]) == pytest.approx(expected)
-    assert display.curve.auc_ci is None
+    assert display.curve.auc_ci[0] < expected < display.curve.auc_ci[1]
     assert compute_roc(y3, scores, **options).auc == display.curve.auc
     for label in range(3):
         own = roc_auc_score(y3 == label, scores[:, label], sample_weight=weights)
@@ -181,7 +181,8 @@ def test_several_models_of_several_classes_show_their_averages():
     display = plot_roc(None, models, X3, y3)
     for model, curve in zip(models.values(), display.curves, strict=True):
         expected = roc_auc_score(y3, model.predict_proba(X3), multi_class="ovr")
-        assert f"{curve.name}: macro AUC {expected:.3f}" in legend_text(display)
+        text = legend_text(display).replace("\n", ": ")
+        assert f"{curve.name}: macro AUC {expected:.3f}" in text
 
 
 def test_a_class_missing_from_y_is_reported_and_left_out():
@@ -267,10 +268,10 @@ def test_folds_refuse_what_they_cannot_give():
         RocDisplay.from_cv_results(results, X[:50], y[:50])
     with pytest.raises(ValueError, match="return_indices=True"):
         RocDisplay.from_cv_results(cross_validate(GaussianNB(), X, y), X, y)
-    ordered = np.sort(y)
-    results = validate(GaussianNB(), X, ordered, cv=KFold())
-    with pytest.raises(ValueError, match="y in fold 1 must hold at least two classes"):
-        RocDisplay.from_cv_results(results, X, ordered)
+    ordered = np.sort(y3)
+    results = validate(GaussianNB(), X3, ordered, cv=KFold(2))
+    with pytest.raises(ValueError, match="trained on the same classes"):
+        RocDisplay.from_cv_results(results, X3, ordered)
 
 
 @pytest.mark.parametrize(
@@ -287,7 +288,6 @@ def test_folds_refuse_what_they_cannot_give():
         ((MODEL, X[:9], WORDS), {}, ValueError, "Got 9 and 200 rows"),
         ((MODEL, X, WORDS), {"compare": True}, ValueError, "two or more models"),
         ((MODEL3, X3, y3), {"class_names": ["A"]}, ValueError, "one name for each"),
-        (({1: MODEL3, 2: MODEL3}, X3, y3), {"compare": True}, ValueError, "mean of"),
         (({1: MODEL3, 2: MODEL3}, X3, y3), {"mark": 0.5}, ValueError, "no thresholds"),
         (({}, X, y), {}, ValueError, "at least one model"),
     ],

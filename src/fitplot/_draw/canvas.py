@@ -377,6 +377,14 @@ class Canvas:
         reserve_header(ax)
         return note
 
+    def caption(self, topic: str, text: str) -> None:
+        """Write a note, or rewrite the one that an earlier call left on this topic."""
+        notes = {known: note for note, known in recall(self.ax, "caption").items()}
+        if topic in notes:
+            notes[topic].set_text(literal(text))
+        else:
+            remember(self.ax, "caption", self.note([text]), topic)
+
     def label_points(self, labels: Iterable[tuple[Limits, str]]) -> list[Annotation]:
         """Label places (x, y), and move earlier labels that a new curve may cross."""
         ax, new = self.ax, [self._annotate(place, text) for place, text in labels]
@@ -454,6 +462,13 @@ class Canvas:
             entry = Entry(wordings, key or (artist,), topic, notes)
             remember(self.ax, "entry", artist, entry)
 
+    def reword(self, artist: Artist, wordings: Sequence[str]) -> None:
+        """Change an entry where it stands, unless the user has relabelled it."""
+        entries = memory_of(self.ax).roles["entry"]
+        if artist.get_label() in entries[artist].wordings:
+            entries[artist] = entries[artist]._replace(wordings=wordings)
+            artist.set_label(wordings[0])
+
     def explain(self, artists: Sequence[Any], text: str) -> None:
         """Give these artists, and any like them from earlier calls, one last entry."""
         if not artists:
@@ -476,7 +491,7 @@ class Canvas:
         of the legend that it replaces. Call it last, as it also settles the margins.
         """
         axes.fit_margins(self.ax)
-        return draw_legend(self.ax, where, prefer, shrink, self.note)
+        return draw_legend(self.ax, where, prefer, shrink, self.caption)
 
     def _entries_on(self, topic: str) -> list[Artist]:
         entries = recall(self.ax, "entry").items()

@@ -6,6 +6,7 @@ Axes. This looks once, at a sample, and moves out when there is no room inside.
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
@@ -16,7 +17,11 @@ from matplotlib.collections import PathCollection
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.transforms import ScaledTranslation, Transform
+from matplotlib.transforms import (
+    ScaledTranslation,
+    Transform,
+    blended_transform_factory,
+)
 
 from fitplot._core.types import Floats
 from fitplot._draw.axes import size_in_points
@@ -41,6 +46,7 @@ _ANCHORS = {
 # All in font sizes.
 _PAD, _KEY_GAP, _ROW_GAP, _COLUMN_GAP, _INSET, _ROW = 0.4, 0.5, 0.3, 1.0, 0.4, 1.1
 _MARKER_KEY, _LINE_KEY, _HATCH_KEY = (1.4, 0.9), (2.0, 0.9), (2.6, 1.7)
+_TIGHT_KEY, _TIGHT_GAP = (1.7, 0.7), 0.05  # of the last resort
 _LABELS_AROUND = (5.5, 5.0)  # the width and height of an Axes' labels and title
 _NOTE_HEIGHT = 1.3
 _SLACK = 1.07  # the sizes of the legend and of the Axes are both estimates
@@ -65,19 +71,21 @@ class _Layout(NamedTuple):
     labels: list[str]
     font: float
     key: tuple[float, float]
+    row_gap: float
     has_title: bool
-    notes: set[str]
+    note: str  # that it needs above the Axes
+    rank: int  # a lower one is tried first, in all fonts
 
     def size(self, n_columns: int) -> Floats:
         """Return the width and height in points."""
         texts = [label.removeprefix(ZERO_WIDTH) for label in self.labels]
         widths = np.array([text_width(text, 10) / 10 for text in texts])
         lines = np.array([text.count("\n") + 1 for text in texts])
-        heights = np.maximum(lines * _ROW, self.key[1]) + _ROW_GAP
+        heights = np.maximum(lines * _ROW, self.key[1]) + self.row_gap
         columns = np.array_split(np.arange(len(texts)), n_columns)
         width = sum(widths[c].max() + self.key[0] + _KEY_GAP for c in columns)
         height = max(heights[c].sum() for c in columns)
-        height += (_ROW + _ROW_GAP) * self.has_title - _ROW_GAP
+        height += (_ROW + self.row_gap) * self.has_title - self.row_gap
         width += (n_columns - 1) * _COLUMN_GAP
         return (np.array([width, height]) + 2 * _PAD) * self.font
 
@@ -105,7 +113,7 @@ def draw_legend(
     where: bool | str,
     prefer: str,
     shrink: bool,
-    write_note: Callable[[Sequence[str]], object],
+    write_note: Callable[[str, str], None],
 ) -> Legend | None:
     """List the Axes' labelled artists; see `Canvas.legend`."""
     artists, entries = _entries(ax)
@@ -113,27 +121,14 @@ def draw_legend(
         return None
     earlier = ax.get_legend()
     title = earlier.get_title().get_text() if earlier else None
-    key = _key_size(artists, entries)
-    n_wordings = max(len(entry.wordings) for entry in entries)
-    layouts = [
-        _Layout(
-            [entry.wordings[: k + 1][-1] for entry in entries],
-            font,
-            key,
-            bool(title),
-            {entry.notes[: k + 1][-1] for entry in entries} - {""},
-        )
-        for font in _font_sizes(shrink)
-        for k in range(n_wordings)
-    ]
-    if sum(any(entry.notes) for entry in entries) < 3:  # A few can say it themselves.
-        layouts.sort(key=lambda layout: bool(layout.notes))
+    layouts = _layouts(entries, _key_size(artists, entries), bool(title), shrink)
     loc = where if where in _ANCHORS else None
-    layout, place = _place(ax, layouts, loc, prefer)
-    for note in sorted(layout.notes):
-        write_note([note])
+    layout, place = _place(ax, layouts, loc, prefer, shrink)
+    if layout.note:
+        write_note("legend", layout.note)
     if is_above := "bbox_transform" in place:
-        place["bbox_transform"] = raised(ax, notes_height(ax) + 2)
+        up = raised(ax, notes_height(ax) + 2)
+        place["bbox_transform"] = blended_transform_factory(place["bbox_transform"], up)
     reserve_header(ax, layout.size(place["ncols"])[1] if is_above else 0.0)
     for artist, label in zip(artists, layout.labels, strict=True):
         artist.set_label(label)  # so that a plain ax.legend() fits as well
@@ -163,6 +158,24 @@ def _entries(ax: Axes) -> tuple[list[Any], list[Entry]]:
             entry._replace(wordings=[label], notes=[""]) if is_renamed else entry
         )
     return artists, entries
+
+
+def _layouts(
+    entries: list[Entry], key: tuple[float, float], has_title: bool, shrink: bool
+) -> list[_Layout]:
+    """List each wording in each font, the best first."""
+    n_wordings = max(len(entry.wordings) for entry in entries)
+    is_few = sum(len(entry.wordings) > 1 for entry in entries) < 3
+    layouts = []
+    for font, k in product(_font_sizes(shrink), range(n_wordings)):
+        labels = [entry.wordings[: k + 1][-1] for entry in entries]
+        note = max(entry.notes[: k + 1][-1] for entry in entries)
+        # The last wording leans most on its note, and a few entries should need none.
+        is_last = bool(note) and k == n_wordings - 1
+        spacing = (_TIGHT_KEY, _TIGHT_GAP) if is_last else (key, _ROW_GAP)
+        rank = (is_few and bool(note)) + is_last
+        layouts.append(_Layout(labels, font, *spacing, has_title, note, rank))
+    return sorted(layouts, key=lambda layout: layout.rank)
 
 
 def _merged(key: tuple[Any, ...], layout: _Layout) -> tuple[Artist, ...]:
@@ -221,7 +234,7 @@ def _style(artists: list[Artist], layout: _Layout) -> Style:
         "handlelength": length,
         "handleheight": height,
         "handletextpad": _KEY_GAP,
-        "labelspacing": _ROW_GAP,
+        "labelspacing": layout.row_gap,
         "columnspacing": _COLUMN_GAP,
         "borderpad": _PAD,
         "borderaxespad": _INSET,
@@ -237,7 +250,7 @@ def _style(artists: list[Artist], layout: _Layout) -> Style:
 
 
 def _place(
-    ax: Axes, layouts: list[_Layout], loc: str | bool | None, prefer: str
+    ax: Axes, layouts: list[_Layout], loc: str | bool | None, prefer: str, shrink: bool
 ) -> tuple[_Layout, Style]:
     """Choose the first layout that hides nothing: inside if it can be, or outside."""
     if ax.name == "3d":  # over the box, whose tick labels stick out by a tenth
@@ -246,7 +259,8 @@ def _place(
         return first, _UNBOXED | {"loc": loc or "upper center", "ncols": 1 + is_wide}
     room, size = survey(ax), _size_after_layout(ax)
     places = [str(loc)] if loc else [prefer, *list(_ANCHORS)[:8]]
-    inside = [(*_inside(room, size, layout, places), layout) for layout in layouts]
+    most = 0.7 if shrink else 0.45  # of the Axes; the space under curves is blank
+    inside = [(*_inside(room, size, own, places, most), own) for own in layouts]
     # One that spans the Axes looks cramped, so a narrower one comes first.
     (hidden, _), place, layout = min(inside, key=lambda c: (int(c[0][0]), c[0][1]))
     if hidden >= 1 and not loc:
@@ -259,7 +273,7 @@ def _place(
 
 
 def _inside(
-    room: Room, size: Floats, layout: _Layout, places: list[str]
+    room: Room, size: Floats, layout: _Layout, places: list[str], most: float
 ) -> tuple[tuple[float, bool], Style]:
     """Find the place that hides least. Return how much, and if the legend is wide."""
     n_columns = layout.columns_for(0.9 * size[1])
@@ -274,7 +288,7 @@ def _inside(
         )
         hidden[loc] = ink + 1e-4 * faint + 20 * room.meets_text(low, high)
     best = min(hidden, key=hidden.__getitem__)
-    penalty = (share.prod() > 0.45) + 1e4 * max(0, share[0] - _SLACK)
+    penalty = (share.prod() > most) + 1e4 * max(0, share[0] - _SLACK)
     return (hidden[best] + penalty, share[0] > 0.9), {"loc": best, "ncols": n_columns}
 
 
@@ -287,7 +301,7 @@ def _outside(
     """
     size, cell, free = _size_after_layout(ax), _cell(ax), _free_space(ax)
     title = 1.6 * font_points("large") * bool(ax.get_title())
-    is_square = ax.get_box_aspect() is not None
+    is_square, is_lone = ax.get_box_aspect() is not None, len(ax.figure.axes) == 1
     for layout in layouts:
         n = len(layout.labels)
         n_columns = next(
@@ -295,17 +309,23 @@ def _outside(
         )
         n_columns = math.ceil(n / math.ceil(n / n_columns))  # as even as can be
         width, height = layout.size(n_columns)
-        height += len(layout.notes) * _NOTE_HEIGHT * small_font()
+        height += bool(layout.note) * _NOTE_HEIGHT * small_font()
         kept = (cell[1] - height - title) / size[1]
         if not _has_layout_engine(ax):
             kept = float(height + title + notes_height(ax) <= free[1])
         # A square Axes narrows as it is pushed down.
         is_centred = is_square and width > kept * size[0]
-        if width <= cell[0]:
+        # Over the only Axes of a figure, it may also span the labels of the y axis.
+        spans = (
+            is_lone and cell[0] < width < ax.figure.bbox.width * 72 / ax.figure.dpi - 6
+        )
+        if width <= cell[0] or spans:
+            is_centred = is_centred or spans
             place: Style = {
                 "loc": "lower center" if is_centred else "lower left",
                 "bbox_to_anchor": (0.5 * is_centred, 1),
-                "bbox_transform": None,  # set once the notes are written
+                # For x only: its height is known once the notes are written.
+                "bbox_transform": ax.figure.transSubfigure if spans else ax.transAxes,
             }
             yield kept, layout, place | {"ncols": n_columns}
         n_columns = layout.columns_for(cell[1])

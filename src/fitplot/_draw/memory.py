@@ -15,8 +15,8 @@ Role = Literal[
     "model",  # a model's curve, surface or borders: the number of its look
     "view",  # the View in which it was drawn
     "baseline",  # a line that all models share, such as chance: its name
-    "curve",  # a score curve: its confidence level, and what to call its class
-    "positive",  # the note that names the positive class
+    "curve",  # a score curve: what later calls must know to word their entries
+    "caption",  # a note that later calls rewrite: its topic
     "fit",  # what bears a regression's label: whether the user chose that name
     "partial",  # points that an axis or colorbar calls partial residuals
     "side",  # the key for the points above a surface, or below it
@@ -24,6 +24,7 @@ Role = Literal[
     "window",  # a model's borders: the display whose regions end at its limits
     "refresh",  # a function that is called before each draw
     "bar",  # the background of a colorbar's Axes: the key that it shows
+    "stripes",  # the colours of the classes on such a bar
     "scores",  # shading on the scale that all panels share
     "points",  # a checksum of the rows, and their PointSet
     "grey",  # grey points: the colour that they take beside another set

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Generic, Self
 
 import matplotlib as mpl
@@ -12,18 +13,20 @@ from matplotlib.colors import is_color_like
 from matplotlib.lines import Line2D
 
 from fitplot._core.model import Model
+from fitplot._core.names import by_name
 from fitplot._core.options import Keywords, check_digits, shows_options
-from fitplot._core.types import Estimator, Rows, Vector
+from fitplot._core.types import Estimator, Limits, Rows, Vector
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.legend import check_legend
-from fitplot._draw.memory import recall, remember
 from fitplot._draw.style import LINE_STYLES, MARKERS, Style, checked_style, full_names
-from fitplot._draw.text import legend_label, literal, small_font, with_math
+from fitplot._draw.text import small_font
 from fitplot.curves import wording
+from fitplot.curves.display_legend import curve_names, label_curves
 from fitplot.curves.intervals import Comparison
 from fitplot.curves.kind import C, Curve, Kind
 from fitplot.curves.marks import OperatingPoint
+from fitplot.curves.polyline import Polyline
 from fitplot.curves.report import Report, Series, report_folds, report_models
 from fitplot.curves.scoring import read_data, score_folds, score_rows
 from fitplot.curves.subgroups import read_subgroups
@@ -115,14 +118,17 @@ class CurveDisplay(ABC, Generic[C]):
         """
         kind, style = cls._kind.split(keywords)
         advice = f"Pass several as a dict of these by name. Call {cls._calls}."
-        named = _by_name(estimator, "estimator", name := style.get("name"))
+        named = by_name(estimator, "estimator")
         models = {key: Model(given, advice) for key, given in named.items()}
-        if None in models and models[None].name != "<lambda>" and kind.by is None:
-            models = {models[None].name: models[None]}
         _check_given(X, y, cls._calls)
         subgroups = read_subgroups(data := read_data(y, kind, X), kind)
         scored = {key: score_rows(model, data, kind) for key, model in models.items()}
-        return cls(report_models(kind, scored, subgroups), name=name).plot(ax, **style)
+        name, lone = style.get("name"), models.get(None)
+        report = report_models(kind, scored, subgroups, name)
+        if lone and lone.name != "<lambda>" and report.series[0].curve.name is None:
+            report.series[0].curve.name = lone.name
+            report = replace(report, model=lone.description)
+        return cls(report, name=name).plot(ax, **style)
 
     @classmethod
     def from_predictions(
@@ -144,9 +150,10 @@ class CurveDisplay(ABC, Generic[C]):
         argument = "y_score[{!r}]" if isinstance(y_score, Mapping) else "y_score"
         scored = {
             key: score_rows(scores, data, kind, argument.format(key))
-            for key, scores in _by_name(y_score, "y_score", name).items()
+            for key, scores in by_name(y_score, "y_score").items()
         }
-        return cls(report_models(kind, scored, subgroups), name=name).plot(ax, **style)
+        report = report_models(kind, scored, subgroups, name)
+        return cls(report, name=name).plot(ax, **style)
 
     @classmethod
     def from_cv_results(
@@ -193,13 +200,12 @@ class CurveDisplay(ABC, Generic[C]):
         _check_given(X, y, f"{cls.__name__}.from_cv_results(cv_results, X, y)")
         subgroups = read_subgroups(data := read_data(y, kind, X), kind)
         parts = list(cv_results.values()) if isinstance(cv_results, Mapping) else []
-        is_named = parts and all(isinstance(part, Mapping) for part in parts)
-        name = style.get("name")
-        named = (
-            _by_name(cv_results, "cv_results", None) if is_named else {name: cv_results}
-        )
+        named: Mapping[str | None, Any] = {None: cv_results}
+        if parts and all(isinstance(part, Mapping) for part in parts):
+            named = by_name(cv_results, "cv_results")
         scored = {key: score_folds(folds, data, kind) for key, folds in named.items()}
-        return cls(report_folds(kind, scored, subgroups), name=name).plot(ax, **style)
+        report = report_folds(kind, scored, subgroups)
+        return cls(report, name=style.get("name")).plot(ax, **style)
 
     @classmethod
     def _from_helper(cls, arguments: Keywords) -> Self:
@@ -243,9 +249,10 @@ class CurveDisplay(ABC, Generic[C]):
         axes.check_axes(ax, self._calls)
         check_digits(digits)
         check_legend(legend)
-        styles = self._user_styles(line_kwargs)
+        report, styles = self._report, _user_styles(self._report, line_kwargs)
         names = name, line_kwargs.get("label"), self.name
-        leads = self._leads(next((n for n in names if n is not None), None))
+        name = next((given for given in names if given is not None), None)
+        leads, model = curve_names(report, name), report.model if name is None else None
 
         self.ax_ = axes.get_axes(ax)
         self.figure_ = self.ax_.get_figure(root=True)
@@ -253,7 +260,8 @@ class CurveDisplay(ABC, Generic[C]):
         axes.label_axes(self.ax_, *self._axis_labels)
         self._frame()
         self._draw_lines(canvas, styles)
-        self._label_lines(canvas, leads, digits)
+        lines = dict(zip(report.series, self.lines_, strict=True))
+        label_curves(canvas, report, lines, leads, digits, model)
         self.chance_ = self._draw_baseline(canvas) if chance else None
         self._draw_marks(canvas, digits)  # first, as labels may lie on fills
         self._draw_fills(canvas)
@@ -264,8 +272,36 @@ class CurveDisplay(ABC, Generic[C]):
     def _draw_baseline(self, canvas: Canvas) -> Line2D:
         """Draw the line that the curves are judged against."""
 
+    def _draw_own_baselines(
+        self, canvas: Canvas, text: str, line_of: Callable[[C], Polyline]
+    ) -> Line2D:
+        """Draw each curve's own baseline: in grey if they are alike, or else tinted."""
+        own = {}
+        for series, drawn in self._compared():
+            x, y = line = line_of(series.curve)
+            color = canvas.fade(drawn.get_color(), 0.7)
+            own[f"{text} from {y[0]:.9f} to {x[-1]}"] = line, {"color": color}
+        lines = [
+            canvas.baseline(name, *line, **tint if len(own) > 1 else {})
+            for name, (line, tint) in own.items()
+        ]
+        canvas.explain(lines, text)
+        return lines[0]
+
+    def _compared(self) -> list[tuple[Series[C], Line2D]]:
+        """The listed curves with their lines, less an average over listed classes."""
+        report = self._report
+        role = "faint" if report.of_folds else "average"
+        pairs = zip(report.series, self.lines_, strict=True)
+        found = [pair for pair in pairs if pair[0].role not in ("faint", role)]
+        return found or [(report.main, self.line_)]
+
+    def _window(self) -> tuple[Limits, Limits]:
+        """The limits of x and y to show."""
+        return (0, 1), (0, 1)
+
     def _frame(self) -> None:
-        """Show the unit square, keeping what the user has set."""
+        """Show the window in a square, keeping what the user has set."""
         ax = self.ax_
         if ax.get_box_aspect() is None and ax.get_aspect() == "auto":
             ax.set_box_aspect(1)
@@ -276,54 +312,10 @@ class CurveDisplay(ABC, Generic[C]):
             axes.few_ticks(axis, 6 if ax.xaxis.get_tick_space() >= 4 else 3)
         # A log axis starts a decade before the first step.
         x = np.concatenate([self._report.kind.line(curve).x for curve in self.curves])
-        ax.update_datalim([(0, 0), (x[x > 0].min() / 10, 0), (1, 1)])
+        low, high = np.transpose(self._window())
+        start = max(x[x > 0].min(initial=high[0]) / 10, low[0])
+        ax.update_datalim([low, (start, low[1]), high])
         ax.autoscale_view()
-
-    def _user_styles(self, keywords: Style) -> list[Style]:
-        """Check the user's style for each listed curve. Colours may be a list."""
-        report = self._report
-        style = full_names(keywords, sample := Line2D([], []), "a line")
-        style.pop("label", None)
-        colors, styles = style.get("color"), [style] * max(len(report.listed), 1)
-        if np.iterable(colors) and not (
-            isinstance(colors, str) or is_color_like(colors)
-        ):
-            colors = list(style.pop("color"))
-            # An average over the listed classes may stay in ink.
-            needed = sum(
-                one.role == "plain" or report.of_folds for one in report.listed
-            )
-            if len(colors) < needed:
-                raise ValueError(
-                    f"color must be one colour, or a list with one for each of the "
-                    f"{needed} curves. Got {len(colors)}."
-                )
-            styles[: len(colors)] = [style | {"color": color} for color in colors]
-        return [checked_style(own, sample, "a line") for own in styles]
-
-    def _leads(self, given: str | None) -> list[str]:
-        """Name each listed curve. The call's name replaces a lone curve's."""
-        listed, leads = self._report.listed, []
-        is_alone = len(listed) == 1 and given is not None and not self._has_classes
-        for series in listed:
-            own = "" if is_alone else series.curve.name or ""
-            own, from_data = (
-                own.removesuffix(series.from_data),
-                literal(series.from_data),
-            )
-            own = with_math(own) + from_data
-            if given is not None and not own.startswith(f"{with_math(given)}, "):
-                own = ", ".join(filter(None, [with_math(given), own]))
-            remarks = ", ".join(series.curve._remarks)
-            leads.append(
-                f"{own} ({remarks})" if own and remarks else own or remarks.capitalize()
-            )
-        return leads
-
-    @property
-    def _has_classes(self) -> bool:
-        """Whether the figure has classes too many to list."""
-        return self._report.series[0].role == "faint" and not self._report.of_folds
 
     def _draw_lines(self, canvas: Canvas, styles: list[Style]) -> None:
         report, self.lines_, n_listed = self._report, [], 0
@@ -335,22 +327,6 @@ class CurveDisplay(ABC, Generic[C]):
                 n_listed += 1
             self.lines_.append(line)
         self.line_ = self.lines_[report.series.index(report.main)]
-
-    def _label_lines(self, canvas: Canvas, leads: list[str], digits: int) -> None:
-        report, lines = (
-            self._report,
-            dict(zip(self._report.series, self.lines_, strict=True)),
-        )
-        faint = [series for series in report.series if series.role == "faint"]
-        if self._has_classes:
-            text = wording.class_range([one.statistics for one in faint], digits)
-            canvas.entry(self.lines_[0], literal(text))
-        for series, lead in zip(report.listed, leads, strict=True):
-            _label_line(canvas, lines[series], series, lead, digits)
-        if report.of_folds:  # one of each colour is enough for the key
-            by_color = {lines[one].get_color(): lines[one] for one in faint}
-            canvas.explain(list(by_color.values()), "Single folds")
-        _name_positive_classes(canvas)
 
     def _draw_marks(self, canvas: Canvas, digits: int) -> None:
         report, self.marks_, labels = self._report, [], []
@@ -372,13 +348,14 @@ class CurveDisplay(ABC, Generic[C]):
         self.mark_labels_ = canvas.label_points(labels)
         for label, color in zip(self.mark_labels_, colors, strict=True):
             label.set_color(color)
-            mpl.artist.setp(label.arrow_patch, color=color)
+            if label.arrow_patch:
+                label.arrow_patch.set_color(color)
         is_model = all(mark.rule == "model" for s in report.series for mark in s.marks)
         canvas.explain(self.marks_, "Operating point" if is_model else "Threshold")
 
     def _draw_fills(self, canvas: Canvas) -> None:
         report = self._report
-        alpha = 0.35 if len(report.series) > 1 else 0.5  # fainter among other curves
+        alpha = 0.35 if len(report.listed) > 1 else 0.5  # fainter among other curves
         self.bands_ = [
             canvas.band(*series.band, line.get_color(), alpha=alpha)
             for series, line in zip(report.series, self.lines_, strict=True)
@@ -389,20 +366,36 @@ class CurveDisplay(ABC, Generic[C]):
         canvas.explain(self.bands_, "Spread (± 1 SD)" if report.of_folds else text)
 
 
+def _user_styles(report: Report[C], keywords: Style) -> list[Style]:
+    """Check the user's style for each listed curve. Its colour may be a list."""
+    style = full_names(keywords, sample := Line2D([], []), "a line")
+    style.pop("label", None)
+    color, styles = style.get("color", ""), [style] * max(len(report.listed), 1)
+    if np.iterable(color) and not isinstance(color, str) and not is_color_like(color):
+        colors = list(style.pop("color"))
+        # An average over the listed classes may stay in ink.
+        needed = sum(one.role == "plain" or report.of_folds for one in report.listed)
+        if len(colors) < needed:
+            raise ValueError(
+                "color must be one colour, or a list with one for each of the "
+                f"{needed} curves. Got {len(colors)}."
+            )
+        styles[: len(colors)] = [style | {"color": own} for own in colors]
+    return [checked_style(own, sample, "a line") for own in styles]
+
+
 def _line_style(
     canvas: Canvas, report: Report[C], series: Series[C], user: Style
 ) -> Style:
     """Style the next line, in a look that no earlier curve has."""
     style, width = canvas.next_look().line, mpl.rcParams["lines.linewidth"]
-    if n_faint := sum(one.role == "faint" for one in report.series):
+    if report.of_folds or report.has_faint_classes:
         # Folds, or very many classes, are paler and thinner copies of their average.
         # The more folds there are, the paler they get, and they lie under the band.
         bold = style | {"linewidth": 1.3 * width} | user
-        strength = min(0.6, 1.5 / n_faint**0.5) if report.of_folds else 0.6
-        pale, thin = (
-            canvas.fade(bold["color"], max(strength, 0.2)),
-            0.35 * bold["linewidth"],
-        )
+        strength = np.clip(1.8 / len(report.series) ** 0.5, 0.25, 0.6)
+        pale = canvas.fade(bold["color"], strength if report.of_folds else 0.6)
+        thin = 0.35 * bold["linewidth"]
         faint = {"color": pale, "linewidth": thin, "linestyle": "-", "zorder": 1.5}
         return faint if series.role == "faint" else bold
     if series.role == "average":  # It takes the solid line, and lies under the classes.
@@ -413,57 +406,7 @@ def _line_style(
     return style | user
 
 
-def _label_line(
-    canvas: Canvas, line: Line2D, series: Series[C], lead: str, digits: int
-) -> None:
-    """Give a line its entry, in wordings that get ever narrower."""
-    curve, statistics = series.curve, series.statistics
-    remember(canvas.ax, "curve", line, (curve.level, curve._positive))
-    # One note explains all brackets, so only curves of the first level may lean on it.
-    level = next(iter(recall(canvas.ax, "curve").values()))[0]
-    is_terse = level == curve.level and any(one.interval for one in statistics)
-    note = f"In brackets: {wording.percent(level)} CI" if is_terse else ""
-    full, terse = (
-        [*map(literal, wording.summaries(statistics, curve.level, digits, short))]
-        for short in (False, is_terse)
-    )
-    forms = [(full, ": ", "; "), (terse, ": ", "; "), (terse, ": ", "\n")]
-    forms += [(full, "\n", "\n"), (terse, "\n", "\n")]
-    texts = [
-        after_name.join(filter(None, [lead, between.join(parts)])) or "Model"
-        for parts, after_name, between in forms
-    ]
-    notes = [note * (parts is terse) for parts, _, _ in forms]
-    canvas.entry(line, [*map(legend_label, texts)], notes=notes)
-
-
-def _name_positive_classes(canvas: Canvas) -> None:
-    """Keep one note of the positive classes on the Axes, in the order of the curves."""
-    names = [name for _, name in recall(canvas.ax, "curve").values() if name]
-    for note in recall(canvas.ax, "positive"):
-        note.remove()
-    if names:
-        text = f"Positive class: {names[0]}"
-        if len(set(names)) > 1:
-            text = f"Positive classes: {', '.join(names)}"
-        remember(canvas.ax, "positive", canvas.note([text]))
-
-
 def _check_given(X: Rows, y: Vector, call: str) -> None:
     if X is None or y is None:
         missing = "X" if X is None else "y"
         raise TypeError(f"An estimator needs X and y. Got no {missing}: {call}.")
-
-
-def _by_name(
-    given: object, argument: str, name: str | None
-) -> dict[str | None, object]:
-    if not isinstance(given, Mapping):
-        return {name: given}
-    named: dict[str | None, object] = {str(key): value for key, value in given.items()}
-    if not named or len(named) < len(given):
-        raise ValueError(
-            f"A dict as {argument} must hold at least one model, each under its own "
-            f"name. Got the names {list(given)}."
-        )
-    return named

@@ -160,13 +160,15 @@ def plot_roc(
     by : column of X, or array-like of shape (n,), optional
         Draw one curve for each of its values.
     response_method : {"auto", "predict_proba", "decision_function"}, default="auto"
-        Where an estimator's scores come from. "auto" takes the first that it has.
+        Where an estimator's scores come from. "auto" takes the first that it has,
+        but ``decision_function`` where probabilities have rounded to 1.
     average : {"macro", "weighted", "micro", None}, default="macro"
         How the curves of more than two classes are averaged, as in
         :func:`sklearn.metrics.roc_auc_score`.
     classes : sequence, optional
         The class of each column of scores. By default a frame's columns, if they are
-        the labels, and otherwise the sorted labels. An estimator's ``classes_`` wins.
+        the labels, and otherwise the sorted labels, unless the rows contradict that.
+        An estimator's ``classes_`` wins if ``y`` shares them.
     class_names : sequence or dict, optional
         What the legend calls the classes, in class order or by label.
     ci : {"auto", "logit", "delong", None}, default="auto"

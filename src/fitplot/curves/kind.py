@@ -47,9 +47,9 @@ class Curve:
     _samples: Sequence[Sample] = field(default=(), repr=False)
     _by_size: bool = field(default=False, repr=False)  # is how classes are averaged
     _sign: int = field(default=1, repr=False)  # turns scores back into the user's
-    # What a figure must tell: a positive class that is not plain, and such as weights.
+    # What a figure calls the positive class: "" for a plain 1, None among all classes.
     _positive: str | None = field(default=None, repr=False)
-    _remarks: Sequence[str] = field(default=(), repr=False)
+    _remarks: Sequence[str] = field(default=(), repr=False)  # such as "weighted rows"
 
     def __repr__(self) -> str:
         shown = {f.name: getattr(self, f.name) for f in fields(self) if f.repr}
@@ -170,7 +170,7 @@ class Kind(BaseOptions, ABC, Generic[C]):
         """List further numbers, which only the table shows."""
         return []
 
-    def bounds(self, curve: C) -> Bounds:
+    def bounds(self, curve: C) -> Bounds | None:
         """Compute the confidence band that `band` asks for."""
         raise NotImplementedError
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from fitplot._core.labels import as_text, listing, read_class_names
 from fitplot._core.messages import warn
+from fitplot._core.names import Description
 from fitplot._core.options import Keywords
 from fitplot._core.types import Array, Bools
 from fitplot.curves.intervals import why_no_inference
@@ -42,6 +43,11 @@ class Report(Generic[C]):
     kind: Kind[C]
     series: list[Series[C]]
     of_folds: bool = False
+    model: Description | None = None  # of a lone estimator that was given no name
+
+    @property
+    def has_faint_classes(self) -> bool:
+        return self.series[0].role == "faint" and not self.of_folds
 
     @property
     def listed(self) -> list[Series[C]]:
@@ -66,15 +72,19 @@ def report_models(
     kind: Kind[C],
     models: Mapping[str | None, ScoredRows],
     subgroups: Mapping[str, Bools],
+    name: str | None,
 ) -> Report[C]:
-    """One curve a model and subgroup, or one a class for a lone multi-class model."""
+    """One curve a model and subgroup, or one a class for a lone multi-class model.
+
+    The call's `name` is that of a curve which has no other.
+    """
     first = next(iter(models.values()))
     if len(models) == 1 and first.pos_label is None and not subgroups:
         return _report_classes(kind, first)
     series, rows = [], []
     for model, scored in models.items():
         for subgroup, own in scored.split(subgroups).items():
-            one = _model_series(kind, own, _joined(model, subgroup))
+            one = _model_series(kind, own, _joined(model, subgroup) or name)
             series.append(replace(one, from_data=subgroup))
             rows.append(own)
     _add_extras(kind, series, rows, len(subgroups))
@@ -156,7 +166,7 @@ def _describe(curve: C, kind: Kind[C], rows: ScoredRows, name: str | None) -> No
     if label is not None:
         is_plain = label == 1 and set(labels) == {0, 1}
         names = read_class_names(kind.class_names, labels)
-        curve._positive = names.get(label, None if is_plain else as_text(label))
+        curve._positive = names.get(label, "" if is_plain else as_text(label))
 
 
 def _with_intervals(kind: Kind[C], curve: C) -> C:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from fitplot._core.data import Data, check_length, read_table
-from fitplot._core.labels import as_text
-from fitplot._core.types import Bools, Ints
-from fitplot._core.view.slicing import levels_of
+from fitplot._core.scale import Scale
+from fitplot._core.types import Bools, Floats
 from fitplot.curves.kind import C, Kind
+
+_MOST_SUBGROUPS = 30
 
 
 def read_subgroups(data: Data, kind: Kind[C]) -> dict[str, Bools]:
@@ -23,9 +24,16 @@ def read_subgroups(data: Data, kind: Kind[C]) -> dict[str, Bools]:
         )
     column = table.position(kind.by, "by") if is_column else 0
     check_length("by", table.n_rows, data.y_name, data.n_rows)
-    levels = levels_of(table, column, "by")
-    codes = Data(None, table.column(column)).codes_in(list(levels))
-    if missing := np.count_nonzero(codes < 0):
+    if len(levels := table.levels(column)) > _MOST_SUBGROUPS:
+        raise ValueError(
+            f"by must have at most {_MOST_SUBGROUPS} values. Got {len(levels):,}. Cut "
+            "a measurement into a few ranges first."
+        )
+    if hasattr(dtype := getattr(kind.by, "dtype", None), "ordered"):  # of pandas
+        levels.sort(key=list(getattr(dtype, "categories", levels)).index)
+    scale = Scale(levels=tuple(levels))
+    codes = scale.encode(table.column(column))
+    if missing := np.count_nonzero(np.isnan(codes)):
         raise ValueError(
             f"by must have a value for every row. Got {missing} missing of "
             f"{data.n_rows}. Drop those rows, or give them a level such as 'unknown'."
@@ -35,12 +43,12 @@ def read_subgroups(data: Data, kind: Kind[C]) -> dict[str, Bools]:
     # A bare 0 or True would tell a reader nothing.
     heading = f"{table.name(column)} = " if is_column or table.is_named else ""
     return {
-        level if isinstance(level, str) else heading + as_text(level): codes == k
-        for k, level in enumerate(levels)
+        name if isinstance(levels[k], str) else heading + name: codes == k
+        for k, name in enumerate(scale.names)
     }
 
 
-def _check_independent(data: Data, codes: Ints) -> None:
+def _check_independent(data: Data, codes: Floats) -> None:
     units = data.units
     if len(np.unique(units * (codes.max() + 1) + codes)) > units.max() + 1:
         raise ValueError(

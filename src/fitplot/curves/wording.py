@@ -3,29 +3,63 @@
 from collections.abc import Mapping, Sequence
 from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from itertools import product
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from fitplot.curves.kind import Curve, Statistic
 from fitplot.curves.marks import Mark, nearest_scores
 
+# "AUC 0.88 (95% CI 0.84–0.92)", "AUC 0.88 (0.84–0.92)", or "0.88 (0.84–0.92)".
+Form = Literal["full", "terse", "bare"]
 
-def summaries(
-    statistics: Sequence[Statistic], level: float, digits: int, is_terse: bool
-) -> list[str]:
-    """Word each statistic. Terse words leave it to a note to explain the brackets."""
-    texts = []
+
+class Layout(NamedTuple):
+    """How short an entry is, and where it breaks its lines."""
+
+    form: Form
+    after_name: str = ": "
+    between: str = "; "  # statistics
+    before_test: str = ", "
+
+
+LAYOUTS = [  # the best first
+    Layout("full"),
+    Layout("terse"),
+    Layout("terse", between="\n"),
+    Layout("full", "\n", "\n"),
+    Layout("terse", "\n", "\n"),
+    Layout("terse", "\n", "\n", ",\n"),
+    Layout("bare"),
+]
+
+
+def summary(
+    statistics: Sequence[Statistic], level: float, digits: int, layout: Layout
+) -> str:
+    """Word each statistic, with its interval and its test."""
+    texts, form = [], layout.form
     for one in statistics:
-        text = f"{one.label} {_number(one.estimate, digits)}"
+        text = f"{one.label} " * (form != "bare") + _number(one.estimate, digits)
         if one.interval is not None:
             low, high = (_number(bound, digits) for bound in one.interval)
-            meaning = "" if is_terse else f"{percent(level)} CI "
+            meaning = f"{percent(level)} CI " * (form == "full")
             # A dash beside a minus sign would be hard to read.
             text += f" ({meaning}{low}{' to ' if one.interval[0] < 0 else '–'}{high})"
         elif one.deviation is not None:
             text += f" (SD {one.deviation:.{digits}f})"
-        texts.append(text + _test(one))
-    return texts
+        texts.append(layout.before_test.join(filter(None, [text, _test(one)])))
+    return layout.between.join(texts)
+
+
+def note(statistics: Sequence[Statistic], level: float, form: Form) -> str:
+    """Say what a short form leaves out."""
+    brackets = f"{percent(level)} CI"
+    if form == "bare" and statistics:
+        labels = (s.label + f" ({brackets})" * bool(s.interval) for s in statistics)
+        return f"Legend: {'; '.join(labels)}"
+    is_needed = form == "terse" and any(one.interval for one in statistics)
+    return f"In brackets: {brackets}" * is_needed
 
 
 def class_range(statistics: Sequence[Sequence[Statistic]], digits: int) -> str:
@@ -51,16 +85,16 @@ def _test(statistic: Statistic) -> str:
     if statistic.comparison is None:
         return ""
     if statistic.comparison == "reference":
-        return ", reference"
+        return "reference"
     pvalue = statistic.comparison.pvalue
-    return ", p < 0.001" if pvalue < 0.001 else f", p = {pvalue:.3f}"
+    return "p < 0.001" if pvalue < 0.001 else f"p = {pvalue:.3f}"
 
 
 def _rule(mark: Mark, curve: Curve, digits: int) -> str:
     rule = mark.rule
     if isinstance(rule, Mapping):
         ((name, target),) = rule.items()
-        reason = f"{name} ≥ {percent(target)}"
+        reason = f"{name[:4]}. ≥ {percent(target)}"
     elif not isinstance(rule, str):
         return _threshold(mark, curve, 6)
     elif rule == "model":
@@ -90,6 +124,8 @@ def _threshold(mark: Mark, curve: Curve, digits: int) -> str:
 
 def _number(value: float, digits: int) -> str:
     """Round, but add digits rather than print a value below 1 as 1."""
+    if np.isnan(value):
+        return "undefined"
     while value < 1 <= float(f"{value:.{digits}f}"):
         digits += 1
     return f"{value:z.{digits}f}".replace("-", "−")
