@@ -1,18 +1,19 @@
 """From an estimator and data to a Boundary."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fitplot._core.data import Data
-from fitplot._core.labels import listing
-from fitplot._core.model import Model
-from fitplot._core.model.classifier import MOST_LABELS, Classifier, known_classes
+from fitplot._core.held_out import HeldOut, read_test
+from fitplot._core.labels import Classes, listing
+from fitplot._core.model import Model, is_a
+from fitplot._core.model.classifier import Classifier, read_labelled
 from fitplot._core.options import BaseOptions
-from fitplot._core.sampling import sample_rows
+from fitplot._core.sampling import sample_by_class
 from fitplot._core.scale import FREE, AxisState, Scale
 from fitplot._core.types import (
     AskedLimits,
@@ -21,25 +22,36 @@ from fitplot._core.types import (
     Features,
     Floats,
     Ints,
+    Label,
     Points,
     Rows,
     Vector,
 )
 from fitplot._core.view import View, placed_rows
 from fitplot._core.view.projection import Projection, choose_projection
-from fitplot._core.view.slicing import choose_slice, make_slice
+from fitplot._core.view.slicing import choose_slice, has_levels, levels_at, make_slice
 from fitplot.boundary import overlays
 from fitplot.boundary.regions import MOST_RESOLUTION, Partition, find_regions
-from fitplot.boundary.result import Boundary
+from fitplot.boundary.result import Boundary, Markers, Shapes
 
 Method = Literal["contourf", "contour", "analytic"]
 ProjectionName = Literal["discriminant", "pca", None]
 
-_MOST_ROWS = 10_000  # that the model is asked about
-_JUDGED_ROWS = 2000  # that stand for them if there are more
-_GUIDING_ROWS = 1000  # that guide the tracing, where not all of them do
-_MOST_FRACTIONAL_LABELS = 20
+_MOST_ROWS = 10_000  # that the model is asked about, as many of each class of y
+_MOST_UNLABELLED_ROWS = 200_000  # where only its answers can reveal a rare class
+_GUIDING_ROWS = 1000  # that guide the tracing of a slice or a plane
 _LANE = 0.07  # between the classes' rows, under the probabilities along one feature
+_POLYNOMIAL_MODELS = ("GaussianNB", "QuadraticDiscriminantAnalysis", "SVC", "NuSVC")
+_POLYNOMIAL_STEPS = ("StandardScaler", "RobustScaler", "PCA", "PolynomialFeatures")
+
+
+class PlacedRows(NamedTuple):
+    """X and y, or the test rows, in the picture."""
+
+    data: Data
+    points: Points
+    placed: Ints  # the rows that have coordinates, which set the window
+    shown: Ints  # those of them that have the levels which `at` names
 
 
 @dataclass(frozen=True)
@@ -57,6 +69,8 @@ class Options(BaseOptions):
     levels: ArrayLike | None = None
     margins: bool = False
     errors: bool = False
+    classes: Classes = None
+    test: HeldOut = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -96,6 +110,8 @@ def compute_boundary(
     levels: ArrayLike | None = None,
     margins: bool = False,
     errors: bool = False,
+    classes: Classes = None,
+    test: HeldOut = None,
 ) -> Boundary:
     """Compute a classifier's regions and borders, without drawing them.
 
@@ -116,87 +132,85 @@ def compute_boundary(
     >>> list(boundary.borders), boundary.exact
     ([(0, 1), (1, 2)], True)
     """
-    return compute_for_axes(estimator, X, y, Options.split(locals())[0])
+    options = Options.split(locals())[0]
+    if isinstance(estimator, Mapping):
+        raise TypeError(
+            "estimator must be one model here. Got a dict. Call compute_boundary for "
+            "each, or pass the dict to plot_boundary."
+        )
+    return compute_for_axes([estimator], X, y, options)[0]
 
 
 def compute_for_axes(
-    estimator: Estimator,
+    estimators: Sequence[Estimator],
     X: Rows,
     y: Vector,
     options: Options,
     states: Sequence[AxisState] = (FREE, FREE),
     shown: View | None = None,
-) -> Boundary:
-    """Compute for an Axes in these `states`, where a view may be `shown` already."""
-    model, data = _read(estimator, X, y)
-    view = _choose_view(model, data, options, shown)
-    points = view.locate(data.X)
-    rows = placed_rows(points, view.names)
-    placed = points if len(rows) == len(points) else points[rows]
-    view = view.framed(placed, (options.xlim, options.ylim), states)
-    classifier = Classifier.sampled(model, view, data, rows)
-    if len(view.names) == 1:
-        heights, scale = _lanes(classifier, data, options.ylim, states[1])
-        view = replace(view, scales=(*view.scales, scale))
-        points = np.column_stack([points, heights])
-    extras = _overlays(classifier, view, data, rows, options)
-    partition, agreement = _judged_regions(classifier, view, data, points, options)
+) -> list[Boundary]:
+    """Compute for an Axes in these `states`, where a view may be `shown` already.
 
-    # The codes are in the order in which the labels were met; users get class order.
-    labels, classes, rule = classifier.labels, classifier.classes(), partition.rule
-    ranks = [classes.index(label) for label in labels]
-    regions = {ranks[code]: region for code, region in partition.regions.items()}
-    borders = {
-        tuple(sorted([ranks[a], ranks[b]])): border
-        for (a, b), border in partition.borders.items()
-    }
-    scored = [labels[code] for code in rule.codes] if rule else []
+    All models get the view and the window that are chosen for the first.
+    """
+    inputs = [_read(estimator, X, y, options.classes) for estimator in estimators]
+    model, data = inputs[0]
+    view = _choose_view(model, data, options, shown)
+    levels = levels_at(model, data.X, options.at)
+    train = _place(view, data, levels)
+    held_out = read_test(options.test, model, data.X)
+    held_out = held_out and read_labelled(model, held_out, options.classes)
+    sets = [train, _place(view, held_out, levels)] if held_out else [train]
+    placed = np.vstack([own.points[own.placed] for own in sets])
+    view = view.framed(placed, (options.xlim, options.ylim), states)
+    classifiers = [Classifier.sampled(m, view, own, train.placed) for m, own in inputs]
+    if len(view.names) == 1:
+        view, sets = _in_lanes(classifiers[0], view, sets, options.ylim, states[1])
+    return [_boundary(classifier, view, sets, options) for classifier in classifiers]
+
+
+def _boundary(
+    classifier: Classifier, view: View, sets: list[PlacedRows], options: Options
+) -> Boundary:
+    extras = _overlays(classifier, view, sets, options)
+    partition, agreement, by_code = _judged_regions(classifier, view, sets[0], options)
+    labels, classes = classifier.labels, _classes(classifier, sets)
+    by_label = {labels[code]: share for code, share in by_code.items()}
+    rule, is_pair = partition.rule, partition.rule and len(partition.rule.codes) == 2
     return Boundary(
-        regions={classes[k]: regions[k] for k in sorted(regions)},
-        borders={(classes[a], classes[b]): borders[a, b] for a, b in sorted(borders)},
+        *Shapes.of(partition, labels, classes),
         xlim=view.scales[0].limits,
         ylim=view.scales[1].limits,
-        points=points,
+        points=sets[0].points,
         held=dict(view.held),
         agreement=agreement,
+        class_agreement={k: by_label[k] for k in classes if k in by_label},
         exact=partition.exact,
-        polynomial=rule.between(0, 1).terms() if rule and len(scored) == 2 else None,
+        polynomial=rule.between(0, 1).terms() if rule and is_pair else None,
         _view=view,
         _classes=classes,
-        _codes=None if y is None else data.codes_in(classes),
+        _markers=_markers(view, sets, classes),
+        _model_name=classifier.model.name,
         _is_filled=options.method == "contourf" or options.shade,
         _overlays=extras,
         _rule=rule,
-        _rule_labels=scored,
+        _labels=labels,
+        _is_rule_global=_is_polynomial_everywhere(classifier.model, view, options),
         _no_equation=partition.no_equation,
     )
 
 
-def _read(estimator: Estimator, X: Rows, y: Vector) -> tuple[Model, Data]:
-    """Refuse a regressor, a continuous y, and labels that are not the model's."""
+def _read(
+    estimator: Estimator, X: Rows, y: Vector, classes: Classes
+) -> tuple[Model, Data]:
+    """Refuse a regressor and a continuous y."""
     model = Model(estimator)
     if model.kind == "regressor":
         raise TypeError(
             f"estimator must predict classes. Got the regressor {model.name}. Use "
             "plot_regression to draw its fit."
         )
-    data, known = Data.read(model.read_table(X), y), known_classes(model)
-    unknown = set(data.labels) - set(known)
-    if model.classes and len(unknown) == len(data.labels) == len(known) > 1:
-        raise ValueError(
-            f"y must use the model's labels, {listing(known)}. Got "
-            f"{listing(data.labels)}. Pass y as it was in the fit, and name the "
-            "classes with class_names=."
-        )
-    is_fractional = any(isinstance(label, float) and label % 1 for label in unknown)
-    most = _MOST_FRACTIONAL_LABELS if is_fractional else max(100, data.n_rows // 3)
-    if len(unknown) > min(most, MOST_LABELS):
-        raise ValueError(
-            f"y must hold class labels. Got {len(unknown)} different values that the "
-            "model does not list as classes. For a continuous target, use "
-            "plot_regression."
-        )
-    return model, data
+    return model, read_labelled(model, Data.read(model.read_table(X), y), classes)
 
 
 def _choose_view(
@@ -213,7 +227,9 @@ def _choose_view(
     elif kind is None:
         view = None if features is None else choose_slice(model, table, features, at)
         if view is None or view.names == shown.names:
-            return view or make_slice(table, shown.columns[: len(shown.names)], at)
+            return view or make_slice(
+                model, table, shown.columns[: len(shown.names)], at
+            )
     raise ValueError(
         f"ax already shows X along {listing(shown.names)}. Got features={features!r}, "
         f"projection={kind!r} and at={at!r}, which would put its rows elsewhere. Leave "
@@ -221,24 +237,52 @@ def _choose_view(
     )
 
 
-def _lanes(
-    classifier: Classifier, data: Data, ylim: AskedLimits, state: AxisState
-) -> tuple[Floats, Scale]:
+def _place(view: View, data: Data, levels: dict[int, object]) -> PlacedRows:
+    points = view.locate(data.X)
+    placed = placed_rows(points, view.names)
+    return PlacedRows(data, points, placed, placed[has_levels(data.X, levels)[placed]])
+
+
+def _classes(classifier: Classifier, sets: list[PlacedRows]) -> list[Label]:
+    """List the classes, and then any labels that only the test rows have."""
+    return list(dict.fromkeys([*classifier.classes(), *sets[-1].data.labels]))
+
+
+def _in_lanes(
+    classifier: Classifier,
+    view: View,
+    sets: list[PlacedRows],
+    ylim: AskedLimits,
+    state: AxisState,
+) -> tuple[View, list[PlacedRows]]:
     """Along one feature, give each class's rows a height, and frame those heights."""
-    classes, has_curves = classifier.classes(), classifier.probability is not None
+    classes, has_curves = _classes(classifier, sets), classifier.probability is not None
     lanes = np.arange(len(classes), dtype=float)
     if has_curves and len(classes) > 2:
         lanes = -_LANE * (lanes + 1)
     limits = (lanes.min() - _LANE, 1 + _LANE) if has_curves else (-0.5, lanes[-1] + 0.5)
-    heights = np.append(lanes, lanes.mean())[data.codes_in(classes)]  # -1: no label
-    return heights, Scale().framed(heights, ylim, AxisState(state.fixed or limits), "y")
+    scale = Scale().framed(lanes, ylim, AxisState(state.fixed or limits), "y")
+    heights = np.append(lanes, lanes.mean())  # the code -1 is for no label
+    return replace(view, scales=(*view.scales, scale)), [
+        own._replace(points=np.c_[own.points, heights[own.data.codes_in(classes)]])
+        for own in sets
+    ]
+
+
+def _markers(view: View, sets: list[PlacedRows], classes: list[Label]) -> Markers:
+    x, y = np.vstack([own.points for own in sets]).T
+    xy = np.column_stack([view.scales[0].spread(x), view.scales[1].spread(y, 1)])
+    codes = np.concatenate([own.data.codes_in(classes) for own in sets])
+    data, rows = sets[0].data, sets[0].shown
+    test_rows = data.n_rows + sets[1].shown if len(sets) > 1 else rows[:0]
+    return Markers(xy, codes, rows[:0] if data.y is None else rows, test_rows)
 
 
 def _overlays(
-    classifier: Classifier, view: View, data: Data, rows: Ints, options: Options
+    classifier: Classifier, view: View, sets: list[PlacedRows], options: Options
 ) -> overlays.Overlays:
     """Compute what was asked for besides the regions."""
-    model, found = classifier.model, overlays.Overlays()
+    model, found, data = classifier.model, overlays.Overlays(), sets[0].data
     probability = overlays.probabilities(classifier, view)
     score = overlays.scores(classifier, view)
     if options.shade:
@@ -247,32 +291,70 @@ def _overlays(
         found.levels = overlays.probability_lines(model, probability, options.levels)
     if options.margins:
         found.margins = overlays.margin_lines(model, score)
-        found.support_rows = overlays.support_rows(model, view, data, rows)
+        found.support_rows = overlays.support_rows(model, view, data, sets[0].shown)
     if options.errors:
-        found.error_rows = overlays.error_rows(classifier, view, data, rows)
+        each = (overlays.error_rows(classifier, view, s.data, s.shown) for s in sets)
+        found.error_rows = np.concatenate(
+            [rows + k * data.n_rows for k, rows in enumerate(each)]
+        )
     if len(view.names) == 1 and probability:
         found.curves = probability.along_x()
     return found
 
 
 def _judged_regions(
-    classifier: Classifier, view: View, data: Data, points: Points, options: Options
-) -> tuple[Partition, float]:
-    """Find the regions, and the share of rows that lie in that of their prediction."""
-    in_view = np.flatnonzero(view.contains(points))
-    are_few = len(in_view) <= _MOST_ROWS
-    all_guide = view.is_whole and are_few
-    rows = in_view if all_guide else sample_rows(in_view, _GUIDING_ROWS)
-    partition = find_regions(
-        classifier,
-        view,
-        points[rows],
-        options.method,
-        options.resolution,
-    )
-    codes = partition.codes
-    if not all_guide:  # another sample, since the guiding rows would flatter it
-        rows = in_view if are_few else sample_rows(in_view, _JUDGED_ROWS, seed=1)
+    classifier: Classifier, view: View, train: PlacedRows, options: Options
+) -> tuple[Partition, float, dict[int, float]]:
+    """Find the regions, and the share of rows that lie in that of their prediction.
+
+    The share comes for all rows, and by the code that is predicted.
+    """
+    data, points = train.data, train.points
+    in_view = train.shown[view.contains(points)[train.shown]]
+    how = options.method, options.resolution
+    if view.is_whole and len(in_view) <= _MOST_ROWS:
+        rows = guides = in_view
+        partition = find_regions(classifier, view, points[guides], *how)
+        codes = partition.codes
+    else:
+        most = _MOST_UNLABELLED_ROWS if data.y is None else _MOST_ROWS
+        rows = sample_by_class(in_view, data.codes[in_view], most)
         codes = classifier.codes_of(view, data.X, rows)
+        most = _MOST_ROWS // 2 if view.is_whole else _GUIDING_ROWS
+        guides = sample_by_class(rows, codes, most)
+        partition = find_regions(classifier, view, points[guides], *how)
+    if not len(rows):
+        return partition, np.nan, {}
     holds = partition.holds(points[rows], codes)
-    return partition, float(holds.mean()) if len(rows) else np.nan
+    weights = _sampling_weights(data.codes + 1, in_view, rows, guides)
+    by_code = {
+        code: float(np.average(holds[codes == code], weights=weights[codes == code]))
+        for code in np.unique(codes[codes >= 0]).tolist()
+    }
+    return partition, float(np.average(holds, weights=weights)), by_code
+
+
+def _sampling_weights(strata: Ints, every: Ints, rows: Ints, guides: Ints) -> Floats:
+    """Tell how many of `every` row each of `rows` stands for.
+
+    A guide stands only for itself, since the regions were fitted to it.
+    """
+    total, sampled, guiding = (
+        np.bincount(strata[own], minlength=strata.max() + 1)
+        for own in (every, rows, guides)
+    )
+    by_stratum = (total - guiding) / np.maximum(sampled - guiding, 1)
+    return np.where(np.isin(rows, guides), 1, by_stratum[strata[rows]])
+
+
+def _is_polynomial_everywhere(model: Model, view: View, options: Options) -> bool:
+    """Whether a polynomial rule, if there is one, gives the picture in any window."""
+    has_overlays = options.shade or options.margins or options.levels is not None
+    return (
+        model.follows_conventions
+        and (hasattr(model.final, "coef_") or is_a(model.final, *_POLYNOMIAL_MODELS))
+        and all(is_a(step, *_POLYNOMIAL_STEPS) for step in model.steps)
+        and view.is_affine
+        and len(view.names) == 2
+        and not has_overlays
+    )

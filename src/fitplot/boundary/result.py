@@ -1,24 +1,56 @@
 """The computed boundary: plain data, with no model and no figure in it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 from numpy.typing import ArrayLike
 from shapely import MultiLineString, MultiPolygon
 
 from fitplot._core.labels import listing
 from fitplot._core.polynomial import Terms, format_equation
-from fitplot._core.types import Column, Ints, Label, Limits, Points, Rows
+from fitplot._core.types import Column, Floats, Ints, Label, Limits, Points, Rows
 from fitplot._core.view import View
 from fitplot.boundary.overlays import Overlays
-from fitplot.boundary.regions import Rule
+from fitplot.boundary.regions import Partition, Rule, extend_regions
+
+
+class Markers(NamedTuple):
+    """The rows of X and then any test rows, as they are drawn."""
+
+    xy: Points  # spread out inside a category's levels
+    codes: Ints  # the position of each label among the classes, or -1 if it has none
+    rows: Ints  # those of X that are drawn; none without y
+    test_rows: Ints
+
+
+class Shapes(NamedTuple):
+    """Regions and borders by label, in class order."""
+
+    regions: dict[Label, MultiPolygon]
+    borders: dict[tuple[Label, Label], MultiLineString]
+
+    @classmethod
+    def of(cls, found: Partition, labels: list[Label], classes: list[Label]) -> Self:
+        """Name the codes, which are positions in `labels`."""
+        ranks = [classes.index(label) for label in labels]
+        regions = {ranks[code]: region for code, region in found.regions.items()}
+        borders = {
+            tuple(sorted([ranks[a], ranks[b]])): border
+            for (a, b), border in found.borders.items()
+        }
+        return cls(
+            {classes[k]: regions[k] for k in sorted(regions)},
+            {(classes[a], classes[b]): borders[a, b] for a, b in sorted(borders)},
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Boundary:
     """The regions and borders of a classifier in one window.
 
-    Made by :func:`compute_boundary`. Coordinates are in the units of the axes.
+    Made by :func:`compute_boundary`. Coordinates are in the units of the axes: a
+    category's levels lie at 0, 1, ..., and dates at matplotlib's date numbers.
 
     Attributes
     ----------
@@ -36,8 +68,10 @@ class Boundary:
         The value of each column that is held fixed.
     agreement : float
         The share of the rows in the window that lie in the region of the class which
-        the model predicts for them. Past 10,000 rows it is that of a sample, and
-        with no row in the window it is NaN.
+        the model predicts for them. It is not accuracy. Past 10,000 rows it is
+        estimated from a stratified sample, and with no row in the window it is NaN.
+    class_agreement : dict
+        For each label, ``agreement`` among the rows that are predicted as it.
     exact : bool
         Whether the geometry came from the model's closed form.
     polynomial : dict or None
@@ -65,20 +99,33 @@ class Boundary:
     points: Points
     held: dict[Column, object]
     agreement: float
+    class_agreement: dict[Label, float]
     exact: bool
     polynomial: Terms | None
     _view: View
     _classes: list[Label]  # the model's, and then those that only y has
-    _codes: Ints | None  # each row's position in `_classes`, or -1 if it has no label
+    _markers: Markers
+    _model_name: str
     _is_filled: bool  # unless the display is told otherwise
     _overlays: Overlays
     _rule: Rule | None
-    _rule_labels: list[Label]
+    _labels: list[Label]  # of the rule's codes
+    _is_rule_global: bool  # whether it holds outside the window too
     _no_equation: str  # why there is no rule
 
     def __repr__(self) -> str:
         kind, labels = "exact" if self.exact else "traced", listing(self.regions)
         return f"<Boundary of {labels}: {kind}, agreement {self.agreement:.3g}>"
+
+    def _widened(self, limits: Floats) -> Self | None:
+        """Return the boundary in a wider window, if that takes no model."""
+        if self._rule is None or not self._is_rule_global:
+            return None
+        view = self._view.framed(limits.T, limits.tolist())
+        found = extend_regions(self._rule, view)
+        xlim, ylim = (scale.limits for scale in view.scales)
+        shapes = Shapes.of(found, self._labels, self._classes)._asdict()
+        return replace(self, **shapes, xlim=xlim, ylim=ylim, _view=view)
 
     def to_features(self, points: ArrayLike) -> Rows:
         """Build rows for the estimator from places in the picture.
@@ -108,7 +155,8 @@ class Boundary:
         latex : bool, default=False
             Return LaTeX between dollar signs, which mathtext can draw too.
         digits : int, default=4
-            Significant digits of each coefficient.
+            Significant digits. More are shown, or the features are centred, where the
+            equation as printed would miss the border.
         between : pair of labels, optional
             The two classes, needed if there are more. The left side is positive
             for the second.
@@ -120,7 +168,7 @@ class Boundary:
         """
         if self._rule is None:
             raise ValueError(f"This boundary has no equation: {self._no_equation}.")
-        labels = self._rule_labels
+        labels = [self._labels[code] for code in self._rule.codes]
         given = labels if between is None else between
         pair = list(given) if isinstance(given, Iterable) else []
         if len(pair) != 2 or pair[0] == pair[1] or any(p not in labels for p in pair):
@@ -128,5 +176,5 @@ class Boundary:
                 f"between must be two different classes out of {listing(labels)}. Got "
                 f"{between!r}."
             )
-        terms = self._rule.between(*map(labels.index, pair)).terms()
-        return format_equation(terms, (*self._view.names, "y")[:2], latex, digits)
+        score = self._rule.between(*map(labels.index, pair))
+        return format_equation(score, (*self._view.names, "y")[:2], latex, digits)

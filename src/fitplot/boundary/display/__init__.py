@@ -1,23 +1,41 @@
 """The display of a boundary, and the one call that makes it."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.colorbar import Colorbar
+from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
+from fitplot._core.held_out import HeldOut
+from fitplot._core.labels import Classes, listing
+from fitplot._core.messages import warn
+from fitplot._core.names import by_name
 from fitplot._core.options import shows_options
-from fitplot._core.types import AskedLimits, At, Estimator, Features, Ints, Rows, Vector
+from fitplot._core.types import (
+    AskedLimits,
+    At,
+    Estimator,
+    Features,
+    Floats,
+    Label,
+    Rows,
+    Vector,
+)
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas, shown_view
 from fitplot._draw.legend import check_legend
+from fitplot._draw.memory import recall, remember
 from fitplot._draw.points import Mark, checked_point_style
+from fitplot._draw.shapes import line_vertices, region_path
 from fitplot._draw.style import Marker, Style, checked_style, tint
 from fitplot._draw.text import legend_label, with_math
 from fitplot.boundary.compute import Method, Options, ProjectionName, compute_for_axes
-from fitplot.boundary.display import layers
+from fitplot.boundary.display import layers, shading
 from fitplot.boundary.display.looks import (
     UNLABELLED,
     ByClass,
@@ -40,22 +58,30 @@ class BoundaryDisplay:
 
     Parameters
     ----------
-    boundary : Boundary
-        From :func:`compute_boundary`.
+    boundary : Boundary, or dict of them by name
+        From :func:`compute_boundary`. Several must have the same axes and rows.
 
     Attributes
     ----------
+    boundaries : dict
+        The geometry of each model, by its name.
     boundary : Boundary
-        The geometry.
+        The first of those.
     ax_ : Axes
     figure_ : Figure
     regions_, hatches_ : dict
         A ``PathPatch`` for each label that is filled, or hatched.
+    model_borders_ : dict
+        A ``LineCollection`` for each model, by its name.
     borders_ : LineCollection
+        The first of those.
     points_ : list of PathCollection
         One for each class, or several where classes overlap and are interleaved.
+    test_points_ : list of PathCollection
     shade_ : ScalarMappable or None
-        The scale of the shading, for ``figure.colorbar``.
+        The scale of the shading. Given to ``figure.colorbar``, it makes a bar that
+        takes the place of the default ones.
+    colorbar_ : Colorbar or None
     levels_ : list of ContourSet
     margins_ : LineCollection or None
     support_vectors_, errors_ : PathCollection or None
@@ -63,7 +89,7 @@ class BoundaryDisplay:
         With one feature, a ``Line2D`` for each label whose probability is drawn.
     legend_ : Legend or None
     note_ : Text or None
-        The line that says what is held, and the agreement.
+        What is held, and how many of the first model's predictions are reproduced.
 
     Examples
     --------
@@ -75,8 +101,14 @@ class BoundaryDisplay:
     [0, 1]
     """
 
-    def __init__(self, boundary: Boundary) -> None:
-        self.boundary = boundary
+    def __init__(self, boundary: Boundary | Mapping[str, Boundary]) -> None:
+        self._is_named = isinstance(boundary, Mapping)
+        self.boundaries = (
+            dict(boundary)
+            if isinstance(boundary, Mapping)
+            else {boundary._model_name: boundary}
+        )
+        self.boundary = next(iter(self.boundaries.values()))
 
     def plot(
         self,
@@ -90,36 +122,49 @@ class BoundaryDisplay:
         name: str | None = None,
         legend: bool | str = True,
         note: bool = True,
+        colorbar: bool = True,
         fill_kwargs: Style | None = None,
         line_kwargs: Style | None = None,
         scatter_kwargs: Style | None = None,
     ) -> Self:
         """Draw the stored result. The keywords are those of :func:`plot_boundary`."""
-        boundary, view = self.boundary, self.boundary._view
+        boundary, several = self.boundary, len(self.boundaries) > 1
         axes.check_axes(ax, _CALL)
         check_legend(legend)
         looks = choose_looks(
             boundary._classes, axes.is_dark(ax), colors, markers, hatches, class_names
         )
-        rows = np.flatnonzero(~np.isnan(boundary.points.sum(axis=1)))
         fill_style = checked_style(fill_kwargs, Rectangle((0, 0), 1, 1), "a region")
         line_style = checked_style(line_kwargs, LineCollection([]), "the borders")
-        point_style = checked_point_style(scatter_kwargs, len(boundary.points), rows)
-        label = None if name is None else legend_label(with_math(name))
+        point_style = checked_point_style(
+            scatter_kwargs, len(boundary.points), boundary._markers.rows
+        )
+        if name is not None and several:
+            raise ValueError(
+                f"name is for one model. Got {name!r} and a dict, whose keys are the "
+                "names."
+            )
+        if name is not None:
+            self.boundaries = {name: boundary}
+        is_named = self._is_named or name is not None
+        names = {key: with_math(key) if is_named else None for key in self.boundaries}
 
         self.ax_ = axes.get_axes(ax)
         self.figure_ = self.ax_.get_figure(root=True)
-        canvas, limits = Canvas(self.ax_), (boundary.xlim, boundary.ylim)
-        canvas.frame(limits, boundary.points, _MOST_GAPS)
-        is_filled = boundary._is_filled if fill is None else fill
+        canvas, limits = Canvas(self.ax_, note), (boundary.xlim, boundary.ylim)
+        canvas.frame(limits, boundary._markers.xy, _MOST_GAPS)
+        self._widen_earlier()
+        self.colorbar_: Colorbar | None = None
+        is_filled = boundary._is_filled and not several if fill is None else fill
         self._draw_regions(canvas, looks, fill_style if is_filled else None)
-        points = self._draw_points(canvas, looks, rows, point_style)
-        self.borders_ = canvas.borders(boundary.borders.values(), limits, line_style)
-        canvas.add_model(self.borders_, view)
+        self._draw_shading(canvas, looks, colorbar)
+        points = self._draw_points(canvas, looks, point_style)
+        self._draw_borders(canvas, looks, line_style)
         self._draw_overlays(canvas, looks)
-        self._add_entries(canvas, looks, points, label)
+        self._add_entries(canvas, looks, points, names)
         layers.name_axes(canvas, boundary, looks)
-        self.note_ = layers.write_note(canvas, boundary, name) if note else None
+        models = {names[key]: own for key, own in self.boundaries.items()}
+        self.note_ = layers.write_note(canvas, models, looks) if note else None
         self.legend_ = canvas.legend(len(looks) <= _MOST_ENTRIES and legend)
         return self
 
@@ -138,8 +183,16 @@ class BoundaryDisplay:
         axes.check_axes(ax, _CALL)
         options, style = Options.split(keywords)
         states, shown = axes.axis_states(ax), shown_view(ax)
-        boundary = compute_for_axes(estimator, X, y, options, states, shown)
-        display = cls(boundary).plot(ax, **style)
+        models = by_name(estimator, "estimator")
+        marks = options.shade or options.margins or options.errors
+        if len(models) > 1 and (marks or options.levels is not None):
+            raise ValueError(
+                "shade, levels, margins and errors show one model. Got a dict of "
+                f"{len(models)}. Give each model an Axes of its own."
+            )
+        found = compute_for_axes([*models.values()], X, y, options, states, shown)
+        boundary, named = found[0], dict(zip(map(str, models), found, strict=True))
+        display = cls(boundary if None in models else named).plot(ax, **style)
         asked, limits = (options.xlim, options.ylim), (boundary.xlim, boundary.ylim)
         axes.obey_limits(display.ax_, asked, limits)
         return display
@@ -153,33 +206,93 @@ class BoundaryDisplay:
             if look.hatch:
                 self.hatches_[label] = canvas.hatch(region, look.color, look.hatch)
 
+    def _draw_shading(self, canvas: Canvas, looks: Looks, colorbar: bool) -> None:
+        self.shade_ = None
+        if (grid := self.boundary._overlays.shading) and self.regions_:
+            self.shade_ = shading.draw_shading(canvas, grid, self.regions_, looks)
+            if colorbar:
+                self.colorbar_ = shading.draw_colorbar(self.shade_, grid, self.boundary)
+
     def _draw_points(
-        self, canvas: Canvas, looks: Looks, rows: Ints, style: Style
+        self, canvas: Canvas, looks: Looks, style: Style
     ) -> dict[int, PathCollection]:
         """Draw the rows if they have labels; return an artist for each class's code."""
-        self.points_: list[PathCollection] = []
-        if (codes := self.boundary._codes) is None:
-            return {}
+        xy, codes, rows, test_rows = self.boundary._markers
         # A darker rim keeps light colours visible on their own tint, and in grey.
         marks = {
             code: Mark(look.color, look.marker, tint(look.color, canvas.ink, 0.55))
             for code, look in [*enumerate(looks.values()), (-1, UNLABELLED)]
         }
-        xy = self.boundary.points[rows]
-        drawn = canvas.points(xy, marks, codes[rows], style, over_frame=True)
+        common: Style = {"crowd": len(rows) + len(test_rows), "over_frame": True}
+        drawn = canvas.points(xy[rows], marks, codes[rows], style, **common)
+        hollow = {
+            code: mark._replace(color=tint(mark.color, canvas.ink, 0.85), hollow=True)
+            for code, mark in marks.items()
+        }
         self.points_ = drawn.artists
+        self.test_points_ = canvas.points(
+            xy[test_rows], hollow, codes[test_rows], zorder=2.02, **common
+        ).artists
         return drawn.by_code
+
+    def _draw_borders(self, canvas: Canvas, looks: Looks, style: Style) -> None:
+        """Draw each model's borders, and along one feature its probabilities."""
+        self.model_borders_: dict[str, LineCollection] = {}
+        self.curves_: dict[Label, Line2D] = {}
+        for name, boundary in self.boundaries.items():
+            limits, curves = (boundary.xlim, boundary.ylim), boundary._overlays.curves
+            lines = canvas.borders(boundary.borders.values(), limits, style)
+            canvas.add_model(lines, boundary._view)
+            remember(self.ax_, "window", lines, (self, name))
+            self.model_borders_[name] = lines
+            if curves and self.boundary._overlays.curves:  # or y is no probability
+                # Borders of the colour "none" have no colours at all.
+                color: Any = next(iter(lines.get_edgecolor()), canvas.ink)
+                drawn = layers.draw_curves(canvas, curves, looks, color)
+                self.curves_ = self.curves_ or drawn
+        self.borders_ = next(iter(self.model_borders_.values()))
+
+    def _widen_earlier(self) -> None:
+        """Extend the regions that this call's window has outgrown, or else warn."""
+        ax, blank = self.ax_, []
+        groups = [ax.get_shared_x_axes(), ax.get_shared_y_axes()]
+        shared = [group.get_siblings(ax) for group in groups]
+        for panel in dict.fromkeys([*shared[0], *shared[1]]):
+            view = np.sort([panel.get_xlim(), panel.get_ylim()])
+            # Only as far as both this call reaches and the panel shows.
+            reach = self.boundary._view.limits.clip(view[:, :1], view[:, 1:])
+            for display, name in recall(panel, "window").values():
+                old = display.boundaries[name]._view.limits
+                new = np.where([[panel in own] for own in shared], reach, old)
+                new = np.sort(np.hstack([old, new]))[:, [0, -1]]
+                is_wider = (np.diff(new) > 1.005 * np.diff(old)).any()
+                if is_wider and not display._widen(name, new):
+                    blank.append(name)
+        if blank:
+            warn(
+                f"This call widens the view past the regions of {listing(blank)}, "
+                "which stay blank there. Give every call the same xlim and ylim."
+            )
+
+    def _widen(self, name: str, limits: Floats) -> bool:
+        """Redraw a model in a wider window; False if it cannot be done from here."""
+        old = self.boundaries[name]
+        if (new := old._widened(limits)) is None:
+            return False
+        if old is self.boundary:
+            patches = [*self.regions_.items(), *self.hatches_.items()]
+            if patches and new.regions.keys() != old.regions.keys():
+                return False
+            for label, patch in patches:
+                patch.set_path(region_path(new.regions[label]))
+            self.boundary = new
+        self.boundaries[name] = new
+        self.model_borders_[name].set_segments(line_vertices(new.borders.values()))
+        return True
 
     def _draw_overlays(self, canvas: Canvas, looks: Looks) -> None:
         boundary, overlays = self.boundary, self.boundary._overlays
-        self.shade_ = self.margins_ = self.support_vectors_ = self.errors_ = None
-        self.curves_ = {}
-        if (grid := overlays.shading) and self.regions_:
-            self.shade_ = layers.draw_shading(canvas, grid, self.regions_, looks)
-        if overlays.curves:
-            # Borders of the colour "none" have no colours at all.
-            color: Any = next(iter(self.borders_.get_edgecolor()), canvas.ink)
-            self.curves_ = layers.draw_curves(canvas, overlays.curves, looks, color)
+        self.margins_ = self.support_vectors_ = self.errors_ = None
         self.levels_ = layers.draw_levels(canvas, overlays.levels or {}, looks)
         if overlays.margins:
             self.margins_ = layers.draw_margins(canvas, overlays.margins)
@@ -195,7 +308,7 @@ class BoundaryDisplay:
         canvas: Canvas,
         looks: Looks,
         points: dict[int, PathCollection],
-        name: str | None,
+        names: dict[str, str | None],
     ) -> None:
         """List each class once, with its fill, hatch and marker; and then the rest."""
         classes = [*enumerate(looks.items()), (-1, (None, UNLABELLED))]
@@ -204,14 +317,20 @@ class BoundaryDisplay:
             if key := [part for part in parts if part]:
                 artist, topic = points.get(code, key[0]), f"class: {look.name}"
                 canvas.entry(artist, legend_label(look.name), *key, topic=topic)
+        models = [
+            (self.model_borders_[key], legend_label(name))
+            for key, name in names.items()
+            if name is not None
+        ]
         for other, text in (
-            (self.borders_, name),
+            *models,
             (self.margins_, "margin"),
             (self.support_vectors_, "support vector"),
             (self.errors_, "misclassified"),
         ):
             if other and text:
                 canvas.entry(other, text, topic=text)
+        canvas.explain(self.test_points_, "test rows")
 
 
 def plot_boundary(
@@ -231,6 +350,8 @@ def plot_boundary(
     levels: ArrayLike | None = None,
     margins: bool = False,
     errors: bool = False,
+    classes: Classes = None,
+    test: HeldOut = None,
     fill: bool | None = None,
     colors: Colors = None,
     markers: ByClass[Marker] = None,
@@ -239,6 +360,7 @@ def plot_boundary(
     name: str | None = None,
     legend: bool | str = True,
     note: bool = True,
+    colorbar: bool = True,
     fill_kwargs: Style | None = None,
     line_kwargs: Style | None = None,
     scatter_kwargs: Style | None = None,
@@ -250,10 +372,11 @@ def plot_boundary(
     ax : Axes or None
         Where to draw; ``None`` makes a figure. Its scales, labels and fixed limits
         are kept.
-    estimator : object with ``predict``, or function of ``X``
+    estimator : object with ``predict``, function of ``X``, or dict of them by name
         A classifier, clusterer or outlier detector. If it returns several columns,
         the largest wins. One fractional number a row is a probability cut at 0.5 if
         all lie within [0, 1], and otherwise a score cut at 0.
+        A dict draws each model's borders, with one set of points and no fill.
     X : array, nested list, sparse matrix or data frame
         Rows with all the model's features. They set the window.
     y : sequence, optional
@@ -262,10 +385,12 @@ def plot_boundary(
         Regions and borders; borders only; or borders only that must be exact. The
         first two are also exact where the model allows it, and traced otherwise.
     features : one or two column names or positions, optional
-        Draw a slice along these. Columns that are products of their powers follow
-        them, and the others are held at a median or the commonest category.
-    at : dict or row, optional
-        Values to hold other columns at.
+        Draw a slice along these: numbers, dates or categories, which get a strip for
+        each level. Columns that are functions of them follow, and the others are held.
+    at : dict, row or "trend", optional
+        Values to hold other columns at. Where the dict names a category, only its
+        rows are drawn and judged. With ``"trend"``, the other numeric columns follow
+        their linear trend on the plotted ones.
     projection : {"discriminant", "pca"}, optional
         The plane for more than two features. By default, the one that agrees best
         with the model.
@@ -283,8 +408,14 @@ def plot_boundary(
         Draw a support vector machine's margins, and ring its support vectors.
     errors : bool, default=False
         Cross the rows that the model gets wrong, judged on all their features.
+    classes : sequence, optional
+        The labels that the model's columns or codes stand for, in order. By default
+        they are its ``classes_``, or the labels of ``y`` in the order that fits it.
+    test : pair (X, y), optional
+        More rows, which are drawn hollow. ``errors`` crosses them too.
     fill : bool, optional
-        Whether to fill the regions. By default ``method`` decides.
+        Whether to fill the regions, of the first model if there are several. By
+        default ``method`` decides.
     colors, markers, hatches, class_names : sequence or dict, optional
         In class order, or by label. ``colors`` may also be a colormap, and
         ``hatches`` may be ``True``.
@@ -294,7 +425,10 @@ def plot_boundary(
         Whether to draw a legend, or a matplotlib location for it. There is none past
         40 classes.
     note : bool, default=True
-        Whether a slice or projection states what is held and how well it agrees.
+        Whether to state what is held, how many of the model's predictions a slice or
+        projection reproduces, and that points are thinned.
+    colorbar : bool, default=True
+        Give ``shade=True`` a colorbar, with a stripe for each class.
     fill_kwargs, line_kwargs, scatter_kwargs : dict, optional
         For the regions' patches, the borders' ``LineCollection`` and ``scatter``.
 

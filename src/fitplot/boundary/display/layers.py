@@ -1,60 +1,23 @@
-"""Drawing what lies over the regions: shading, lines, marks and words."""
+"""Drawing what lies over the regions: lines, marks and words."""
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib.cbook import is_math_text
-from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection, PathCollection
-from matplotlib.colors import Colormap, ListedColormap, Normalize, to_rgb
 from matplotlib.contour import ContourSet
 from matplotlib.lines import Line2D
-from matplotlib.patches import PathPatch
 from matplotlib.text import Text
 
 from fitplot._core.types import Ints, Label
-from fitplot._draw.axes import label_axes
+from fitplot._draw.axes import label_axes, scale_ticks
 from fitplot._draw.canvas import Canvas
-from fitplot._draw.memory import recall, remember
 from fitplot._draw.points import Mark
 from fitplot._draw.style import LINE_STYLES, Color, tint
+from fitplot._draw.text import literal
 from fitplot.boundary.display.looks import Looks
 from fitplot.boundary.overlays import Contours, Grid
 from fitplot.boundary.result import Boundary
 
-_DEEPEST = 0.42  # of the class's colour, so that its points still stand out
-
-
-def draw_shading(
-    canvas: Canvas, grid: Grid, regions: dict[Label, PathPatch], looks: Looks
-) -> ScalarMappable:
-    """Shade each region in its own colour; return a grey key for a colorbar."""
-    norm = Normalize(0, 1) if grid.is_probability else _score_norm(canvas, grid)
-    for label in filter(grid.values.__contains__, regions):
-        colors = _ramp(canvas, looks[label].color, grid.is_probability)
-        values = grid.values[label]
-        image = canvas.shade(grid.x, grid.y, values, colors, norm, regions[label])
-        if not grid.is_probability:
-            remember(canvas.ax, "scores", image)
-    key = ScalarMappable(norm, _ramp(canvas, canvas.ink, grid.is_probability))
-    key.axes = canvas.ax  # type: ignore[attr-defined]  # where a colorbar takes room
-    return key
-
-
-def _score_norm(canvas: Canvas, grid: Grid) -> Normalize:
-    """Return the scale that all the figure's panels of scores share, widened to fit."""
-    most = float(np.nanmax(list(grid.values.values())))
-    panels = canvas.ax.figure.figure.axes  # of the whole figure, also in a subfigure
-    norms = (image.norm for panel in panels for image in recall(panel, "scores"))
-    norm = next(norms, Normalize(0, most))
-    norm.vmax = max(most, norm.vmax or 0)
-    return norm
-
-
-def _ramp(canvas: Canvas, color: Color, is_probability: bool) -> Colormap:
-    """Most of a probability's ramp goes to the upper half, where winners lie."""
-    depths = np.linspace(0, 1, 256)[:, None] ** (3 if is_probability else 0.7)
-    paper = np.array(canvas.paper)
-    return ListedColormap(paper + (0.03 + _DEEPEST * depths) * (to_rgb(color) - paper))
+_MUCH_LOWER = 0.1  # than the share of all predictions that are reproduced
 
 
 def draw_levels(canvas: Canvas, contours: Contours, looks: Looks) -> list[ContourSet]:
@@ -108,7 +71,7 @@ def mark_rows(
     canvas: Canvas, boundary: Boundary, rows: Ints, mark: Mark
 ) -> PathCollection:
     """Draw a mark over the points of some rows."""
-    xy = boundary.points
+    xy = boundary._markers.xy
     return canvas.points(xy[rows], mark, crowd=len(xy), zorder=2.7).artists[0]
 
 
@@ -116,6 +79,7 @@ def name_axes(canvas: Canvas, boundary: Boundary, looks: Looks) -> None:
     """Name the features. Along a single one, y shows classes or their probability."""
     ax, curves, features = canvas.ax, boundary._overlays.curves, boundary._view.names
     label_axes(ax, *features)
+    scale_ticks(ax, boundary._view.scales)
     if curves:
         low, high = boundary.ylim
         if low <= 0 and high >= 1:  # or the rows under the curves would get ticks too
@@ -127,19 +91,41 @@ def name_axes(canvas: Canvas, boundary: Boundary, looks: Looks) -> None:
         ax.set_yticks(range(len(looks)), [look.name for look in looks.values()])
 
 
-def write_note(canvas: Canvas, boundary: Boundary, name: str | None) -> Text | None:
+def write_note(
+    canvas: Canvas, models: dict[str | None, Boundary], looks: Looks
+) -> Text | None:
     """Say what is held, and how far a slice or a projection can be trusted."""
-    if boundary._view.is_whole:
-        return None
-    held = boundary._view.describe_held()
-    if np.isnan(boundary.agreement):
-        return canvas.note(held) if held else None
-    # Rounded, but never up to a perfect score.
-    share = f"{min(round(100 * boundary.agreement), 99 + (boundary.agreement == 1))}%"
-    long, short = f"agrees with the model on {share} of rows", f"{share} agreement"
-    if name and not is_math_text(name):  # several models may each have a note
-        long, short = f"agrees with {name} on {share} of rows", f"{short} with {name}"
-    if not held:
-        return canvas.note([f"This plane {long}", "A" + long[1:], short])
-    wordings = [f"{what}; {how}" for what in held for how in (long, short)]
-    return canvas.note([*wordings, short])
+    view, notes = next(iter(models.values()))._view, []
+    held = [*map(literal, view.describe_held())]
+    # Notes stack upwards, so the first model's comes last, with what all of them hold.
+    for k, (name, boundary) in reversed([*enumerate(models.items())]):
+        wordings = [] if view.is_whole else _reproduced(boundary, name, looks)
+        if k == 0 and held and wordings:
+            lines = [f"{what}\n{how}" for what in held for how in wordings]
+            wordings = [f"{held[0]}. {wordings[0]}", *lines, wordings[-1]]
+        elif k == 0 and held:
+            wordings = held
+        if wordings:
+            notes.append(canvas.note(wordings, is_escaped=True))
+    return notes[-1] if notes else None
+
+
+def _reproduced(boundary: Boundary, name: str | None, looks: Looks) -> list[str]:
+    """Word the agreement, ever shorter, so that no reader takes it for accuracy."""
+    if not (by_class := boundary.class_agreement):
+        return []
+    share, label = _percent(boundary.agreement), min(by_class, key=by_class.__getitem__)
+    worst = ""
+    if by_class[label] < boundary.agreement - _MUCH_LOWER and label in looks:
+        worst = f" ({_percent(by_class[label])} for class {looks[label].name})"
+    start = "" if name is None else f"{name}: "
+    return [
+        f"{start or 'This '}view reproduces {share} of the model's predictions{worst}",
+        f"{start}{share} of predictions reproduced{worst}",
+        f"{start}{share} reproduced{worst}",
+    ]
+
+
+def _percent(share: float) -> str:
+    """Round a share, but never up to a perfect score."""
+    return literal(f"{min(round(100 * share), 99 + (share == 1))}%")

@@ -17,7 +17,7 @@ from fitplot._core.model.classifier import Classifier
 from fitplot._core.sampling import spread
 from fitplot._core.types import Array, Bools, Ints, Points
 from fitplot._core.view import View
-from fitplot.boundary.regions.polynomial import stand_ins, tile_polynomials
+from fitplot.boundary.regions.polynomial import stand_ins, tile_polynomials, tile_rule
 from fitplot.boundary.regions.polynomial.rule import Rule
 from fitplot.boundary.regions.tiling import NoClosedFormError, Tiling, segments
 from fitplot.boundary.regions.trace import (
@@ -25,6 +25,7 @@ from fitplot.boundary.regions.trace import (
     patch_islands,
     trace_line,
     trace_plane,
+    trace_strips,
 )
 from fitplot.boundary.regions.trees import tile_trees
 
@@ -82,6 +83,11 @@ def find_regions(
     resolution: int | None,
 ) -> Partition:
     """Find the regions, so that each of some `points` in the window lies in its own."""
+    if sum(scale.discrete for scale in view.scales) == len(view.names):
+        # Each cell of levels is one row, so `predict` itself is the closed form.
+        cells = trace_strips(partial(_classify, classifier, view), view, points, None)
+        codes = classifier.codes_at(view, points)
+        return Partition(cells, view, codes, True, "its axes are categories")
     try:
         found = next(_confirmed(classifier, view, points, method == "analytic"))
     except NoClosedFormError as error:
@@ -102,12 +108,21 @@ def find_regions(
     )
 
 
+def extend_regions(rule: Rule, view: View) -> Partition:
+    """Tile another window, which needs no model if its rule holds everywhere."""
+    tiling = tile_rule(rule.on_window(view.limits), view)
+    own = view.linear() if rule.degree < 2 else view
+    return Partition(tiling, own, np.empty(0, dtype=np.intp), True, "")
+
+
 def _confirmed(
     classifier: Classifier, view: View, points: Points, must_be_exact: bool
 ) -> Iterator[Partition]:
     """Yield the closed forms that `predict` agrees with, or raise with the reason."""
     if classifier.model.overrides_predict:
         raise NoClosedFormError("it overrides predict, or the score under it")
+    if not all(scale.is_number for scale in view.scales):
+        raise NoClosedFormError("an axis holds categories or dates")
     trees = tile_trees(classifier, view, must_be_exact)
     for tiling in chain(trees, tile_polynomials(classifier, view)):
         # A line is straight in the data, whatever the scales of the axes are.
@@ -147,6 +162,8 @@ def _trace(
 ) -> Tiling:
     """Trace `predict`, or in its place a polynomial that is as good and far cheaper."""
     model, classify = classifier.model, partial(_classify, classifier, view)
+    if any(scale.discrete for scale in view.scales):
+        return trace_strips(classify, view, guides[0], resolution)
     if len(view.names) == 1:
         return trace_line(classify, guides[0], resolution)
     if not model.follows_conventions or model.overrides_predict:

@@ -1,6 +1,7 @@
 """Tracing any model: marching squares on a grid that is refined along the borders."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -10,6 +11,7 @@ from fitplot._core.messages import warn
 from fitplot._core.roots import bisect
 from fitplot._core.sampling import spread
 from fitplot._core.types import Array, Floats, Ints, Points
+from fitplot._core.view import View
 from fitplot.boundary.regions.grid import corners_differ, flagged, grid_nodes
 from fitplot.boundary.regions.tiling import Classify, Tiling, assemble, overlay
 
@@ -64,13 +66,42 @@ def trace_plane(
 
 def trace_line(classify: Classify, guides: Points, resolution: int | None) -> Tiling:
     """Tile the unit square by a class that depends on x alone."""
-    even = np.linspace(0, 1, (resolution or MOST_RESOLUTION) + 1)
-    points = np.union1d(even, guides[:, 0])[:, None] * (1, 0)
+    cuts, sides = _cut_line(classify, guides[:, 0], resolution, axis=0, across=0)
+    ends = cuts[:, None] + [(0, 0), (0, 1)]
+    return assemble(ends, sides, int(classify(np.zeros((1, 2)))[0]))
+
+
+def trace_strips(
+    classify: Classify, view: View, guides: Points, resolution: int | None
+) -> Tiling:
+    """Tile by a strip for each level, each traced along the other axis if need be."""
+    lines: list[Floats] = []
+    is_table = sum(scale.discrete for scale in view.scales) == len(view.names)
+    for axis, scale in enumerate(view.scales):
+        if not scale.discrete:
+            continue
+        halfway = scale.to_unit(np.arange(len(scale.levels) - 1) + 0.5)
+        edges, order = np.unique([0, *halfway.clip(0, 1), 1]), [axis, 1 - axis]
+        lines += [np.array([(edge, 0), (edge, 1)])[:, order] for edge in edges[1:-1]]
+        for low, high in pairwise(edges) if not is_table else ():
+            along = guides[(guides[:, axis] > low) & (guides[:, axis] < high), 1 - axis]
+            found = _cut_line(classify, along, resolution, 1 - axis, (low + high) / 2)
+            cuts = found[0][:, 1 - axis]
+            lines += [np.array([(low, cut), (high, cut)])[:, order] for cut in cuts]
+    return overlay(shapely.linestrings(np.reshape(lines, (-1, 2, 2))), classify)
+
+
+def _cut_line(
+    classify: Classify, stops: Floats, resolution: int | None, axis: int, across: float
+) -> tuple[Points, Ints]:
+    """Find where the class changes along an axis, and the codes before and after."""
+    along = np.union1d(np.linspace(0, 1, (resolution or MOST_RESOLUTION) + 1), stops)
+    points = np.full((len(along), 2), float(across))
+    points[:, axis] = along
     codes = classify(points)
     steps = np.flatnonzero(np.diff(codes))
     cuts = bisect(classify, codes[steps], points[steps], points[steps + 1], 20)
-    ends = cuts[:, None] + [(0, 0), (0, 1)]
-    return assemble(ends, codes[steps[:, None] + (0, 1)], int(codes[0]))
+    return cuts, codes[steps[:, None] + (0, 1)]
 
 
 def patch_islands(

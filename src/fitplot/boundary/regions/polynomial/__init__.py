@@ -45,12 +45,17 @@ def tile_polynomials(classifier: Classifier, view: View) -> Iterator[Tiling]:
     is_linear = hasattr(classifier.model.final, "coef_")
     rules = (r for r in _exact_rules(classifier, view) if r.degree or is_linear)
     for rule in _agreeing(classifier, view, rules, chebyshev_nodes(view.limits)):
-        if rule.degree < 2:
-            lines, own, tolerance = straight_borders(rule), view.linear(), 1e-9
-        else:  # on a log axis, only short pieces are straight in the data too
-            lines, own = curved_borders(rule, view), view
-            tolerance = SAG / 2 if view.is_linear else 0
-        yield replace(overlay(lines, rule.on_unit_square(own), tolerance), rule=rule)
+        yield tile_rule(rule, view)
+
+
+def tile_rule(rule: Rule, view: View) -> Tiling:
+    """Tile the window on which a rule's series are written."""
+    if rule.degree < 2:
+        lines, own, tolerance = straight_borders(rule), view.linear(), 1e-9
+    else:  # on a log axis, only short pieces are straight in the data too
+        lines, own = curved_borders(rule, view), view
+        tolerance = SAG / 2 if view.is_linear else 0
+    return replace(overlay(lines, rule.on_unit_square(own), tolerance), rule=rule)
 
 
 def stand_ins(classifier: Classifier, view: View) -> Iterator[Rule]:

@@ -1,13 +1,14 @@
 """A classifier whose scores are polynomials of the picture's coordinates."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 
 from fitplot._core.model import pairs
+from fitplot._core.polynomial.fit import chebyshev_nodes
 from fitplot._core.polynomial.series import Polynomial, basis, centred
 from fitplot._core.powers import exponents
 from fitplot._core.types import Floats, Ints, Points
@@ -66,6 +67,14 @@ class Rule:
             return self.scores[j] - self.scores[i]
         score = self.scores[pairs(len(self.codes)).index((min(i, j), max(i, j)))]
         return score if i < j else score.constant(0) - score
+
+    def on_window(self, limits: Floats) -> "Rule":
+        """Write the same scores as series on another window, by interpolation."""
+        nodes, scores = chebyshev_nodes(limits), []
+        for score in self.scores:
+            terms = basis(centred(nodes, limits), score.degree)
+            scores.append(Polynomial(limits, np.linalg.lstsq(terms, score(nodes))[0]))
+        return replace(self, scores=scores)
 
     def classify(self, points: Points) -> Ints:
         """Return the code of the winner at points in the units of the axes."""
