@@ -35,6 +35,7 @@ class AxisState:
     fixed: Limits | None = None  # limits that the user has set
     shown: Limits | None = None  # the extent of what is drawn already
     transform: Transform = LINEAR
+    levels: tuple[str, ...] = ()  # the names that it has at 0, 1, ...
 
     def can_show(self, values: Floats) -> Bools:
         """Flag the values that have a place on it: on a log scale, the positive."""
@@ -144,6 +145,12 @@ class Scale:
         self, values: Floats, asked: AskedLimits, state: AxisState, axis: str
     ) -> Self:
         """Frame finite values on "x" or "y": as `asked`, as fixed, or with padding."""
+        if self.discrete and state.levels and state.levels != tuple(self.names):
+            raise ValueError(
+                f"ax must have the levels of X on its {axis} axis, {self.names}. Got "
+                f"one that shows or shares {list(state.levels)}. Pass all the rows and "
+                "pick some with at=, or use an Axes that is not shared."
+            )
         values = _showable(values, state, axis)
         every_level = (-0.5, len(self.levels) - 0.5) if self.discrete else None
         low, high = state.fixed or every_level or _padded(values, state, self.is_date)

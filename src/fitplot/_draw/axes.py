@@ -7,6 +7,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.category import StrCategoryFormatter
 from matplotlib.colors import to_rgb, to_rgba
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import AutoLocator, FixedFormatter, FixedLocator
@@ -60,7 +61,15 @@ def _axis_state(ax: Axes, name: str) -> AxisState:
         fixed=getattr(ax, f"get_{name}lim")() if _is_fixed(ax, name) else None,
         shown=(ends.min(), ends.max()) if len(ends) else None,
         transform=LINEAR if to_page.is_affine else both_ways,
+        levels=max((_levels_shown(a, _axis(a, name)) for a in siblings), key=len),
     )
+
+
+def _levels_shown(ax: Axes, axis: Axis) -> tuple[str, ...]:
+    """Return the names at 0, 1, ..., which we or matplotlib's categories put there."""
+    if isinstance(formatter := axis.get_major_formatter(), StrCategoryFormatter):
+        return tuple(formatter.format_ticks(list(axis.get_majorticklocs())))
+    return recall(ax, "levels").get(axis, ())
 
 
 def size_in_points(ax: Axes) -> Floats:
@@ -115,6 +124,7 @@ def scale_ticks(ax: Axes, scales: Sequence[Scale]) -> None:
     """Name the levels or dates along x and y, unless the user has chosen ticks."""
     for name, scale in zip("xy", scales, strict=False):
         axis = _axis(ax, name)
+        remember(ax, "levels", axis, tuple(scale.names))
         if scale.is_number or not isinstance(axis.get_major_locator(), AutoLocator):
             continue
         if scale.is_date:

@@ -21,6 +21,7 @@ Role = Literal[
     "partial",  # points that an axis or colorbar calls partial residuals
     "side",  # the key for the points above a surface, or below it
     "own figure",  # the background of an Axes whose figure we made
+    "levels",  # an axis: the names of the levels at 0, 1, ...
     "window",  # a model's borders: the display whose regions end at its limits
     "refresh",  # a function that is called before each draw
     "bar",  # the background of a colorbar's Axes: the key that it shows

@@ -156,6 +156,9 @@ def compute_for_axes(
     inputs = [_read(estimator, X, y, options.classes) for estimator in estimators]
     model, data = inputs[0]
     view = _choose_view(model, data, options, shown)
+    # Only numbers have an equation, and an earlier call may have made 0 and 1 numbers.
+    if options.method == "analytic" or (shown and not shown.coded):
+        view = view.on_numbers()
     levels = levels_at(model, data.X, options.at)
     train = _place(view, data, levels)
     held_out = read_test(options.test, model, data.X)
@@ -189,7 +192,7 @@ def _boundary(
         polynomial=rule.between(0, 1).terms() if rule and is_pair else None,
         _view=view,
         _classes=classes,
-        _markers=_markers(view, sets, classes),
+        _markers=_markers(view, sets, classes, _LANE if extras.curves else 1),
         _model_name=classifier.model.name,
         _is_filled=options.method == "contourf" or options.shade,
         _overlays=extras,
@@ -269,8 +272,12 @@ def _in_lanes(
     ]
 
 
-def _markers(view: View, sets: list[PlacedRows], classes: list[Label]) -> Markers:
+def _markers(
+    view: View, sets: list[PlacedRows], classes: list[Label], lane: float
+) -> Markers:
     x, y = np.vstack([own.points for own in sets]).T
+    if len(view.names) == 1:  # along a category, rows spread up their lane too
+        y = y + lane * np.nan_to_num(view.scales[0].spread(x, 1) - x)
     xy = np.column_stack([view.scales[0].spread(x), view.scales[1].spread(y, 1)])
     codes = np.concatenate([own.data.codes_in(classes) for own in sets])
     data, rows = sets[0].data, sets[0].shown

@@ -158,6 +158,7 @@ class BoundaryDisplay:
         is_filled = boundary._is_filled and not several if fill is None else fill
         self._draw_regions(canvas, looks, fill_style if is_filled else None)
         self._draw_shading(canvas, looks, colorbar)
+        layers.part_strips(canvas, boundary)
         points = self._draw_points(canvas, looks, point_style)
         self._draw_borders(canvas, looks, line_style)
         self._draw_overlays(canvas, looks)

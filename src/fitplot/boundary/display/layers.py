@@ -52,6 +52,21 @@ def draw_margins(canvas: Canvas, contours: Contours) -> LineCollection:
     )
 
 
+def part_strips(canvas: Canvas, boundary: Boundary) -> None:
+    """Part the levels of a category by thin lines in the paper's colour."""
+    lines = [
+        np.array([(level - 0.5, end) for end in across])[:, ::step]
+        for scale, across, step in zip(
+            boundary._view.scales, (boundary.ylim, boundary.xlim), (1, -1), strict=True
+        )
+        for level in range(1, len(scale.levels))
+    ]
+    if lines:
+        canvas.lines(
+            lines, coverable=True, color=canvas.paper, linewidth=1, zorder=0.45
+        )
+
+
 def draw_curves(
     canvas: Canvas, grid: Grid, looks: Looks, model_color: Color
 ) -> dict[Label, Line2D]:
@@ -97,9 +112,12 @@ def write_note(
     """Say what is held, and how far a slice or a projection can be trusted."""
     view, notes = next(iter(models.values()))._view, []
     held = [*map(literal, view.describe_held())]
+    if held and any(held[0] in text.get_text() for text in canvas.ax.texts):
+        held = []  # an earlier call has said so
     # Notes stack upwards, so the first model's comes last, with what all of them hold.
     for k, (name, boundary) in reversed([*enumerate(models.items())]):
-        wordings = [] if view.is_whole else _reproduced(boundary, name, looks)
+        whose = name or literal(boundary._model_name) * (len(canvas.models) > 1)
+        wordings = [] if view.is_whole else _reproduced(boundary, whose, looks)
         if k == 0 and held and wordings:
             lines = [f"{what}\n{how}" for what in held for how in wordings]
             wordings = [f"{held[0]}. {wordings[0]}", *lines, wordings[-1]]
@@ -110,7 +128,7 @@ def write_note(
     return notes[-1] if notes else None
 
 
-def _reproduced(boundary: Boundary, name: str | None, looks: Looks) -> list[str]:
+def _reproduced(boundary: Boundary, name: str, looks: Looks) -> list[str]:
     """Word the agreement, ever shorter, so that no reader takes it for accuracy."""
     if not (by_class := boundary.class_agreement):
         return []
@@ -118,7 +136,7 @@ def _reproduced(boundary: Boundary, name: str | None, looks: Looks) -> list[str]
     worst = ""
     if by_class[label] < boundary.agreement - _MUCH_LOWER and label in looks:
         worst = f" ({_percent(by_class[label])} for class {looks[label].name})"
-    start = "" if name is None else f"{name}: "
+    start = name and f"{name}: "
     return [
         f"{start or 'This '}view reproduces {share} of the model's predictions{worst}",
         f"{start}{share} of predictions reproduced{worst}",

@@ -82,7 +82,7 @@ def draw_colorbar(key: ShadeKey, grid: Grid, boundary: Boundary) -> Colorbar:
         bar, earlier[0].default_bar = earlier[0].default_bar, None
         bar.update_normal(plain)
     else:
-        aspect = max(8, 40 / max(2, len(key.ramps)))
+        aspect = max(8, 32 / max(2, len(key.ramps)))
         bar = ax.figure.colorbar(plain, ax=ax, pad=0.03, aspect=aspect)
     what = "Probability" if grid.is_probability else "Score"
     bar.set_label(f"{what} of the predicted class")
