@@ -63,7 +63,7 @@ def test_a_formula_has_its_own_curve_and_band(trial, target, fit, container):
 def test_a_term_of_codes_is_an_axis_of_levels(trial):
     results = smf.ols("level ~ C(site)", trial).fit()
     found = compute_regression(results, trial, trial.level)
-    np.testing.assert_allclose(found.prediction, trial.groupby("site").level.mean())
+    np.testing.assert_allclose(found.prediction, trial.level.groupby(trial.site).mean())
 
 
 @pytest.mark.parametrize("rows", ["with a constant", "without", "all", "array"])

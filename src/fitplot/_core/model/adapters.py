@@ -31,8 +31,8 @@ class TorchModule:
 
     def __call__(self, rows: Any) -> Array:
         torch, module = sys.modules["torch"], self._module
-        dense = np.array(rows.toarray() if hasattr(rows, "nnz") else rows, dtype=float)
-        inputs = torch.from_numpy(dense[:, None] if dense.ndim == 1 else dense)
+        dense = np.asarray(rows.toarray() if hasattr(rows, "nnz") else rows)
+        inputs = torch.tensor(np.c_[dense].astype(float))  # a vector is one column
         modes = {part: part.training for part in module.modules()}
         try:
             with torch.no_grad():
