@@ -40,12 +40,12 @@ def encoding(encoder, final, column="site"):
         (HistGradientBoostingClassifier(max_iter=9, categorical_features=[1]), X),
     ],
 )
-def test_an_encoded_column_is_held_and_never_an_axis(model, data):
+def test_an_encoded_column_is_held_unless_it_is_asked_for(model, data):
     boundary = compute_boundary(model.fit(data, Y), data, Y)
-    assert list(boundary.held.values()) == [1]
+    assert list(boundary.held.values()) in ([0], [1], [2])
     assert_true(boundary, model)
-    with pytest.raises(ValueError, match="the model encodes as categories"):
-        compute_boundary(model, data, Y, features=[0, 1])
+    strips = compute_boundary(model, data, Y, features=[0, 1])
+    assert (strips.ylim, strips.agreement) == ((-0.5, 2.5), 1)
 
 
 def test_a_regression_holds_an_encoded_column_too():
@@ -64,11 +64,12 @@ def test_a_column_that_is_binned_first_is_still_an_axis():
     assert_true(boundary, model)
 
 
-def test_a_model_of_categories_alone_is_refused_with_the_cause():
+def test_a_model_of_categories_alone_has_them_on_its_axes():
     codes = X.assign(dose=X.dose.round())
     model = make_pipeline(OneHotEncoder(), LogisticRegression()).fit(codes, Y)
-    with pytest.raises(ValueError, match=r"numeric column.*categories"):
-        compute_boundary(model, codes, Y)
+    boundary = compute_boundary(model, codes, Y)
+    assert (boundary.held, boundary.agreement) == ({}, 1)
+    assert boundary.to_features(boundary.points).equals(codes)
 
 
 def test_dates_and_levels_of_columns_print_plainly():

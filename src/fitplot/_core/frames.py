@@ -59,6 +59,11 @@ class FrameTable(Table):
     def zone(self, column: int) -> str | None:
         return getattr(self._dtypes[column], "time_zone", None)
 
+    def local_times(self, column: int, dates: Array) -> Array:
+        if not self.zone(column):
+            return dates
+        return self._in_own_dtype(column, dates).dt.replace_time_zone(None).to_numpy()
+
     def levels(self, column: int) -> list[Label]:
         present, dtype = super().levels(column), self._dtypes[column]
         if dtype == nw.Enum or (dtype == nw.Categorical and self._is_pandas):

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from fitplot._core.types import Floats, Ints, Points
+from fitplot._core.types import Ints
 
 
 @cache
@@ -13,11 +13,3 @@ def exponents(n_axes: int, degree: int) -> Ints:
     powers = np.indices((degree + 1,) * n_axes).reshape(n_axes, -1).T
     powers = powers[powers.sum(axis=1) <= degree]
     return powers[np.argsort(powers.sum(axis=1), kind="stable")]
-
-
-def monomials(points: Points, powers: Ints) -> Floats:
-    """Return the product of each row of `powers` at each point."""
-    if np.array_equal(powers, np.eye(points.shape[1])):
-        return points
-    with np.errstate(over="ignore", invalid="ignore"):
-        return np.prod(points[:, None, :] ** powers, axis=2)

@@ -4,16 +4,18 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from functools import cached_property
 from numbers import Real
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from fitplot._core.labels import as_floats, as_text, encode, is_missing, listing, plain
-from fitplot._core.sampling import in_batches
+from fitplot._core.sampling import in_batches, sample_rows
 from fitplot._core.types import Array, Ask, Column, Floats, Ints, Label, Rows
 
 Kind = Literal["number", "boolean", "other"]
+MOST_HAND_MADE = 231  # the columns of a polynomial of degree 20 in two features
 Cells = dict[int, Array]  # levels or dates, by column
 
 
@@ -49,6 +51,27 @@ class Table:
         """The container to pass to the model."""
         data = self.data[:, 0] if self.is_flat else self.data
         return data.tolist() if self.container == "list" else data
+
+    @property
+    def is_wide_and_sparse(self) -> bool:
+        """Columns of words are not made by hand, and their zeros match by chance."""
+        return self.is_sparse and self.n_columns > MOST_HAND_MADE
+
+    @cached_property
+    def flags(self) -> dict[int, Ints]:
+        """For each column of just 0 and 1, or False and True, its rows with a 1."""
+        found: dict[int, Ints] = {}
+        few = self.few_rows()
+        for j in () if self.is_wide_and_sparse else range(self.n_columns):
+            if self.kind(j) != "other" and _is_binary(as_floats(few.column(j))):
+                values = np.ascontiguousarray(as_floats(self.column(j)))
+                if _is_binary(values) and 0 in values and 1 in values:
+                    found[j] = np.flatnonzero(values == 1)
+        return found
+
+    def few_rows(self) -> Self:
+        """Take enough rows to rule out most columns at little cost."""
+        return self.take(sample_rows(np.arange(self.n_rows), 64))
 
     def take(self, rows: Ints) -> Self:
         """Copy some rows."""
@@ -90,6 +113,10 @@ class Table:
     def zone(self, column: int) -> str | None:
         """Return the time zone of a column of dates, whose values are in UTC."""
         return None
+
+    def local_times(self, column: int, dates: Array) -> Array:
+        """Turn dates in UTC into what the clock shows in a column's time zone."""
+        return dates
 
     def levels(self, column: int) -> list[Label]:
         """List the values that occur in a column, in their own order."""
@@ -222,6 +249,10 @@ def as_dates(values: Array) -> Array:
         return values
     dates = np.where(is_missing(values), np.array(None), values)
     return np.array(list(map(_without_zone, dates)), dtype="datetime64")
+
+
+def _is_binary(values: Floats) -> bool:
+    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
 
 
 def _without_zone(value: object) -> object:

@@ -69,7 +69,7 @@ def fit_polynomials(
     if (noises > allowed * sizes).any():
         return None
     degrees = exponents(len(view.limits), _FITTED_DEGREE).sum(axis=1)
-    is_expected = model.expects_polynomial or not view.is_affine
+    is_expected = model.expects_polynomial or view.has_powers
     found = []
     for parts, noise in zip(all_parts.T, noises, strict=True):
         if (degree := _degree(parts, degrees, noise, is_expected)) is None:

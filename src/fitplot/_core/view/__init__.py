@@ -26,6 +26,8 @@ from fitplot._core.types import (
     Rows,
 )
 
+Values = dict[int, object]  # by the position of their column
+
 
 @dataclass(frozen=True)
 class View(ABC):
@@ -42,6 +44,9 @@ class View(ABC):
     scales: tuple[Scale, ...]
     # The scales of those of `columns` that hold levels or dates, by column.
     coded: dict[int, Scale] = field(default_factory=dict, kw_only=True)
+    asked: Values = field(kw_only=True)  # the held values that the user has named
+    usual: dict[Column, object] = field(kw_only=True)  # those that nearly all rows have
+    trending: int = field(default=0, kw_only=True)  # columns that follow their trend
 
     @abstractmethod
     def locate(self, table: Table) -> Points:
@@ -60,6 +65,32 @@ class View(ABC):
     def is_affine(self) -> bool:
         """Whether the columns are linear in the picture's coordinates."""
         return True
+
+    @property
+    def has_powers(self) -> bool:
+        """Whether some columns are products of powers, as those of a polynomial are."""
+        return False
+
+    @property
+    def decided(self) -> set[int]:
+        """The columns that are not free to be held at another value."""
+        return {*self.columns, *self.asked}
+
+    def holding(self, values: Values) -> Self:
+        """Hold some columns at other values."""
+        if not values:
+            return self
+        template = self.template.with_values(values)
+        row = dict(zip(template.keys, template.first_row(), strict=True))
+        return replace(self, template=template, held={k: row[k] for k in self.held})
+
+    def on_numbers(self) -> Self:
+        """Let the axes of 0 and 1 take the values between."""
+        flags = [k for k, scale in enumerate(self.scales) if scale.levels == (0, 1)]
+        scales = (Scale() if k in flags else s for k, s in enumerate(self.scales))
+        freed = {self.columns[k] for k in flags}
+        coded = {j: scale for j, scale in self.coded.items() if j not in freed}
+        return replace(self, scales=tuple(scales), coded=coded)
 
     def rows(self, points: Points) -> Rows:
         """Build rows for the model, in the kind of container that X was."""
@@ -153,15 +184,32 @@ class View(ABC):
         return np.all([(v >= low) & (v <= high) for v, (low, high) in axes], axis=0)
 
     def describe_held(self) -> list[str]:
-        """Say what is held, in ever shorter words."""
+        """Say what is held, in ever shorter words. What the user named stays."""
         n, prefix = len(self.held), "" if self.template.is_named else "x"
-        first = list(self.held.items())[:6]
-        items = [f"{prefix}{as_text(key)} = {_shown(value)}" for key, value in first]
-        lists = [
-            "Held: " + ", ".join(items[:k]) + (f" and {n - k} more" if k < n else "")
-            for k in range(len(items), 0, -1)
+        asked = [k for j in self.asked if (k := self.template.keys[j]) in self.held]
+        telling = [
+            key
+            for key, value in self.held.items()
+            if n <= 3 or key not in self.usual or self.usual[key] != value
         ]
-        return [*lists, f"{n:,} feature{'s' * (n > 1)} held"] if n else []
+        listed, texts = list(dict.fromkeys(asked + telling)), []
+        for k in range(min(len(listed), max(6, len(asked))), 0, -1):
+            items = [
+                f"{prefix}{as_text(key)} = {_shown(value)}"
+                for key, value in self.held.items()
+                if key in listed[:k]
+            ]
+            more = f" and {n - k:,} more" if k < n else ""
+            texts.append(f"Held: {', '.join(items)}{more}")
+        if n and not asked:
+            texts.append(f"{n:,} feature{'s' * (n > 1)} held")
+        if not self.trending:
+            return texts
+        trends = [
+            "Other numbers follow their linear trend",
+            "Others follow their trend",
+        ]
+        return [f"{text}. {trends[1]}" for text in texts] or trends
 
 
 def placed_rows(points: Points, names: Sequence[str]) -> Ints:
@@ -188,6 +236,9 @@ def check_finite(points: Points, names: Sequence[str]) -> None:
 
 
 def _shown(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.0f}" if 1e3 <= abs(value) < 1e7 else f"{value:.4g}"
-    return as_text(value)
+    """Print a value in full if that is short, and else to four digits."""
+    if not isinstance(value, float):
+        return as_text(value)
+    if len(text := f"{value:.7g}") <= 6:
+        return text
+    return f"{value:.0f}" if 1e3 <= abs(value) < 1e7 else f"{value:.4g}"

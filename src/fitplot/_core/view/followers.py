@@ -1,114 +1,300 @@
-"""Finding columns that the user made by hand from others, such as x**2 and x*y."""
+"""Finding columns that were made from others: x**2, log x, x*y, splines, months."""
 
-from collections.abc import Sequence
-from itertools import combinations
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import combinations, islice
+from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from fitplot._core.powers import exponents, monomials
+from fitplot._core.powers import exponents
 from fitplot._core.sampling import sample_rows
-from fitplot._core.table import Table
-from fitplot._core.types import Bools, Floats, Ints
+from fitplot._core.scale import LINEAR, Scale
+from fitplot._core.table import MOST_HAND_MADE, Table
+from fitplot._core.types import Floats, Ints
+from fitplot._core.view import relations
+from fitplot._core.view.relations import Function
 
 MOST_DEGREE = 20
-_MOST_COLUMNS = (MOST_DEGREE + 1) * (MOST_DEGREE + 2) // 2
-_TOLERANCE = 1e-5  # float32, or a trip through a CSV file, keeps about six digits
+_MOST_ROWS, _MOST_CELLS, _MATCHED_ROWS = 2000, 2_000_000, 400
+_TESTED_ROWS = 20_000
+_MOST_SOURCES = 80  # that are searched from, which bounds the time for a wide table
+_FUNCTIONS: list[Function] = [np.log, np.log1p, np.sqrt, np.exp, np.reciprocal, np.abs]
+# Each part of a date counts one unit within another, from a first number.
+_CALENDAR: tuple[tuple[str, str, int], ...]
+_CALENDAR = (("Y", "", 1970), ("M", "Y", 1), ("D", "W", 0), ("h", "D", 0))
+_CALENDAR += (("D", "M", 1), ("D", "Y", 1))
+
+Term = tuple[list[int], Function]  # some columns, and a formula in them
 
 
-def constant_columns(table: Table, columns: Sequence[int]) -> list[int]:
-    """List the numeric columns that have one value on every row."""
-    if table.n_rows < 2 or _is_wide_and_sparse(table):
-        return []
-    columns = list(columns)
-    for part in (_few_rows(table), table):
-        if columns:
-            numbers = part.numbers(columns)
-            columns = np.array(columns)[(numbers == numbers[0]).all(axis=0)].tolist()
-    return columns
+class Rule(NamedTuple):
+    """How to compute a column, or several, from others, in their scales' numbers."""
+
+    targets: list[int]
+    sources: list[int]
+    function: Function
+    is_product: bool = False  # of powers of its sources
+
+    @property
+    def columns(self) -> list[int]:
+        return self.targets + self.sources
+
+    def apply(self, known: dict[int, Floats]) -> None:
+        """Add the targets to the columns that are known."""
+        with np.errstate(all="ignore"):
+            found = self.function(*(known[j] for j in self.sources))
+        known.update(zip(self.targets, np.atleast_2d(found), strict=True))
 
 
-def flag_columns(table: Table, columns: Sequence[int]) -> list[int]:
-    """List the numeric columns that hold both 0 and 1, and no other number."""
-    if _is_wide_and_sparse(table):
-        return []
-    columns = list(columns)
-    for part in (_few_rows(table), table):
-        if columns:
-            numbers = part.numbers(columns)
-            zeros, ones = numbers == 0, numbers == 1
-            is_flag = (zeros | ones | np.isnan(numbers)).all(axis=0)
-            if part is table:
-                is_flag &= zeros.any(axis=0) & ones.any(axis=0)
-            columns = np.array(columns)[is_flag].tolist()
-    return columns
+class Search:
+    """A search from the plotted columns outwards, on a sample of the rows.
+
+    Every column starts open, and is settled when it gets a rule or is held. Rules use
+    only settled columns, so they can be applied in the order in which they are found.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        sample: Table,
+        scales: dict[int, Scale],
+        plotted: list[int],
+        fixed: list[int],
+    ) -> None:
+        """Search the columns of `scales`. The `fixed` ones get no rule."""
+        self.table, self.scales, self.plotted = table, scales, plotted
+        self.values = {j: scale.encode(sample.column(j)) for j, scale in scales.items()}
+        self.open = dict.fromkeys(j for j in scales if j not in (*plotted, *fixed))
+        self.settled: list[int] = []
+        self.rules: list[Rule] = []
+        self.factors: dict[int, int] = {}  # for a product, its factor that is open
+        self._columns = list(scales)
+        self._matrix = np.array(list(self.values.values())).T
+        self._tree = KDTree(_sketches(self._matrix[:_MATCHED_ROWS]))
+
+    def follow_axes(self) -> None:
+        """Find the functions of the plotted columns."""
+        if len(self.plotted) == 2 and self.open:
+            powers = [*exponents(2, MOST_DEGREE), *(exponents(2, 5) - 2)]
+            self._match([(self.plotted, partial(_monomial, p)) for p in powers])
+        self.settle([*self.plotted, *(rule.targets[0] for rule in self.rules)])
+        if self.open and sum(not self.scales[j].discrete for j in self.plotted) == 2:
+            self._follow_surfaces()
+        for j in (
+            self.settled[: _MOST_CELLS // 100 // len(self.scales) + 2]
+            if self.open
+            else ()
+        ):
+            self._note_products(j)
+
+    def settle(self, columns: Iterable[int]) -> None:
+        """Take some columns as known, and find what follows them, breadth first."""
+        queue = [j for j in columns if j in self.scales and j not in self.settled]
+        for j in queue:
+            self.open.pop(j, None)
+        for j in queue:  # which grows
+            n_rules = len(self.rules)
+            is_needed = j in self.factors.values() or len(self.settled) < _MOST_SOURCES
+            if self.open and is_needed:
+                self._match(list(self._terms(j)))
+                self._interpolate(j)
+            self.settled.append(j)
+            queue += [rule.targets[0] for rule in self.rules[n_rules:]]
+
+    def follow_held(self, fixed: list[int], blocks: list[list[int]]) -> list[int]:
+        """Hold the other columns in turn, factors first; list those with no rule."""
+        self.settle(fixed)
+        for block in blocks:
+            if taken := [j for j in block if j in self.settled and j not in fixed]:
+                for j in [j for j in block if j in self.open]:
+                    self.rules.append(Rule([j], [j, *taken], _unless_taken))
+            self.settle(block)
+        factors, held = set(self.factors.values()), []
+        for j in sorted(self.open, key=lambda j: (j in self.factors, j not in factors)):
+            if j in self.open:
+                held.append(j)
+                self.settle([j])
+        return held
+
+    def _terms(self, j: int) -> Iterator[Term]:
+        """List the formulas to try in a column, alone or with a settled one."""
+        for power in range(1, MOST_DEGREE + 1):
+            yield [j], partial(_monomial, [power])
+        yield from (([j], function) for function in (*_FUNCTIONS, *self._calendar(j)))
+        for k in self.settled[:_MOST_SOURCES]:
+            for function in (np.multiply, np.add, np.subtract, np.divide):
+                yield [k, j], function
+            yield [j, k], np.divide
+
+    def _calendar(self, j: int) -> list[Function]:
+        if not self.scales[j].is_date:
+            return []
+        row = self.table.take(np.array([0]))
+        return [partial(_date_part, row, j, self.scales[j], *u) for u in _CALENDAR]
+
+    def _matches(self, terms: list[Term]) -> Iterator[Rule]:
+        """Pair terms with columns by nearest sketch, and test the pairs."""
+        some = [f(*(self.values[j][:_MATCHED_ROWS] for j in js)) for js, f in terms]
+        found = np.array(some).T
+        gaps, nearest = self._tree.query(_sketches(found), 4, distance_upper_bound=0.02)
+        tries: Counter[int] = Counter()
+        # Rounded, so that the simpler of two terms that are equal comes first.
+        order = np.argsort(gaps.round(9), axis=None, kind="stable")
+        for place in order[: np.isfinite(gaps).sum()].tolist():
+            k, j = place // 4, self._columns[nearest.flat[place]]
+            if j in self.open and j not in terms[k][0] and tries[j] < 3:
+                tries[j] += 1
+                sources, term = terms[k]
+                values, *x = self._on_more_rows([j, *sources])
+                if function := relations.formula(term, term(*x), values):
+                    is_product = getattr(term, "func", term) in (_monomial, np.multiply)
+                    yield Rule([j], sources, function, is_product)
+
+    def _on_more_rows(self, columns: list[int]) -> Floats:
+        """Return columns on far more rows than the search has, where all are known."""
+        rows = sample_rows(np.arange(self.table.n_rows), _TESTED_ROWS)
+        values = [self.scales[j].encode(self.table.column(j)[rows]) for j in columns]
+        return np.array(values)[:, np.isfinite(values).all(axis=0)]
+
+    def _match(self, terms: list[Term]) -> None:
+        for rule in self._matches(terms):
+            self._take(rule)
+
+    def _note_products(self, j: int) -> None:
+        """Tell products from their factors, so that the factors are what is held."""
+        settled = set(self.settled)
+        terms: list[Term] = [
+            ([j, k], np.multiply) for k in self.scales.keys() - settled
+        ]
+        if terms:
+            for (product,), (_, factor), *_ in self._matches(terms):
+                # An earlier and rounder column is no product: the other is a ratio.
+                steps = [relations.rounding(self.values[k]) for k in (product, factor)]
+                if product > factor or steps[0] <= steps[1]:
+                    self.factors.setdefault(product, factor)
+
+    def _interpolate(self, j: int) -> None:
+        """Find the columns that are steps or smooth curves along one."""
+        x, is_discrete = self.values[j], self.scales[j].discrete
+        for key in [*self._calendar(j), LINEAR.forward]:
+            keys = key(x)
+            order = np.lexsort((x, keys))[: np.isfinite(x).sum()]
+            for k in self._calm_along(order):
+                rows = order[np.isfinite(self.values[k][order])]
+                is_new = np.append(True, np.diff(x[rows]) != 0) | is_discrete
+                values = self.values[k][rows]
+                if np.diff(values)[~is_new[1:]].any():
+                    continue
+                pair = keys[rows[is_new]], values[is_new]
+                function = relations.steps(*pair)
+                if key is LINEAR.forward and not (
+                    is_discrete or self.scales[k].discrete
+                ):
+                    function = relations.curve(*pair) or function
+                if function:
+                    self._take(Rule([k], [j], partial(_chained, function, key)))
+
+    def _follow_surfaces(self) -> None:
+        """Find the columns that are smooth functions of both axes."""
+        points = np.column_stack([self.values[j] for j in self.plotted])
+        for k, function in relations.surfaces(points, self._matrix).items():
+            if (j := self._columns[k]) in self.open and self.scales[j].is_number:
+                values, *x = self._on_more_rows([j, *self.plotted])
+                gaps = np.abs(function(*x) - values)
+                # An exception to the rule stands out from the spline's own errors.
+                if gaps.max() <= 1e4 * np.quantile(gaps, 0.99) + 1e-6 * np.ptp(values):
+                    self._take(Rule([j], self.plotted, function))
+                    self.settle([j])
+
+    def _calm_along(self, order: Ints) -> list[int]:
+        """List the open columns that move little from row to row, in this order."""
+        if len(order) < 2 or len(self.settled) * self._matrix.size > 10 * _MOST_CELLS:
+            return []
+        moves, usual = (
+            np.nansum(np.abs(np.diff(self._matrix[rows], axis=0)), axis=0)
+            for rows in (order, np.sort(order))
+        )
+        is_calm = moves < min(0.6, 100 / len(order)) * usual
+        return [j for j in np.array(self._columns)[is_calm].tolist() if j in self.open]
+
+    def _take(self, rule: Rule) -> None:
+        self.rules.append(rule)
+        del self.open[rule.targets[0]]
 
 
-def find_followers(
-    table: Table, plotted: Sequence[int], others: Sequence[int]
-) -> dict[int, Ints]:
-    """Find which of `others` are products of powers of `plotted`, and the powers."""
-    if not len(others) or _is_wide_and_sparse(table):
-        return {}
-    powers = exponents(len(plotted), MOST_DEGREE)[1:]
-    few = _few_rows(table)
-    products = monomials(few.numbers(plotted), powers)
-    columns = few.numbers(others)
-    # One telling row rules out nearly every pairing, however wide the table is.
-    row = np.nan_to_num(np.abs(products[:, : len(plotted)])).min(axis=1).argmax()
-    hopeful = _are_close(columns[row, :, None], products[row])
-    bases = table.numbers(plotted) if hopeful.any() else np.empty(0)
-    followers: dict[int, Ints] = {}
-    for k in np.flatnonzero(hopeful.any(axis=1)).tolist():
-        fitting = _are_close(columns[:, [k]], products[:, hopeful[k]]).all(axis=0)
-        for power in powers[hopeful[k]][fitting]:
-            if _follows(table.numbers([others[k]]), monomials(bases, power[None])):
-                followers[others[k]] = power
-                break
-    return followers
+def telling_rows(table: Table, plotted: Sequence[Floats], chosen: Ints) -> Table:
+    """Sample in random order, after the ends of each axis and some `chosen` rows."""
+    ends = [
+        np.nan_to_num(x * sign, nan=np.inf).argmin()
+        for x in plotted
+        for sign in (1, -1)
+    ]
+    most = np.clip(_MOST_CELLS // table.n_columns, 200, _MOST_ROWS)
+    rows = np.arange(table.n_rows)
+    some, more = (
+        np.random.default_rng(0).permutation(sample_rows(*pair))
+        for pair in ((chosen, 100), (rows, most))
+    )
+    return table.take(np.array(list(dict.fromkeys([*ends, *some, *more]))))
 
 
-def find_bases(table: Table, columns: Sequence[int]) -> list[int] | None:
-    """Find one or two columns of which all the rest are products of powers."""
-    if not 1 < len(columns) <= _MOST_COLUMNS:
-        return None
-    with np.errstate(divide="ignore"):
-        logs = np.log(np.abs(_few_rows(table).numbers(columns)))
-    logs = logs[np.isfinite(logs).all(axis=1)]
+def likely_bases(table: Table, columns: list[int]) -> Iterator[list[int]]:
+    """Propose one column, and then two, from which the rest may have been made."""
+    if not 1 < len(columns) <= MOST_HAND_MADE:
+        return
+    dates = [j for j in columns if table.is_date(j)]
     for size in (1, 2)[: len(columns) - 1]:
-        # Products of powers are sums of logarithms, which have a low rank.
-        spread = np.linalg.svd(logs, compute_uv=False)
-        if len(spread) <= size or spread[size] > 1e-4 * spread[0]:
-            continue
-        for chosen in combinations(range(len(columns)), size):
-            if np.linalg.lstsq(logs[:, chosen], logs)[0].min() < -0.01:
-                continue
-            bases = [columns[k] for k in chosen]
-            others = [j for j in columns if j not in bases]
-            if len(find_followers(table, bases, others)) == len(others):
-                return bases
-    return None
+        if not dates:
+            roots = _root_columns(table.few_rows().numbers(columns), size)
+            yield from ([columns[k] for k in chosen] for chosen in islice(roots, 3))
+        yield sorted([*dates, *(j for j in columns if j not in dates)][:size])
 
 
-def _is_wide_and_sparse(table: Table) -> bool:
-    """Columns of words are not made by hand, and their zeros match by chance."""
-    return table.is_sparse and table.n_columns > _MOST_COLUMNS
+def _root_columns(numbers: Floats, size: int) -> Iterator[tuple[int, ...]]:
+    """Products of powers are sums of logarithms: of low rank, with whole weights."""
+    logs = np.log(np.abs(numbers[(np.isfinite(numbers) & (numbers != 0)).all(axis=1)]))
+    spread = np.linalg.svd(logs, compute_uv=False)
+    if len(spread) > size and spread[size] <= 1e-4 * spread[0]:
+        for chosen in combinations(range(logs.shape[1]), size):
+            weights = np.linalg.lstsq(logs[:, chosen], logs)[0]
+            if weights.min() > -0.01 and np.abs(weights - weights.round()).max() < 0.01:
+                yield chosen
 
 
-def _few_rows(table: Table) -> Table:
-    return table.take(sample_rows(np.arange(table.n_rows), 64))
+def _sketches(columns: Floats) -> Floats:
+    """Project standardised columns at random, so that rescaled copies coincide."""
+    is_known = np.isfinite(columns)
+    filled = np.where(is_known, columns, 0)
+    centred = (filled - filled.sum(axis=0) / is_known.sum(axis=0)) * is_known
+    unit = np.nan_to_num(centred / np.linalg.norm(centred, axis=0), posinf=0, neginf=0)
+    return np.abs(unit.T @ np.random.default_rng(0).normal(0, 0.35, (len(unit), 8)))
 
 
-def _follows(values: Floats, products: Floats) -> bool:
-    """Far from zero any two columns are close, so they must also vary together."""
-    if not _are_close(values, products).all():
-        return False
-    known = np.isfinite(products)
-    gaps = np.abs(values[known] - products[known])
-    return not known.any() or bool(gaps.max() <= 0.01 * np.ptp(values[known]))
+def _monomial(powers: Sequence[int], *x: Floats) -> Floats:
+    return np.prod(
+        [v ** int(power) for v, power in zip(x, powers, strict=True)], axis=0
+    )
 
 
-def _are_close(values: Floats, products: Floats) -> Bools:
-    """Compare, passing over rows whose product is unknown."""
-    with np.errstate(invalid="ignore"):
-        close = np.abs(values - products) <= _TOLERANCE * np.abs(values)
-    return close | np.isnan(products)
+def _unless_taken(held: Floats, *others: Floats) -> Floats:
+    """Keep a one-hot column at its held value, unless another of its block has a 1."""
+    return held * (1 - np.max(np.broadcast_arrays(*others), axis=0))
+
+
+def _chained(outer: Function, inner: Function, x: Floats) -> Floats:
+    return np.where(np.isnan(x), np.nan, outer(inner(x)))
+
+
+def _date_part(
+    row: Table, column: int, scale: Scale, unit: str, within: str, first: int, x: Floats
+) -> Floats:
+    """Count years, or the months within a year and so on, by the local clock."""
+    dates = row.local_times(column, scale.decode(x))
+    if within == "W":  # numpy's weeks begin on Thursday
+        dates = dates + np.timedelta64(3, "D")
+    start = dates.astype(f"datetime64[{within}]") if within else np.datetime64("1970")
+    passed = dates.astype(f"datetime64[{unit}]") - start
+    return passed / np.ones((), passed.dtype) + first

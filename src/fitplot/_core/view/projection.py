@@ -15,9 +15,10 @@ from fitplot._core.scale import Scale
 from fitplot._core.table import Table
 from fitplot._core.types import Ask, At, Floats, Ints, Points
 from fitplot._core.view import View
+from fitplot._core.view.columns import constant_columns
 from fitplot._core.view.directions import Cloud, Directions, PlaneKind
-from fitplot._core.view.followers import constant_columns
-from fitplot._core.view.slicing import amounts, hold, is_by_name, make_slice, read_at
+from fitplot._core.view.holding import hold, is_by_name, read_at, with_best_categories
+from fitplot._core.view.slicing import make_slice
 
 _MOST_CODES = 12  # whole numbers with so few values are taken for category codes
 _MOST_ROWS, _MOST_CELLS, _JUDGED_ROWS = 3000, 10_000_000, 1000
@@ -53,15 +54,18 @@ class Projection(View):
 
 def choose_projection(model: Model, data: Data, kind: PlaneKind | None, at: At) -> View:
     """Return the plane of that `kind`, or of any, that agrees best with the model."""
-    if at is not None and not is_by_name(at):
+    table = data.X
+    if (given := read_at(table, at)) and not is_by_name(at):
         raise ValueError(
             "at can be a whole row only for a slice. Got a row and no features. Pass "
             "features=, or give at as a dict of the columns to hold."
         )
-    table = data.X
-    given = read_at(table, at)
-    free = [j for j in amounts(model, table) if j not in given]
-    constant = set(constant_columns(table, free))
+    kept = {*given, *model.encoded_columns(table, at_once=True)}
+    kept |= model.unused_columns(table)
+    free = [
+        j for j in range(table.n_columns) if j not in kept and table.kind(j) != "other"
+    ]
+    constant = constant_columns(table, free)
     most = (
         _MOST_ROWS
         if table.is_sparse
@@ -77,11 +81,13 @@ def choose_projection(model: Model, data: Data, kind: PlaneKind | None, at: At) 
             "Leave projection out, or choose the axes with features=."
         )
     if len(columns) == 2 and kind is None:
-        return make_slice(model, table, columns, at)
-    template, held = hold(table, columns, given, constant)
+        view = make_slice(model, table, columns, at)
+        return with_best_categories(model, table, view, at)
+    held = hold(model, table, set(columns), at)._asdict()
     sample = table.take(rows).with_floats(columns)
-    blank = partial(Projection, template, columns, held, scales=(Scale(), Scale()))
-    return _best_plane(model, sample, data, rows, kind, columns, blank)
+    blank = partial(Projection, **held, columns=columns, scales=(Scale(), Scale()))
+    plane = _best_plane(model, sample, data, rows, kind, columns, blank)
+    return with_best_categories(model, table, plane, at)
 
 
 def _best_plane(

@@ -1,0 +1,225 @@
+"""Choosing the values of the columns that do not vary over a picture."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from fitplot._core.data import Data, read_table
+from fitplot._core.labels import as_floats, encode, is_missing, listing, plain
+from fitplot._core.model import Model
+from fitplot._core.model.classifier import Classifier
+from fitplot._core.sampling import sample_by_class, sample_rows
+from fitplot._core.scale import Scale
+from fitplot._core.table import Table
+from fitplot._core.types import At, Bools, Column
+from fitplot._core.view import Values, View
+from fitplot._core.view.columns import categories, constant_columns, one_hot_blocks
+
+AnyView = TypeVar("AnyView", bound=View)
+Merit = tuple[int, float]  # the classes shown, and the agreement on the average class
+
+_MOST_LEVELS_TRIED, _MOST_TRIALS = 6, 24
+_PREDICTED_ROWS, _JUDGED_ROWS = 2000, 400
+_CLEAR_GAIN = 0.03  # in agreement, below which the commonest level stays
+
+
+class Held(NamedTuple):
+    """The fields of a `View` that say what is held."""
+
+    template: Table
+    held: dict[Column, object]
+    asked: Values
+    usual: dict[Column, object]
+
+
+def is_by_name(at: At) -> bool:
+    """Whether `at` picks some columns, rather than giving a whole row."""
+    return isinstance(at, Mapping)
+
+
+def read_at(table: Table, at: Any) -> Values:
+    """Read `at`, a dict or a whole row, as values by position."""
+    if at is None or (isinstance(at, str) and at == "trend"):
+        return {}
+    is_table = len(at.shape if hasattr(at, "shape") else np.shape(at)) == 2
+    is_pandas_row = hasattr(at, "items") and not is_table
+    if is_by_name(at) or (is_pandas_row and table.is_named):
+        return {table.position(key, "at"): plain(value) for key, value in at.items()}
+    row = read_table(at if is_table else np.array([at], dtype=object).reshape(1, -1))
+    if isinstance(at, str) or (row.n_rows, row.n_columns) != (1, table.n_columns):
+        got = repr(at) if isinstance(at, str) else f"shape {row.n_rows, row.n_columns}"
+        raise ValueError(
+            f"at must be 'trend', a dict, or one row of {table.n_columns} values. Got "
+            f"{got}."
+        )
+    keys = row.keys if table.is_named else range(row.n_columns)
+    return read_at(table, dict(zip(keys, row.first_row(), strict=True)))
+
+
+def levels_at(model: Model, table: Table, at: At) -> Values:
+    """Return the categories that a dict `at` names. Their levels must occur in X."""
+    given = read_at(table, at)
+    named = {j: given[j] for j in sorted(categories(model, table, list(given)))}
+    for j, level in named.items():
+        # A whole row may be one of means, with shares in its columns of 0 and 1.
+        is_checked = is_by_name(at) or table.kind(j) == "other"
+        if (
+            is_checked
+            and not _is_none(level)
+            and not has_levels(table, {j: level}).any()
+        ):
+            raise ValueError(
+                f"at must give a level that occurs in {table.keys[j]!r}. Got "
+                f"{level!r}. Choose from {listing(table.levels(j), most=40)}."
+            )
+    return named if is_by_name(at) else {}
+
+
+def has_levels(table: Table, levels: Values) -> Bools:
+    """Flag the rows that have all these values; None stands for a missing one."""
+    has_all = np.ones(table.n_rows, dtype=bool)
+    for j, level in levels.items():
+        values, scale = table.column(j), Scale(levels=(level,))
+        has_all &= is_missing(values) if _is_none(level) else scale.encode(values) == 0
+    return has_all
+
+
+def hold(
+    model: Model,
+    table: Table,
+    varying: Collection[int],
+    at: At,
+    also: Values | None = None,
+    made: Collection[int] = (),
+) -> Held:
+    """Fix the columns that are not `varying`, as given or else at a typical value.
+
+    Each one-hot block holds one category. Columns that are `made` are set later.
+    """
+    levels_at(model, table, at)
+    given = read_at(table, at) | (also or {})
+    given = {j: value for j, value in given.items() if j not in varying}
+    others = sorted(set(range(table.n_columns)) - set(varying))
+    row = table.typical_row([j for j in others if j not in given])
+    typical, few = row.first_row(), table.few_rows()
+    usual = {j: typical[j] for j in others if _is_mostly(few, j, typical[j])}
+    constant, chosen = constant_columns(table, usual), dict(given)
+    for block in one_hot_blocks(table):
+        usual |= dict.fromkeys(block, 0)
+        options = _block_options(table, block, {*varying, *given, *made}, given)
+        chosen |= options[0] if options else {}
+    row = _with_values(table, row, chosen) if chosen else row
+    values, keys = row.first_row(), table.keys
+    silent = {j for j in constant if values[j] == typical[j]}
+    silent |= model.unused_columns(table)
+    return Held(
+        template=row,
+        held={keys[j]: values[j] for j in others if j not in silent},
+        asked=given if is_by_name(at) else also or {},
+        usual={keys[j]: value for j, value in usual.items()},
+    )
+
+
+def with_best_categories(model: Model, table: Table, view: AnyView, at: At) -> AnyView:
+    """Try other levels of each held category in turn, for a classifier's picture.
+
+    The best shows the most classes, and then agrees best on the average class.
+    """
+    is_free = is_by_name(at) or not read_at(table, at)
+    options = list(islice(_other_levels(model, table, view), _MOST_TRIALS * is_free))
+    if not options:
+        return view
+    rows = np.flatnonzero(has_levels(table, levels_at(model, table, at)))
+    # A model that fails here will fail again, where the message can say more.
+    with suppress(Exception), np.errstate(all="ignore"):
+        merit = _judge(model, table.take(sample_rows(rows, _PREDICTED_ROWS)), view)
+        best = merit(view)
+        for values in options:
+            if best[1] + _CLEAR_GAIN >= 1:
+                break
+            found = merit(candidate := view.holding(values))
+            if found > (best[0], best[1] + _CLEAR_GAIN):
+                view, best = candidate, found
+    return view
+
+
+def _judge(model: Model, sample: Table, view: View) -> Callable[[View], Merit]:
+    """Return the judge of a view, by the classes that the model gives these rows."""
+    points = view.locate(sample)
+    rows = np.flatnonzero(np.isfinite(points).all(axis=1))
+    answers = view.answers(model.predict, sample, rows)
+    classifier = Classifier(model, Data(sample, None), rows, answers)
+    codes = classifier.read(answers)
+    judged = sample_by_class(np.arange(len(rows)), codes, _JUDGED_ROWS)
+    points, codes = points[rows[judged]], codes[judged]
+
+    def merit(candidate: View) -> Merit:
+        hits = classifier.codes_at(candidate, points) == codes
+        shares = np.array([hits[codes == code].mean() for code in np.unique(codes)])
+        return int(np.count_nonzero(shares)), shares.mean()
+
+    return merit
+
+
+def _other_levels(model: Model, table: Table, view: View) -> Iterator[Values]:
+    """List the common levels of each held category, except the commonest."""
+    held = [j for j, key in enumerate(table.keys) if key in view.held]
+    decided = view.decided
+    levelled = categories(model, table, held) - decided
+    for block in one_hot_blocks(table):
+        yield from _block_options(table, block, decided, view.asked)[1:]
+        levelled -= set(block)
+    for j in sorted(levelled):
+        with suppress(TypeError):  # lists in its cells
+            labels, codes = encode(table.column(j))
+            order = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")
+            common = [labels[k] for k in order[:_MOST_LEVELS_TRIED]]
+            yield from ({j: v} for v in common if v != view.held[table.keys[j]])
+
+
+def _block_options(
+    table: Table, block: list[int], decided: Collection[int], given: Values
+) -> list[Values]:
+    """List what the free columns of a one-hot block can hold, commonest first."""
+    free = [j for j in block if j not in decided]
+    counts: dict[int | None, int] = {j: len(table.flags[j]) for j in free}
+    # Rows with no 1 at all have the level that was dropped.
+    n_known = table.n_rows - int(is_missing(table.column(block[0])).sum())
+    counts[None] = n_known - sum(len(table.flags[j]) for j in block)
+    common = sorted((j for j in counts if counts[j] > 0), key=lambda j: -counts[j])
+    if any(given.get(j) == 1 for j in block):
+        common = [None]
+    return [
+        {j: j == hot if table.kind(j) == "boolean" else int(j == hot) for j in free}
+        for hot in common[: _MOST_LEVELS_TRIED if free else 0]
+    ]
+
+
+def _is_none(level: object) -> bool:
+    return bool(is_missing(np.array([level], dtype=object)).all())
+
+
+def _is_mostly(table: Table, column: int, value: object) -> bool:
+    if table.kind(column) == "other" or _is_none(value):
+        return False
+    if table.is_wide_and_sparse:
+        return value == 0
+    return bool(np.mean(as_floats(table.column(column)) == value) > 0.9)
+
+
+def _with_values(table: Table, row: Table, values: Values) -> Table:
+    for j, value in values.items():
+        if isinstance(value, str) and table.kind(j) != "other":
+            raise ValueError(
+                f"at must give a number for {table.keys[j]!r}. Got {value!r}."
+            )
+    try:
+        return row.with_values(values)
+    except Exception as error:  # each frame library has exceptions of its own
+        shown = {table.keys[j]: value for j, value in values.items()}
+        raise ValueError(
+            f"at must give values that the columns of X can hold. Got {shown}: {error}"
+        ) from error
