@@ -1,123 +1,272 @@
-"""How often the ROC intervals and bands hold the truth, by seeded simulation."""
+"""How often the ROC intervals, tests and bands hold the truth, by seeded simulation.
 
+Each row of the table sums up several designs. Pass --all to list every design.
+"""
+
+import sys
 import warnings
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
-from rocci import roc_band
-from scipy.special import ndtr, ndtri
-from scipy.stats import kstwo
+from scipy.special import expit, ndtr, ndtri, softmax
 
-from fitplot import compute_roc
+from fitplot import compare_roc, compute_roc
 
 from timing import print_table
 
-AUCS = (0.8, 0.95)
-SIZES = ((20, 20), (50, 50), (500, 50), (500, 500))  # negatives, positives
-POINTWISE_RATES = np.arange(1, 9) / 10
-ALL_RATES = np.linspace(0, 1, 1001)[1:-1]
-INTERVAL_RUNS, BAND_RUNS, ROCCI_RUNS = 4000, 1000, 50
+RUNS, PAIRED_RUNS, BAND_RUNS = 2000, 1000, 200
+SIZE = "3% to 7%"  # of true null hypotheses that a test should reject
+RATES = np.array([0.001, 0.01, 0.1, 0.3, 0.7])
+ALL_RATES = np.linspace(0, 1, 201)[1:-1]
 
 
-class Normal:
-    """Normal scores with the same variance in both classes."""
+@dataclass
+class Independent:
+    """Scores are exponential, or normal with this spread among the positives."""
 
-    def __init__(self, auc):
-        self.shift = np.sqrt(2) * ndtri(auc)
+    spread: float | str
+    auc: float
+    positives: int
+    negatives: int
+
+    def draw(self, rng):
+        y = np.repeat([True, False], [self.positives, self.negatives])
+        return y, lambda: self.scores(rng, y), {}
 
     def scores(self, rng, y):
-        return rng.normal(size=len(y)) + self.shift * y
+        if self.spread == "exponential":
+            return rng.exponential(size=len(y)) * np.where(y, 1 / self.power, 1)
+        scores = rng.normal(size=len(y))
+        scores[y] = scores[y] * self.spread + self.shift
+        return scores
+
+    def tpr(self, fpr):
+        if self.spread == "exponential":
+            return fpr**self.power
+        return ndtr((self.shift + ndtri(fpr)) / self.spread)
+
+    @property
+    def power(self):
+        return (1 - self.auc) / self.auc
+
+    @property
+    def shift(self):
+        return np.hypot(1, self.spread) * ndtri(self.auc)
+
+
+class Binormal:
+    @property
+    def shift(self):
+        return np.sqrt(2) * ndtri(self.auc)
 
     def tpr(self, fpr):
         return ndtr(self.shift + ndtri(fpr))
 
 
-class Skewed:
-    """Exponential scores, with a longer tail in the positive class."""
+@dataclass
+class Grouped(Binormal):
+    """About ten rows a group, whose scores in one class have a correlation of 0.6."""
 
-    def __init__(self, auc):
-        self.scale = auc / (1 - auc)
+    auc: float
+    n_groups: int
+    sizes: str
+    label: str
+    weighted: bool = False
 
-    def scores(self, rng, y):
-        return rng.exponential(np.where(y, self.scale, 1))
+    def draw(self, rng):
+        n = self.n_groups
+        sizes = 10 if self.sizes == "equal" else rng.geometric(0.1, n)
+        groups = np.repeat(np.arange(n), sizes)
+        if self.label == "constant":
+            y = groups < 0.4 * n
+        else:
+            y = rng.random(len(groups)) < expit(rng.normal(-0.5, 1, n))[groups]
+        weights = rng.lognormal(0, 0.5, len(y)) if self.weighted else None
+
+        def scores():
+            shared = rng.normal(0, 0.3**0.5, n)[groups]
+            by_class = rng.normal(0, 0.3**0.5, (n, 2))[groups, y.astype(int)]
+            return self.shift * y + shared + by_class + rng.normal(0, 0.4**0.5, len(y))
+
+        return y, scores, {"groups": groups, "sample_weight": weights}
+
+
+@dataclass
+class Weighted(Binormal):
+    """Weights are lognormal, or undo a survey that kept a fifth of the low scores."""
+
+    auc: float
+    rows: int
+    weights: str
+
+    def draw(self, rng):
+        y = rng.random(self.rows) < 0.3
+        shared = rng.normal(0, 0.5**0.5, self.rows) + self.shift * y
+        weights = rng.lognormal(0, 1, self.rows)
+        if self.weights == "survey":
+            weights = np.where(shared < self.shift / 2, 5.0, 1.0)
+            kept = rng.random(self.rows) < 1 / weights
+            y, shared, weights = y[kept], shared[kept], weights[kept]
+        options = {"sample_weight": weights}
+        return y, lambda: shared + rng.normal(0, 0.5**0.5, len(y)), options
+
+
+@dataclass
+class Averaged:
+    """Three classes of unequal size and difficulty, perhaps in groups of five rows."""
+
+    average: str
+    shift: float
+    rows: int
+    grouped: bool
+
+    def draw(self, rng, rows=None):
+        rows = rows or self.rows
+        y = rng.choice(3, rows, p=[0.5, 0.3, 0.2])
+        signal = np.eye(3)[y] * self.shift * [1.4, 1, 0.6]
+        groups = np.arange(rows) // 5 if self.grouped else None
+
+        def scores():
+            noise = rng.normal(size=(rows, 3))
+            if self.grouped:
+                noise = (noise + rng.normal(size=(rows // 5, 3))[groups]) / 2**0.5
+            return softmax(signal + noise, axis=1)
+
+        return y, scores, {"average": self.average, "groups": groups}
+
+    @cached_property
+    def truth(self):
+        y, scores, options = self.draw(np.random.default_rng(1), 500_000)
+        return compute_roc(y, scores(), ci=None, **options)
+
+    @property
+    def auc(self):
+        return self.truth.auc
 
     def tpr(self, fpr):
-        return fpr ** (1 / self.scale)
+        return np.interp(fpr, self.truth.fpr, self.truth.tpr)
 
 
-def samples(world, sizes, runs):
-    rng, y = np.random.default_rng(0), np.repeat([0, 1], sizes)
-    return ((y, world.scores(rng, y)) for _ in range(runs))
+def draws(design, runs):
+    """Labels, a function that draws one model's scores for them, and options."""
+    rng = np.random.default_rng(list(repr(design).encode()))
+    return (design.draw(rng) for _ in range(runs))
 
 
-def holds(lower, truth, upper):
-    return (lower <= truth) & (truth <= upper)
+def covers(design, runs=RUNS, **overrides):
+    rocs = (
+        compute_roc(y, scores(), **options | overrides)
+        for y, scores, options in draws(design, runs)
+    )
+    low, high = np.transpose([roc.auc_ci for roc in rocs])
+    return np.mean((low <= design.auc) & (design.auc <= high))
 
 
-def interval_cells(world, auc, sizes):
-    for ci in "logit", "delong":
-        runs = samples(world, sizes, INTERVAL_RUNS)
-        low, high = np.transpose([compute_roc(*run, ci=ci).auc_ci for run in runs])
-        yield f"{holds(low, auc, high).mean():.1%}"
+def extra_width(design):
+    widths = defaultdict(float)
+    for y, scores, _ in draws(design, 30):
+        drawn = scores()
+        for ci in "auto", "logit":
+            widths[ci] += np.ptp(compute_roc(y, drawn, ci=ci).auc_ci)
+    return widths["auto"] / widths["logit"] - 1
 
 
-def pointwise_cells(world, auc, sizes):
-    truth, held = world.tpr(POINTWISE_RATES), []
-    for seed, run in enumerate(samples(world, sizes, BAND_RUNS)):
-        band = compute_roc(*run).band(fpr=POINTWISE_RATES, random_state=seed)
-        held.append(holds(band.lower, truth, band.upper))
-    coverage = np.mean(held, axis=0)
-    return f"{coverage.min():.1%}", f"{coverage.max():.1%}"
+def covers_and_rejects(design):
+    """Two equally good models: do their intervals hold, and does their test reject?"""
+    held, rejected = [], []
+    for y, scores, options in draws(design, PAIRED_RUNS):
+        pair = [compute_roc(y, scores(), **options) for _ in range(2)]
+        held += [roc.auc_ci[0] <= design.auc <= roc.auc_ci[1] for roc in pair]
+        rejected.append(compare_roc(*pair).pvalue < 0.05)
+    return np.mean(held), np.mean(rejected)
 
 
-def simultaneous_cells(world, auc, sizes):
-    """Judge the band as it is drawn: straight between its default rates."""
-    truth, held, widths = world.tpr(ALL_RATES), [], []
-    # Kolmogorov-Smirnov bounds on both classes hold together 95% of the time.
-    sideways, upwards = kstwo.ppf(np.sqrt(0.95), sizes)
-    for run in samples(world, sizes, BAND_RUNS):
-        roc = compute_roc(*run)
+def bands_cover(design):
+    """The pointwise band at its worst rate, and the simultaneous one as it is drawn."""
+    pointwise, simultaneous = [], []
+    at_rates, everywhere = design.tpr(RATES), design.tpr(ALL_RATES)
+    for y, scores, options in draws(design, BAND_RUNS):
+        roc = compute_roc(y, scores(), ci=None, **options)
+        _, lower, upper = roc.band(fpr=RATES)
+        pointwise.append((lower <= at_rates) & (at_rates <= upper))
         fpr, *bounds = roc.band("simultaneous")
         lower, upper = (np.interp(ALL_RATES, fpr, bound) for bound in bounds)
-        held.append(holds(lower, truth, upper).all())
-        ks_lower = np.interp(ALL_RATES - sideways, roc.fpr, roc.tpr, left=0) - upwards
-        ks_upper = np.interp(ALL_RATES + sideways, roc.fpr, roc.tpr) + upwards
-        ks_width = ks_upper.clip(0, 1) - ks_lower.clip(0, 1)
-        widths.append([np.mean(upper - lower), ks_width.mean()])
-    rocci = [rocci_width(*run) for run in samples(world, sizes, ROCCI_RUNS)]
-    means = (*np.mean(widths, axis=0), np.mean(rocci))
-    return f"{np.mean(held):.1%}", *(f"{width:.3f}" for width in means)
+        simultaneous.append(np.all((lower <= everywhere) & (everywhere <= upper)))
+    return np.mean(pointwise, axis=0).min(), np.mean(simultaneous)
 
 
-def rocci_width(y, scores):
-    with warnings.catch_warnings(action="ignore"):  # It warns of small samples.
-        lower, _, upper = roc_band(y, scores, random_state=0).at(ALL_RATES)
-    return np.mean(upper - lower)
+def independent(spreads, aucs, sizes):
+    return [Independent(s, auc, *n) for s, auc, n in product(spreads, aucs, sizes)]
 
 
-def rows(cells):
-    for kind, auc, sizes in product((Normal, Skewed), AUCS, SIZES):
-        case = kind.__name__.lower(), auc, "{} / {}".format(*sizes)
-        yield *case, *cells(kind(auc), auc, sizes)
+def summary(what, aim, designs, shares):
+    if "--all" in sys.argv:
+        for design, share in zip(designs, shares, strict=True):
+            print(f"{share:7.1%} {design}", file=sys.stderr)
+    extremes = f"{min(shares):.1%} to {max(shares):.1%}"
+    return what, aim, len(designs), extremes, f"{np.mean(shares):.1%}"
 
 
-def separated_rows():
-    for sizes in SIZES:
-        y = np.repeat([0, 1], sizes)
-        low, high = compute_roc(y, np.arange(len(y))).auc_ci
-        yield "{} / {}".format(*sizes), f"{low:.3f} to {high:.3f}"
+def independent_rows():
+    spreads, aucs = (1, 2, "exponential"), (0.6, 0.9, 0.99)
+    balanced = independent(spreads, aucs, [(10, 10), (50, 50), (500, 500)])
+    yield summary(
+        "Default interval covers, 10 to 500 rows a class",
+        "≥ 93%",
+        balanced,
+        [*map(covers, balanced)],
+    )
+    rare = independent(spreads, aucs, [(10, 5000), (50, 25_000)])
+    rare += independent([2], [0.99], [(500, 250_000)])
+    shares = [covers(design, RUNS // 2) for design in rare]
+    yield summary("The same at 1:500, 10 to 500 positives", "≥ 93%", rare, shares)
+    hard = independent(spreads, [0.99], [(50, 50)])
+    shares = [covers(design, RUNS // 2, ci="logit") for design in hard]
+    yield summary('`"logit"` covers, 50 rows a class, AUC 0.99', "", hard, shares)
+    large = independent([0.5, *spreads], [0.6, 0.9], [(100, 100), (100, 50_000)])
+    what = 'Default is wider than `"logit"` by, 100 positives, AUC to 0.9'
+    yield summary(what, "≤ 10%", large, [*map(extra_width, large)])
+
+
+def dependent_rows():
+    aucs, kinds = (0.7, 0.85, 0.95), [("equal", "unequal"), ("constant", "mixed")]
+    grouped = [Grouped(auc, 30, *kind) for auc, *kind in product(aucs, *kinds)]
+    grouped += [Grouped(0.85, 100, "unequal", label, True) for label in kinds[1]]
+    weighted = [Weighted(auc, 400, w) for auc in aucs for w in ("lognormal", "survey")]
+    averaged = [
+        Averaged(average, *rest)
+        for average in ("macro", "weighted", "micro")
+        for rest in [(2, 100, False), (1, 150, True)]
+    ]
+    families = {"groups": grouped, "weights": weighted, "averages": averaged}
+    near_one = []  # (design, share of tests that reject)
+    for name, designs in families.items():
+        held, rejected = np.transpose([*map(covers_and_rejects, designs)])
+        yield summary(f"Default interval covers, with {name}", "≥ 92%", designs, held)
+        tests = list(zip(designs, rejected, strict=True))
+        near_one += [test for test in tests if test[0].auc > 0.9]
+        usual = zip(*(test for test in tests if test[0].auc <= 0.9), strict=True)
+        yield summary(f"Paired test rejects, with {name}, AUC to 0.9", SIZE, *usual)
+    what = "Paired test rejects, with any of these, AUC near 0.95"
+    yield summary(what, SIZE, *zip(*near_one, strict=True))
+    shares = [covers(design, RUNS // 4, groups=None) for design in grouped[:4]]
+    yield summary("Interval covers if `groups=` is left out", "", grouped[:4], shares)
+
+    designs = independent([1, 2], [0.95], [(100, 20), (50, 500)])
+    designs += [*grouped[2:4], *weighted[:2], averaged[1], averaged[4]]
+    pointwise, simultaneous = np.transpose([*map(bands_cover, designs)])
+    what = "Pointwise band covers, at the worst FPR from 0.001 to 0.7"
+    yield summary(what, "", designs, pointwise)
+    yield summary("Simultaneous band covers", "", designs, simultaneous)
 
 
 def main():
-    sizes = "Negatives / positives"
-    case = ["Scores", "AUC", sizes]
-    intervals = ["Default 95% interval covers", '`ci="delong"` covers']
-    print_table([*case, *intervals], rows(interval_cells))
-    print_table([sizes, "Default interval at an AUC of 1"], separated_rows())
-    pointwise = ["Pointwise band covers, at worst (FPR 0.1 to 0.8)", "At best"]
-    print_table([*case, *pointwise], rows(pointwise_cells))
-    widths = ["Mean width", "Kolmogorov-Smirnov width", "`rocci` width"]
-    print_table([*case, "Simultaneous band covers", *widths], rows(simultaneous_cells))
+    warnings.filterwarnings("ignore", "The AUC for")  # Some draws are below chance.
+    header = ["At the 95% level", "Aim", "Designs", "Range", "Mean"]
+    print_table(header, [*independent_rows(), *dependent_rows()])
 
 
 if __name__ == "__main__":

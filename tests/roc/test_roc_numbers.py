@@ -56,14 +56,13 @@ def test_curve_and_area_are_scikit_learns(sample):
 
 
 @given(samples(), st.integers(0, 100))
-def test_weighted_curve_is_scikit_learns_and_has_no_interval(sample, seed):
+def test_weighted_curve_is_scikit_learns(sample, seed):
     y, scores, _ = sample
     weights = np.random.default_rng(seed).integers(0, 9, len(y)) / 4
     weights[[y.argmin(), y.argmax()]] = 1
     roc = compute_roc(y, scores, sample_weight=weights)
     assert_same_curve(roc, roc_curve(y, scores, sample_weight=weights))
     assert roc.auc == pytest.approx(roc_auc_score(y, scores, sample_weight=weights))
-    assert roc.auc_ci is None
     expected = np.average(scores[y == 1] >= scores[0], weights=weights[y == 1])
     assert roc.operating_point(scores[0]).tpr == pytest.approx(expected)
 
@@ -101,8 +100,9 @@ def test_intervals_use_brute_force_delong_variance(sample):
     auc, margin = table.mean(), Z * np.sqrt(delong_variance(table)) * np.array([-1, 1])
     plain = compute_roc(y, scores, ci="delong").auc_ci
     assert_allclose(plain, np.clip(auc + margin, 0, 1), atol=1e-12)
-    low, high = compute_roc(y, scores).auc_ci
-    assert low < high
+    low, high = compute_roc(y, scores, ci="logit").auc_ci
+    widest = compute_roc(y, scores).auc_ci
+    assert 0 <= widest[0] <= low + 1e-12 < high <= widest[1] + 1e-12 < 1 + 1e-9
     if margin.any():
         assert_allclose((low, high), expit(logit(auc) + margin / (auc * (1 - auc))))
 

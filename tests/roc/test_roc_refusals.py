@@ -21,14 +21,14 @@ Y, SCORES = [0, 1, 0, 1], [0.1, 0.4, 0.5, 0.8]
         ({"y_true": [1, 2, 1, 2]}, "pos_label .* Got the labels 1, 2"),
         ({"y_true": [*"abab"]}, "Got the labels 'a', 'b'"),
         ({"y_true": SCORES, "y_score": Y}, "y_true comes before the scores"),
-        ({"y_true": np.eye(4)}, "one-dimensional"),
+        ({"y_true": np.ones((4, 2))}, "one-dimensional"),
         ({"pos_label": "1"}, "labels in y_true: 0, 1. Got '1'"),
         ({"y_score": [0.1, np.nan, np.nan, np.inf]}, "2 missing and 1 infinite of 4"),
         ({"y_score": [0.1, None, pd.NA, 0.3]}, "2 missing"),
         ({"y_score": np.ma.masked_equal(SCORES, 0.4)}, "1 missing"),
         ({"y_score": SCORES[:3]}, "Got 3 and 4 rows"),
         ({"y_score": {"a": SCORES, "b": [1]}}, r"y_score\['b'\] and y_true"),
-        ({"y_score": np.ones((4, 3))}, "3 columns for the classes 0, 1"),
+        ({"y_score": np.ones((4, 3))}, "3 columns .*for the classes 0, 1"),
         ({"y_score": 0.5}, "one score a row"),
         ({"y_score": [*"abab"]}, "not predicted labels"),
         ({"y_score": np.array(SCORES) * 1j}, "real numbers"),
@@ -36,7 +36,6 @@ Y, SCORES = [0, 1, 0, 1], [0.1, 0.4, 0.5, 0.8]
         ({"sample_weight": [1, -1, np.nan, 1]}, "Got 2 of 4"),
         ({"sample_weight": [1, 1]}, "Got 2 and 4 rows"),
         ({"sample_weight": [1, 0, 1, 0]}, "one class, 0 with a weight above zero"),
-        ({"sample_weight": [1, 2, 1, 2], "band": "pointwise"}, "rows have weights"),
         ({"y_true": [0, 0, 0, 1], "band": "simultaneous"}, "only one positive row"),
         ({"ci": True}, "ci must be one of"),
         ({"band": "wide"}, "band must be one of"),
@@ -88,17 +87,6 @@ def test_a_paired_test_of_different_rows_is_refused(other):
     with pytest.raises(ValueError, match="paired=False"):
         compare_roc(*curves)
     assert 0 < compare_roc(*curves, paired=False).pvalue < 1
-
-
-@pytest.mark.parametrize("paired", [True, False])
-def test_weights_and_averages_have_no_test(paired):
-    weighted = compute_roc(Y, SCORES, sample_weight=[1, 2, 3, 4])
-    scores = np.random.default_rng(0).random((9, 3))
-    macro = compute_roc([0, 1, 2] * 3, scores)
-    micro = compute_roc([0, 1, 2] * 3, scores, average="micro")
-    for roc, reason in (weighted, "weights"), (macro, "mean of"), (micro, "micro"):
-        with pytest.raises(ValueError, match=f"no valid test: .*{reason}"):
-            compare_roc(roc, roc, paired=paired)
 
 
 @pytest.mark.parametrize(

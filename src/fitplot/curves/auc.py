@@ -1,5 +1,7 @@
 """The error of the area under a ROC curve, and its confidence intervals."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -34,28 +36,28 @@ def auc_interval(auc: Estimate, method: AucMethod, level: float) -> Interval:
     if method == "delong":
         low, high = auc.interval(level)
         return max(low, 0.0), min(high, 1.0)
-    units = [[one.effective_size(rows) for rows in one.sides] for one in auc.samples]
-    n, m = _pooled(np.array(units))
     value, z = auc.value, critical_value(level)
-    low, high = auc.logit_interval(level)
     if not auc.variance:  # separated classes, or one score for all
-        low = _newcombe_bound(value, n, m, z)
-        high = 1 - _newcombe_bound(1 - value, n, m, z)
+        n, m = _sizes(auc.samples)
+        return _newcombe_bound(value, n, m, z), 1 - _newcombe_bound(1 - value, n, m, z)
+    low, high = auc.logit_interval(level)
     if method == "logit":
         return low, high
     # The variance knows nothing of hard rows so rare that the sample has none. Leave
     # room for them; adding cubes lets whichever margin is the larger decide.
     # A hard case may be one row or a whole group, hence the geometric mean.
-    cases = _pooled(np.sqrt(np.multiply(units, [one.sizes for one in auc.samples])))
+    rows = _sizes([replace(sample, groups=None) for sample in auc.samples])
+    cases = np.sqrt(rows * _sizes(auc.samples))
     unseen = 1 - np.exp(-_UNSEEN_ROWS * z**2 * np.hypot(*(1 / cases)))
     below = np.cbrt((value - low) ** 3 + (unseen * value) ** 3)
     above = np.cbrt((high - value) ** 3 + (unseen * (1 - value)) ** 3)
     return float(max(value - below, 0)), float(min(value + above, 1))
 
 
-def _pooled(sizes: Floats) -> Floats:
-    """The class sizes of one AUC that is as sure as the mean of these, one a row."""
-    return len(sizes) ** 2 / (1 / sizes).sum(axis=0)
+def _sizes(samples: Sequence[Sample]) -> Floats:
+    """The effective numbers of negatives and positives behind a mean of AUCs."""
+    each = [[one.effective_size(rows) for rows in one.sides] for one in samples]
+    return len(each) ** 2 / np.reciprocal(each).sum(axis=0)
 
 
 def _variance(counts: Counts) -> float:

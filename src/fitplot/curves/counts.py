@@ -38,7 +38,7 @@ class Counts:
         return keep
 
 
-def dot(a: Floats, b: Floats) -> float:
+def dot(a: Floats, b: Floats | Bools) -> float:
     # Unlike ``@``, einsum wakes no BLAS threads, which cost more than this sum.
     return float(np.einsum("i,i", a, b))
 
@@ -47,14 +47,15 @@ def _bends(totals: Floats, at: Ints) -> Bools:
     return totals[at + 1] - totals[at] != totals[at] - totals[at - 1]
 
 
-def count(scores: Array, is_positive: Bools) -> Counts:
+def count(scores: Array, is_positive: Bools, join_runs: bool = True) -> Counts:
     """Tabulate unweighted scores, with one sort."""
     scores, is_positive = _descending(scores, is_positive)
     ends_step = _last_of_its_score(scores)
     untied = ends_step.copy()
     untied[1:] &= ends_step[:-1]
-    same_class = is_positive[1:-1] == is_positive[2:]
-    ends_step[1:-1] &= ~(untied[1:-1] & untied[2:] & same_class)
+    if join_runs:
+        same_class = is_positive[1:-1] == is_positive[2:]
+        ends_step[1:-1] &= ~(untied[1:-1] & untied[2:] & same_class)
 
     ends = np.flatnonzero(ends_step)
     thresholds = _led_by(np.inf, scores[ends])

@@ -25,11 +25,22 @@ class Sample:
             return count(self.scores, self.is_positive)
         return count_weighted(self.scores, self.is_positive, self.weights)
 
+    @cached_property
+    def counts_by_score(self) -> Counts:
+        """With a step for every distinct score, as weighted rows have anyway."""
+        if self.weights is None:
+            return count(self.scores, self.is_positive, join_runs=False)
+        return self.counts
+
     @property
     def sizes(self) -> tuple[int, int]:
         """The numbers of negative and of positive rows."""
         positives = int(np.count_nonzero(self.is_positive))
         return len(self.scores) - positives, positives
+
+    @property
+    def prevalence(self) -> float:
+        return float(np.average(self.is_positive, weights=self.weights))
 
     @property
     def sides(self) -> list[Bools]:
@@ -54,7 +65,7 @@ class Sample:
         steps[order] = np.repeat(np.arange(len(sizes)), sizes)
         return steps
 
-    def totals(self, values: Array) -> Floats:
+    def totals(self, values: Array) -> Array:
         """Weight a value of each row, and add up within each independent unit."""
         weighted = self.row_weights * values
         return weighted if self.groups is None else np.bincount(self.groups, weighted)

@@ -1,0 +1,222 @@
+"""Intervals, tests and bands under groups, weights and averages, and with few rows."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.special import softmax
+from scipy.stats import norm
+from sklearn.metrics import roc_auc_score
+
+from fitplot import compare_roc, compute_roc, plot_roc
+
+from helpers import reference_file
+
+AUC = 0.8
+SHIFT = np.sqrt(2) * norm.ppf(AUC)
+kinds = pytest.mark.parametrize("kind", ["pointwise", "simultaneous"])
+averages = pytest.mark.parametrize("average", ["macro", "weighted", "micro"])
+
+
+def patients(rng, mixed=True):
+    """Two equally good scores of 36 patients, who have 1 to 15 rows each."""
+    groups = np.repeat(np.arange(36), rng.integers(1, 16, 36))
+    y = rng.integers(2, size=len(groups)) if mixed else groups % 2
+    own = rng.normal(size=(2, 36, 2))[:, groups, y]
+    scores = SHIFT * y + 0.8 * own + 0.6 * rng.normal(size=own.shape)
+    return y, scores, {"groups": groups}
+
+
+def cases_and_controls(rng):
+    return patients(rng, mixed=False)
+
+
+def survey(rng):
+    """Rows that look healthy are followed up one time in four."""
+    y = rng.integers(2, size=500)
+    scores = SHIFT * y + rng.normal(size=(2, 500))
+    weights = np.where(scores.mean(axis=0) < 0.5, 4, 1)
+    kept = rng.random(500) * weights < 1
+    return y[kept], scores[:, kept], {"sample_weight": weights[kept]}
+
+
+def three_classes(rng, n=120):
+    y = rng.choice(3, n, p=[0.2, 0.45, 0.35])
+    signal = np.eye(3)[y] * [0.3, 2.5, 1]
+    return y, softmax(signal + rng.normal(size=(2, n, 3)), axis=2)
+
+
+def check_rates(pairs, truth):
+    held = [roc.auc_ci[0] <= truth <= roc.auc_ci[1] for pair in pairs for roc in pair]
+    assert 0.92 <= np.mean(held) < 0.99
+    assert 0.03 <= np.mean([compare_roc(*pair).pvalue < 0.05 for pair in pairs]) <= 0.07
+
+
+@pytest.mark.parametrize("draw", [patients, cases_and_controls, survey])
+def test_coverage_and_false_alarms_with_groups_and_weights(draw):
+    rng = np.random.default_rng(0)
+    draws = (draw(rng) for _ in range(600))
+    check_rates([[compute_roc(y, s, **o) for s in two] for y, two, o in draws], AUC)
+
+
+@averages
+def test_coverage_and_false_alarms_of_averages(average):
+    rng = np.random.default_rng(0)
+    y, (scores, _) = three_classes(rng, 100_000)
+    truth = compute_roc(y, scores, average=average, ci=None).auc
+    draws = (three_classes(rng) for _ in range(1000))
+    pairs = [[compute_roc(y, s, average=average) for s in two] for y, two in draws]
+    check_rates(pairs, truth)
+
+
+@pytest.mark.parametrize(("auc", "m", "n"), [(0.99, 30, 3000), (0.95, 10, 1000)])
+def test_the_default_covers_where_the_logit_interval_does_not(auc, m, n):
+    rng, y = np.random.default_rng(0), np.repeat([1, 0], [m, n])
+    held = {"auto": [], "logit": []}
+    for _ in range(400):
+        scores = rng.exponential(np.where(y, auc / (1 - auc), 1))
+        for ci, results in held.items():
+            low, high = compute_roc(y, scores, ci=ci).auc_ci
+            results.append(low <= auc <= high)
+    assert np.mean(held["auto"]) >= 0.93 > 0.85 > np.mean(held["logit"])
+
+
+@pytest.mark.parametrize(("n", "most"), [(100, 1.1), (5000, 1.001)])
+def test_the_default_holds_the_logit_interval_and_tends_to_it(n, most):
+    y = np.repeat([0, 1], n)
+    scores = np.random.default_rng(0).normal(size=2 * n) + 1.8 * y
+    auto, logit = (compute_roc(y, scores, ci=ci).auc_ci for ci in ("auto", "logit"))
+    assert compute_roc(y, scores).auc_ci == auto
+    assert auto[0] < logit[0] < logit[1] < auto[1]
+    assert np.ptp(auto) < most * np.ptp(logit)
+
+
+def test_the_error_by_child_is_obuchowskis():
+    rows = pd.read_csv(reference_file("bacteria_risk.csv"))
+    expected = json.loads(reference_file("bacteria_reference.json").read_text())
+    roc = compute_roc(rows.present, rows.risk, groups=rows.child)
+    chance = compute_roc(rows.present, np.full(len(rows), 0.5), groups=rows.child)
+    test = compare_roc(roc, chance)  # One score for all has no variance.
+    error = test.difference / test.statistic
+    assert error == pytest.approx(expected["se_obuchowski"], rel=0.01)
+
+
+@averages
+def test_the_error_of_an_average_is_near_the_jackknifes(average):
+    rng = np.random.default_rng(1)
+    y, (scores, _) = three_classes(rng, 240)
+    weights, groups = rng.uniform(1, 3, 240), np.argsort(np.argsort(y)) // 4
+    left_out = [
+        roc_auc_score(
+            np.eye(3)[y], scores, average=average, sample_weight=weights * kept
+        )
+        for kept in groups != np.arange(60)[:, None]
+    ]
+    options = {"sample_weight": weights, "groups": groups, "average": average}
+    roc = compute_roc(y, scores, **options)
+    test = compare_roc(roc, compute_roc(y, np.full((240, 3), 1 / 3), **options))
+    jackknife = np.std(left_out) * np.sqrt(59)
+    assert test.difference / test.statistic == pytest.approx(jackknife, rel=0.04)
+
+
+@pytest.mark.parametrize("ci", ["auto", "logit", "delong"])
+def test_groups_and_weights_that_say_nothing_change_nothing(ci):
+    y, (scores, _), _ = patients(np.random.default_rng(0))
+    plain = compute_roc(y, scores, ci=ci)
+    for options in {"groups": -np.arange(len(y))}, {"sample_weight": 0.1 + 70 * y}:
+        roc = compute_roc(y, scores, ci=ci, **options)
+        assert_allclose(roc.auc_ci, plain.auc_ci)
+        at = [0.001, 0.2, 0.6]
+        assert_allclose(roc.band(fpr=at), plain.band(fpr=at), atol=0.01)
+
+
+def test_copies_of_a_row_in_its_group_add_no_knowledge():
+    y, (scores, _), _ = patients(np.random.default_rng(0))
+    rows = np.tile(np.arange(len(y)), 5)
+    once, copied = (
+        compute_roc(y, scores),
+        compute_roc(y[rows], scores[rows], groups=rows),
+    )
+    assert_allclose(copied.auc_ci, once.auc_ci, atol=0.001)
+    for kind in "pointwise", "simultaneous":
+        at = [0.001, 0.2, 0.6]
+        assert_allclose(copied.band(kind, fpr=at), once.band(kind, fpr=at), atol=0.01)
+
+
+def test_group_names_weight_units_and_rows_of_no_weight_change_nothing():
+    rng = np.random.default_rng(0)
+    y, (scores, _), options = patients(rng)
+    groups = options["groups"]
+    weights = rng.uniform(1, 2, len(y)) * (groups > 2)
+    kept = weights > 0
+    names = pd.Series([f"p{-group}" for group in groups], dtype="category")
+    given = compute_roc(y, scores, groups=names, sample_weight=weights * 1e6)
+    clean = compute_roc(
+        y[kept], scores[kept], groups=groups[kept], sample_weight=weights[kept]
+    )
+    assert_allclose(given.auc_ci, clean.auc_ci)
+
+
+@averages
+def test_a_perfect_average_has_an_interval_and_a_band(average):
+    y = np.arange(70) % 7
+    roc = compute_roc(y, np.eye(7)[y] * 0.3 + 0.1, average=average)
+    assert 0.8 < roc.auc_ci[0] < roc.auc_ci[1] == 1
+    assert 0.5 < roc.band(fpr=0.5).lower < 1
+
+
+@pytest.mark.parametrize("draw", [cases_and_controls, survey])
+def test_bands_cover_with_groups_and_weights(draw):
+    rng, at = np.random.default_rng(0), np.array([0.1, 0.3, 0.6])
+    truth, held = norm.cdf(SHIFT + norm.ppf(at)), []
+    for _ in range(150):
+        y, (scores, _), options = draw(rng)
+        _, lower, upper = compute_roc(y, scores, ci=None, **options).band(fpr=at)
+        held.append((lower <= truth) & (truth <= upper))
+    assert np.mean(held, axis=0).min() >= 0.92
+
+
+@kinds
+def test_a_band_knows_nothing_beyond_the_outermost_negatives(kind):
+    y = np.repeat([0, 1], [25, 400])
+    scores = np.random.default_rng(0).normal(size=425) * (1 + 3 * y) + 5 * y
+    _, lower, upper = compute_roc(y, scores).band(kind, fpr=[0.005, 0.03, 0.5, 0.97])
+    assert (lower[0], lower[1], upper[3]) == (0, 0, 1)
+    assert lower[2] > 0.75
+
+
+def test_a_figure_tests_models_by_group():
+    y, (old, new), options = patients(np.random.default_rng(2))
+    scores = {"Old": old, "New": new}
+    display = plot_roc(None, y_true=y, y_score=scores, compare=True, **options)
+    expected = compare_roc(*(compute_roc(y, s, **options) for s in (new, old))).pvalue
+    assert expected != compare_roc(compute_roc(y, new), compute_roc(y, old)).pvalue
+    assert expected in [row["pvalue"] for row in display.table()]
+
+
+def test_one_positive_group_has_no_interval():
+    roc = compute_roc([0, 0, 1, 1], [1, 3, 2, 4], groups=[*"abcc"])
+    assert roc.auc_ci is None
+    with pytest.raises(ValueError, match="only one positive group"):
+        roc.band()
+
+
+@pytest.mark.parametrize(
+    ("groups", "message"),
+    [(["a", None, "b", np.nan], "2 missing of 4"), ([1, 2], "Got 2 and 4 rows")],
+)
+def test_bad_groups_are_refused(groups, message):
+    with pytest.raises(ValueError, match=f"groups.*{message}"):
+        compute_roc([0, 0, 1, 1], [1, 3, 2, 4], groups=groups)
+
+
+@pytest.mark.parametrize(
+    ("option", "name"), [("groups", "groups"), ("sample_weight", "weights")]
+)
+def test_a_paired_test_needs_the_same_groups_and_weights(option, name):
+    y, scores = [0, 0, 1, 1], [1, 3, 2, 4]
+    curves = compute_roc(y, scores), compute_roc(y, scores, **{option: [1, 2, 1, 2]})
+    with pytest.raises(ValueError, match=f"the {name} of these curves differ"):
+        compare_roc(*curves)
