@@ -1,6 +1,7 @@
-"""Decision boundaries, ROC curves and regression fits of any fitted estimator."""
+"""Decision boundaries, score curves and regression fits of any fitted estimator."""
 
-from importlib import import_module
+import ast
+from importlib import import_module, resources
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -8,8 +9,30 @@ if TYPE_CHECKING:
     from fitplot.boundary.display import BoundaryDisplay as BoundaryDisplay
     from fitplot.boundary.display import plot_boundary as plot_boundary
     from fitplot.boundary.result import Boundary as Boundary
+    from fitplot.curves.calibration import Calibration as Calibration
+    from fitplot.curves.calibration import compute_calibration as compute_calibration
+    from fitplot.curves.display_calibration import (
+        CalibrationDisplay as CalibrationDisplay,
+    )
+    from fitplot.curves.display_calibration import plot_calibration as plot_calibration
+    from fitplot.curves.display_net_benefit import (
+        NetBenefitDisplay as NetBenefitDisplay,
+    )
+    from fitplot.curves.display_net_benefit import plot_net_benefit as plot_net_benefit
+    from fitplot.curves.display_precision_recall import (
+        PrecisionRecallDisplay as PrecisionRecallDisplay,
+    )
+    from fitplot.curves.display_precision_recall import (
+        plot_precision_recall as plot_precision_recall,
+    )
     from fitplot.curves.display_roc import RocDisplay as RocDisplay
     from fitplot.curves.display_roc import plot_roc as plot_roc
+    from fitplot.curves.net_benefit import NetBenefit as NetBenefit
+    from fitplot.curves.net_benefit import compute_net_benefit as compute_net_benefit
+    from fitplot.curves.precision_recall import PrecisionRecall as PrecisionRecall
+    from fitplot.curves.precision_recall import (
+        compute_precision_recall as compute_precision_recall,
+    )
     from fitplot.curves.roc import Roc as Roc
     from fitplot.curves.roc import compare_roc as compare_roc
     from fitplot.curves.roc import compute_roc as compute_roc
@@ -20,21 +43,16 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 
-# Each name loads on first use, so that numbers alone never import matplotlib.
+# Each name loads on first use, so that numbers alone never import matplotlib. The
+# imports above say where from, as a type stub does for Scientific Python's lazy_loader.
 _HOMES = {
-    "plot_boundary": "boundary.display",
-    "BoundaryDisplay": "boundary.display",
-    "compute_boundary": "boundary.compute",
-    "Boundary": "boundary.result",
-    "plot_roc": "curves.display_roc",
-    "RocDisplay": "curves.display_roc",
-    "compute_roc": "curves.roc",
-    "compare_roc": "curves.roc",
-    "Roc": "curves.roc",
-    "plot_regression": "regression.display",
-    "RegressionDisplay": "regression.display",
-    "compute_regression": "regression.compute",
-    "Regression": "regression.result",
+    alias.name: node.module
+    for node in ast.walk(
+        ast.parse((resources.files(__name__) / "__init__.py").read_text())
+    )
+    if isinstance(node, ast.ImportFrom) and node.module
+    for alias in node.names
+    if alias.asname
 }
 __all__ = list(_HOMES)
 
@@ -42,7 +60,7 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'fitplot' has no attribute {name!r}")
-    return getattr(import_module(f"fitplot.{_HOMES[name]}"), name)
+    return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -131,6 +131,7 @@ class Canvas:
         *,
         once: bool = False,
         crowd: int | None = None,
+        favoured: Sequence[Ints] = (),
         over_frame: bool = False,
         **style: Any,
     ) -> PointSet:
@@ -146,6 +147,8 @@ class Canvas:
             Return the artists that show these rows already, unless `user` has a style.
         crowd : int
             Size the markers as for this many rows.
+        favoured : list of arrays
+            Sets of rows that thinning spares, as it does a rare class.
         over_frame : bool
             Keep the frame from halving points that rest on it, as counts of zero do.
         """
@@ -168,6 +171,7 @@ class Canvas:
             marker_width(ax, crowd or len(xy)),
             {"zorder": 2, "rasterized": is_cloud} | style,
             user or {},
+            favoured,
         )
         for artist in drawn.artists:
             if is_cloud:
@@ -232,8 +236,9 @@ class Canvas:
             "linestyle": (0, (5, 4)),
             "marker": "None",
             "zorder": 1.8,
+            "coverable": True,
         }
-        line = self.line(x, y, straight=True, coverable=True, **faint | style)
+        line = self.line(x, y, straight=True, **faint | style)
         remember(self.ax, "baseline", line, name)
         return line
 
@@ -500,8 +505,10 @@ class Canvas:
     def _neutral_key(self, artist: Line2D | PathCollection | Patch) -> Artist:
         """Return a key in ink, to stand for artists of several colours."""
         if isinstance(artist, Line2D) and artist.get_linestyle() != "None":
-            grey = self.tint(self.ink, 0.45)
-            return Line2D([], [], color=grey, linewidth=artist.get_linewidth())
+            key = Line2D([], [])
+            key.update_from(artist)  # for its width and dashes
+            key.set_color(self.tint(self.ink, 0.45))
+            return key
         if isinstance(artist, Line2D):
             size = 0.8 * artist.get_markersize()
             return Line2D(

@@ -171,7 +171,7 @@ def _layouts(
         labels = [entry.wordings[: k + 1][-1] for entry in entries]
         note = max(entry.notes[: k + 1][-1] for entry in entries)
         # The last wording leans most on its note, and a few entries should need none.
-        is_last = bool(note) and k == n_wordings - 1
+        is_last = k == n_wordings - 1 and any(any(entry.notes) for entry in entries)
         spacing = (_TIGHT_KEY, _TIGHT_GAP) if is_last else (key, _ROW_GAP)
         rank = (is_few and bool(note)) + is_last
         layouts.append(_Layout(labels, font, *spacing, has_title, note, rank))
@@ -260,9 +260,14 @@ def _place(
     room, size = survey(ax), _size_after_layout(ax)
     places = [str(loc)] if loc else [prefer, *list(_ANCHORS)[:8]]
     most = 0.7 if shrink else 0.45  # of the Axes; the space under curves is blank
-    inside = [(*_inside(room, size, own, places, most), own) for own in layouts]
-    # One that spans the Axes looks cramped, so a narrower one comes first.
-    (hidden, _), place, layout = min(inside, key=lambda c: (int(c[0][0]), c[0][1]))
+    inside = []
+    for layout in layouts:
+        (hidden, is_wide), place = _inside(room, size, layout, places, most)
+        # One that spans the Axes looks cramped, so a narrower one comes first.
+        inside.append(((int(hidden), is_wide), place, layout))
+        if hidden < 1 and not is_wide:
+            break
+    (hidden, _), place, layout = min(inside, key=lambda choice: choice[0])
     if hidden >= 1 and not loc:
         # Take the first that leaves the Axes most of its size, or else the best.
         outside = [found for found in _outside(ax, layouts) if found[0] > _LEAST_KEPT]

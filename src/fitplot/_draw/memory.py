@@ -15,6 +15,7 @@ Role = Literal[
     "model",  # a model's curve, surface or borders: the number of its look
     "view",  # the View in which it was drawn
     "baseline",  # a line that all models share, such as chance: its name
+    "foot",  # the labels of a calibration figure's histograms
     "curve",  # a score curve: what later calls must know to word their entries
     "caption",  # a note that later calls rewrite: its topic
     "fit",  # what bears a regression's label: whether the user chose that name

@@ -276,15 +276,15 @@ class CurveDisplay(ABC, Generic[C]):
         self, canvas: Canvas, text: str, line_of: Callable[[C], Polyline]
     ) -> Line2D:
         """Draw each curve's own baseline: in grey if they are alike, or else tinted."""
-        own = {}
+        own, lines = {}, []
+        style: Style = {"coverable": False}  # Unlike a diagonal, it is data.
         for series, drawn in self._compared():
-            x, y = line = line_of(series.curve)
-            color = canvas.fade(drawn.get_color(), 0.7)
-            own[f"{text} from {y[0]:.9f} to {x[-1]}"] = line, {"color": color}
-        lines = [
-            canvas.baseline(name, *line, **tint if len(own) > 1 else {})
-            for name, (line, tint) in own.items()
-        ]
+            line = line_of(series.curve)
+            own[f"{text} from {line.y[0]:.9f} to {line.x[-1]}"] = line, drawn
+        for name, ((x, y), drawn) in own.items():
+            if len(own) > 1:
+                style["color"] = canvas.fade(drawn.get_color(), 0.7)
+            lines.append(canvas.baseline(name, x, y, **style))
         canvas.explain(lines, text)
         return lines[0]
 
@@ -308,11 +308,12 @@ class CurveDisplay(ABC, Generic[C]):
         ax.set(xmargin=0.02, ymargin=0.02)
         # matplotlib would tick the two sides of a small square differently.
         ax.apply_aspect()
+        low, high = np.transpose(self._window())
+        needed = 4 if high[0] > 0.15 else 7  # Small numbers have long labels.
         for axis in ax.xaxis, ax.yaxis:
-            axes.few_ticks(axis, 6 if ax.xaxis.get_tick_space() >= 4 else 3)
+            axes.few_ticks(axis, 6 if ax.xaxis.get_tick_space() >= needed else 3)
         # A log axis starts a decade before the first step.
         x = np.concatenate([self._report.kind.line(curve).x for curve in self.curves])
-        low, high = np.transpose(self._window())
         start = max(x[x > 0].min(initial=high[0]) / 10, low[0])
         ax.update_datalim([low, (start, low[1]), high])
         ax.autoscale_view()

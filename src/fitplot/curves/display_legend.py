@@ -1,6 +1,7 @@
 """The legend entries of score curves, and the notes that complete them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
@@ -54,7 +55,7 @@ def label_curves(
     for series, name in zip(report.listed, names, strict=True):
         # The name of an average over classes would widen a whole legend of short ones.
         is_long = series.role == "average" and not report.of_folds and len(names) > 4
-        endings, notes = _endings(canvas.ax, series, digits, is_long)
+        endings, notes = _endings(canvas.ax, series, digits, is_long, len(names) > 1)
         facts = _Facts(notes, series.curve._positive, model, endings)
         remember(canvas.ax, "curve", lines[series], facts)
         canvas.entry(lines[series], _wordings(name, endings), notes=notes)
@@ -66,7 +67,7 @@ def label_curves(
 
 
 def _endings(
-    ax: Axes, series: Series[C], digits: int, is_long: bool
+    ax: Axes, series: Series[C], digits: int, is_long: bool, is_crowd: bool
 ) -> tuple[list[str], list[str]]:
     """Word what follows a curve's name ever more narrowly, with the note for each."""
     curve, statistics = series.curve, series.statistics
@@ -78,6 +79,11 @@ def _endings(
         # One note serves the whole legend, so the first curve's must hold for the rest.
         if first and first.notes[k] != note:
             layout, note = layout._replace(form="full"), ""
+        if len(statistics) > 2 and k == len(wording.LAYOUTS) - 1:
+            # So many bare numbers cannot be read. A crowd leaves most to the table.
+            layout, note = wording.Layout("full", between="\n"), ""
+            if is_crowd:
+                statistics = [replace(statistics[0], interval=None, deviation=None)]
         text = wording.summary(statistics, curve.level, digits, layout)
         gap = "\n" if is_long and k else layout.after_name
         endings.append(literal(remarks + (text and gap + text)))

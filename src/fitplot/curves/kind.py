@@ -34,6 +34,7 @@ class Statistic:
     threshold: float | None = None
     deviation: float | None = None  # over folds
     comparison: Comparison | Literal["reference"] | None = None
+    more_digits: int = 0  # than the figure's `digits`
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -40,14 +40,15 @@ def summary(
     """Word each statistic, with its interval and its test."""
     texts, form = [], layout.form
     for one in statistics:
-        text = f"{one.label} " * (form != "bare") + _number(one.estimate, digits)
+        places = max(digits + one.more_digits, 1)
+        text = f"{one.label} " * (form != "bare") + _number(one.estimate, places)
         if one.interval is not None:
-            low, high = (_number(bound, digits) for bound in one.interval)
+            low, high = (_number(bound, places) for bound in one.interval)
             meaning = f"{percent(level)} CI " * (form == "full")
             # A dash beside a minus sign would be hard to read.
             text += f" ({meaning}{low}{' to ' if one.interval[0] < 0 else '–'}{high})"
         elif one.deviation is not None:
-            text += f" (SD {one.deviation:.{digits}f})"
+            text += f" (SD {one.deviation:.{places}f})"
         texts.append(layout.before_test.join(filter(None, [text, _test(one)])))
     return layout.between.join(texts)
 

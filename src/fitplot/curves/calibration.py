@@ -1,0 +1,216 @@
+"""The calibration curve: its numbers, as a kind of score curve."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from fitplot._core.types import Floats, Label, Vector
+from fitplot.curves import intervals
+from fitplot.curves.intervals import Estimate, Interval
+from fitplot.curves.kind import Average, Curve, Kind, Statistic
+from fitplot.curves.polyline import Bounds, Polyline
+from fitplot.curves.recalibration import Recalibration
+from fitplot.curves.report import compute_curve
+from fitplot.curves.sample import Sample
+
+_MOST_BINS = 100
+
+
+class Bins(NamedTuple):
+    """Each group's mean risk and share of positives, whose bounds may be NaN."""
+
+    predicted: Floats
+    observed: Floats
+    lower: Floats
+    upper: Floats
+
+
+@dataclass(eq=False, repr=False)
+class Calibration(Curve):
+    """A calibration curve, as :func:`compute_calibration` returns it.
+
+    Attributes
+    ----------
+    predicted, observed : ndarray
+        The smooth curve: risks that rise from the lowest given to the highest, and
+        the share of positives at each.
+    lower, upper : ndarray or None
+        Its pointwise confidence band. A mean of several curves has none.
+    slope : float
+        That of the outcomes on the risks' log-odds, ideally 1. Below 1, the risks are
+        too extreme. NaN if the risks of the two outcomes do not overlap.
+    intercept : float
+        The shift that the log-odds need, with the slope held at 1; ideally 0. Below 0,
+        the risks are too high.
+    brier : float
+        The mean squared error of the risks.
+    slope_ci, intercept_ci, brier_ci : tuple of float or None
+        Wald's confidence intervals, or None where no valid one exists.
+    bins : named tuple or None
+        With ``bins=``, each group's ``predicted``, ``observed``, ``lower`` and
+        ``upper``. A mean of several curves has none.
+    name, level, pos_label
+        As in :class:`Roc`.
+
+    Examples
+    --------
+    >>> from fitplot import compute_calibration
+    >>> compute_calibration([0, 1, 0, 1], [0.2, 0.4, 0.6, 0.8], ci=None)
+    Calibration(slope=1.002, intercept=0, brier=0.2)
+    """
+
+    predicted: Floats
+    observed: Floats
+    slope: float
+    intercept: float
+    brier: float
+    slope_ci: Interval | None = None
+    intercept_ci: Interval | None = None
+    brier_ci: Interval | None = None
+    lower: Floats | None = None
+    upper: Floats | None = None
+    bins: Bins | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class CalibrationKind(Kind[Calibration]):
+    ci: Literal["auto", None] = "auto"
+    band: bool = True
+    bins: int | None = None
+
+    needs_probabilities: ClassVar[bool] = True
+    least_in_fold: ClassVar[int] = 10
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        is_whole = isinstance(self.bins, int | np.integer)
+        if self.bins is not None and not (is_whole and 2 <= self.bins <= _MOST_BINS):
+            raise ValueError(
+                f"bins must be a number of groups from 2 to {_MOST_BINS}, such as 10 "
+                f"for deciles, or None. Got {self.bins!r}."
+            )
+
+    def curve(self, sample: Sample) -> Calibration:
+        fits = Recalibration(sample)
+        level = None if intervals.why_no_inference([sample]) else self.level
+        predicted, observed, *band = fits.smooth(level if self.ci else None)
+        slope, intercept = (float(fits.coefficients(free)[0]) for free in (True, False))
+        curve = Calibration(predicted, observed, slope, intercept, _errors(sample)[1])
+        curve.lower, curve.upper = band or (None, None)
+        curve.bins = self._group(sample, self.bins) if self.bins else None
+        return curve
+
+    def mean(self, curves: Sequence[Calibration], weights: Floats) -> Calibration:
+        """Average the heights at the risks that all curves reach, or else the most."""
+        at = np.sort(np.concatenate([curve.predicted for curve in curves]))
+        heights = np.ma.masked_invalid(
+            [np.interp(at, c.predicted, c.observed, np.nan, np.nan) for c in curves]
+        )
+        shared = heights.count(0) == heights.count(0).max()
+        observed = np.asarray(np.ma.average(heights[:, shared], 0, weights))
+        values = [(curve.slope, curve.intercept, curve.brier) for curve in curves]
+        return Calibration(
+            at[shared], observed, *np.average(values, 0, weights).tolist()
+        )
+
+    def add_intervals(self, curve: Calibration) -> None:
+        fits, level = {one: Recalibration(one) for one in curve._samples}, self.level
+        if not np.isnan(curve.slope):
+            slope = curve._estimate(lambda one: fits[one].estimate(has_slope=True))
+            curve.slope_ci = slope.interval(level)
+        intercept = curve._estimate(lambda one: fits[one].estimate(has_slope=False))
+        curve.intercept_ci = intercept.interval(level)
+        low, high = curve._estimate(_brier).interval(level)
+        curve.brier_ci = max(low, 0.0), min(high, 1.0)
+
+    def statistics(self, curve: Calibration) -> list[Statistic]:
+        shift = curve.intercept, curve.intercept_ci
+        zeros = int(np.clip(-np.log10(curve.brier or 1) - 1, 0, 4))  # of rare outcomes
+        return [
+            Statistic("slope", "Slope", curve.slope, curve.slope_ci, more_digits=-1),
+            Statistic("intercept", "Intercept", *shift, more_digits=-1),
+            Statistic("brier", "Brier", curve.brier, curve.brier_ci, more_digits=zeros),
+        ]
+
+    def details(self, curve: Calibration) -> list[Statistic]:
+        groups = [] if curve.bins is None else np.transpose(curve.bins).tolist()
+        return [
+            Statistic("observed", "", share, (low, high) if low <= high else None, risk)
+            for risk, share, low, high in groups
+        ]
+
+    def line(self, curve: Calibration) -> Polyline:
+        return Polyline(curve.predicted, curve.observed)
+
+    def bounds(self, curve: Calibration) -> Bounds | None:
+        if curve.lower is None or curve.upper is None:
+            return None
+        return curve.predicted, curve.lower, curve.upper
+
+    def _group(self, sample: Sample, n_bins: int) -> Bins:
+        """Cut at quantiles, as scikit-learn does. Tied risks stay in one group."""
+        risks, hits, points = sample.scores, sample.is_positive, []
+        edges = np.percentile(risks, np.linspace(0, 1, n_bins + 1) * 100)
+        codes = np.searchsorted(edges[1:-1], risks)
+        for code in np.flatnonzero(np.bincount(codes)):
+            rows = codes == code
+            means = np.average([risks[rows], hits[rows]], 1, sample.row_weights[rows])
+            ci = self.ci and intervals.proportion_interval(
+                sample, hits, rows, self.level
+            )
+            points.append([*means, *(ci or (np.nan, np.nan))])
+        return Bins(*np.transpose(points))
+
+
+def _errors(sample: Sample) -> tuple[Floats, float]:
+    """Each row's squared error, and their mean: the Brier score."""
+    errors = np.subtract(sample.scores, sample.is_positive, dtype=float) ** 2
+    return errors, float(np.average(errors, weights=sample.weights))
+
+
+def _brier(sample: Sample) -> Estimate:
+    (errors, brier), total = _errors(sample), sample.row_weights.sum()
+    variance = float(errors.var(ddof=1)) / len(errors)
+    return intervals.estimate(sample, brier, lambda: (errors - brier) / total, variance)
+
+
+def compute_calibration(
+    y_true: Vector,
+    y_score: Vector,
+    *,
+    pos_label: Label | None = None,
+    sample_weight: Vector = None,
+    groups: Vector = None,
+    bins: int | None = None,
+    ci: Literal["auto", None] = "auto",
+    level: float = 0.95,
+    average: Average = "macro",
+    classes: Sequence[Label] | None = None,
+    name: str | None = None,
+) -> Calibration:
+    """Compute a smooth calibration curve, with its slope, intercept and Brier score.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n,)
+        The true labels, of any type.
+    y_score : array-like of shape (n,) or (n, n_classes)
+        Probabilities of the positive class, or one column a class.
+    pos_label, sample_weight, groups, bins, ci, level, average, classes, name
+        As in :func:`plot_calibration`.
+
+    Returns
+    -------
+    Calibration
+        The curve of the positive class, or the average over several classes.
+
+    Examples
+    --------
+    >>> from fitplot import compute_calibration
+    >>> risks = [0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9]
+    >>> compute_calibration([0, 0, 1, 0, 1, 0, 1, 1], risks, bins=2).bins.observed
+    array([0.25, 0.75])
+    """
+    return compute_curve(CalibrationKind, locals())
