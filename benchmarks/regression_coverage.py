@@ -1,64 +1,97 @@
 """How often 95% regression bands cover, by seeded simulation."""
 
 import numpy as np
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.base import clone
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, WhiteKernel
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import (
+    BayesianRidge,
+    LinearRegression,
+    Ridge,
+)
 from sklearn.neighbors import KNeighborsRegressor
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import SplineTransformer
 
 from fitplot import compute_regression
 
 from timing import print_table
 
+LINE, BAYES, NEIGHBOURS = LinearRegression(), BayesianRidge(), KNeighborsRegressor(15)
+PROCESS = GaussianProcessRegressor(100 * RBF(10) + WhiteKernel(), normalize_y=True)
 NOISES = {
-    "normal": lambda rng, x: rng.normal(0, 0.3, len(x)),
-    "skewed": lambda rng, x: rng.exponential(0.3, len(x)) - 0.3,
-    "growing with x": lambda rng, x: rng.normal(0, 0.06 * x),
+    "even": lambda rng, x: rng.normal(0, 5, len(x)),
+    "skewed": lambda rng, x: rng.exponential(5, len(x)) - 5,
+    "growing": lambda rng, x: rng.normal(0, x),
+    "growing and skewed": lambda rng, x: rng.exponential(x) - x,
 }
-MODELS = {
-    "Forest": RandomForestRegressor(20, random_state=0),
-    "5-NN": KNeighborsRegressor(),
-    "Least squares on splines": make_pipeline(SplineTransformer(7), LinearRegression()),
-    "Gaussian process": GaussianProcessRegressor(RBF() + WhiteKernel()),
-}
+FIFTHS = np.linspace(1, 2.8, 500), np.linspace(8.2, 10, 500)
+CENTRE = (np.full(1, 5.5),)
+# The name, model, band, rows, runs and places, and how rows are weighted or grouped.
+CASES = [
+    ("Least squares", LINE, "confidence", 50, 400, FIFTHS, None),
+    ("Least squares", LINE, "confidence", 200, 400, FIFTHS, None),
+    ("Least squares", LINE, "prediction", 50, 150, FIFTHS, None),
+    ("Least squares", LINE, "prediction", 200, 50, FIFTHS, None),
+    ("Least squares, weights 1/x", LINE, "confidence", 200, 300, FIFTHS, "weights"),
+    ("Least squares, weights 1/x", LINE, "prediction", 200, 50, FIFTHS, "weights"),
+    ("Least squares, 30 groups", LINE, "confidence", 200, 300, FIFTHS, "groups"),
+    ("Least squares, 30 groups", LINE, "prediction", 200, 100, FIFTHS, "groups"),
+    ("BayesianRidge", BAYES, "confidence", 200, 300, FIFTHS, None),
+    ("BayesianRidge, at the centre", BAYES, "confidence", 200, 300, CENTRE, None),
+    ("BayesianRidge", BAYES, "prediction", 200, 50, FIFTHS, None),
+    ("Gaussian process", PROCESS, "prediction", 100, 25, FIFTHS, None),
+    ("15 neighbours, out-of-fold", NEIGHBOURS, "prediction", 200, 40, FIFTHS, None),
+    ("Ridge, 30 groups, out-of-fold", Ridge(), "prediction", 200, 60, FIFTHS, "groups"),
+]
 
 
-def coverage(model, band, noise, n, runs):
-    """Return the share of new rows or true means in the band, and its error."""
+def draw_rows(rng, noise, n, design):
+    """In groups, which differ in size, half of x and of the variance is shared."""
+    x = rng.uniform(1, 10, n)
+    if design != "groups":
+        return x, noise(rng, x), {"sample_weight": 1 / x} if design else {}
+    groups = np.r_[0:30, rng.choice(30, n - 30, p=np.arange(1, 31) / 465)]
+    centres = np.linspace(1, 10, 30)[rng.permutation(30)]
+    x = np.where(rng.random(n) < 0.5, x, centres[groups])
+    # One random stream for each group gives its rows the same standardised draw.
+    seeds = rng.integers(2**31, size=30)
+    shared = [
+        noise(np.random.default_rng(seeds[g]), np.array([v]))[0]
+        for g, v in zip(groups, x, strict=True)
+    ]
+    return x, (noise(rng, x) + shared) / np.sqrt(2), {"groups": groups}
+
+
+def coverage(model, band, n, runs, places, design, noise):
+    """Return the share of true means or of new rows in the band, at each place."""
     shares = []
     for seed in range(runs):
         rng = np.random.default_rng(seed)
-        x = rng.uniform(0, 10, n)
-        X, y = x[:, None], np.sin(x) + NOISES[noise](rng, x)
-        fit = compute_regression(model.fit(X, y), X, y, band=band, xlim=(0, 10))
-        new = rng.uniform(0, 10, 2000)
-        truth = np.sin(new) + (band == "prediction") * NOISES[noise](rng, new)
-        low, high = (np.interp(new, fit.grid[:, 0], v) for v in (fit.lower, fit.upper))
-        shares.append(np.mean((low <= truth) & (truth <= high)))
-    return f"{np.mean(shares):.1%} ± {np.std(shares, ddof=1) / np.sqrt(runs):.1%}"
-
-
-def main(runs=20):
-    print_table(
-        ["Prediction band: new rows covered", "Rows", *(f"Noise {n}" for n in NOISES)],
-        (
-            (
-                name,
-                n,
-                *(coverage(model, "prediction", noise, n, runs) for noise in NOISES),
+        x, errors, options = draw_rows(rng, noise, n, design)
+        X, y = x[:, None], 3 * x + errors
+        weights = options if design == "weights" else {}
+        fitted = clone(model).fit(X, y, **weights)
+        fit = compute_regression(fitted, X, y, band=band, xlim=(1, 10), **options)
+        for new in places:
+            truth = 3 * new
+            if band == "prediction":
+                extra = noise(rng, new), noise(rng, new)
+                truth = truth + (
+                    sum(extra) / np.sqrt(2) if design == "groups" else extra[0]
+                )
+            low, high = (
+                np.interp(new, fit.grid[:, 0], v) for v in (fit.lower, fit.upper)
             )
-            for name, model in MODELS.items()
-            for n in (50, 200)
-        ),
-    )
+            shares.append(np.mean((low <= truth) & (truth <= high)))
+    return " / ".join(f"{s:.0%}" for s in np.reshape(shares, (runs, -1)).mean(axis=0))
+
+
+def main():
+    print("Coverage in the first / last fifth of x, which runs from 1 to 10.")
     print_table(
-        ["Confidence band: true mean covered", "200 rows, normal noise"],
+        ["Model", "Band", "Rows", "Runs", *(f"Noise {name}" for name in NOISES)],
         (
-            (name, coverage(MODELS[name], "confidence", "normal", 200, runs))
-            for name in list(MODELS)[1:]
+            (name, *case[1:4], *(coverage(*case, noise) for noise in NOISES.values()))
+            for name, *case in CASES
         ),
     )
 

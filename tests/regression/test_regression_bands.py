@@ -1,6 +1,7 @@
 """Bands, judged against R, textbook formulas and simulation."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,23 +9,48 @@ import pytest
 from joblib import parallel_config
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse, stats
+from sklearn import config_context
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyRegressor
-from sklearn.ensemble import RandomForestRegressor, VotingRegressor
+from sklearn.ensemble import (
+    HistGradientBoostingRegressor,
+    RandomForestRegressor,
+    VotingRegressor,
+)
 from sklearn.frozen import FrozenEstimator
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 from sklearn.isotonic import IsotonicRegression
-from sklearn.linear_model import ARDRegression, BayesianRidge, LinearRegression, Ridge
-from sklearn.model_selection import GridSearchCV
+from sklearn.linear_model import (
+    ARDRegression,
+    BayesianRidge,
+    LassoCV,
+    LinearRegression,
+    LogisticRegression,
+    Ridge,
+    SGDRegressor,
+)
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import PolynomialFeatures, StandardScaler, TargetEncoder
-from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    OneHotEncoder,
+    PolynomialFeatures,
+    StandardScaler,
+    TargetEncoder,
+)
+from sklearn.svm import SVR
+from sklearn.tree import (
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    ExtraTreeRegressor,
+)
 
 from fitplot import compute_regression
 from fitplot._core.model import refit
-from fitplot.regression.bands import least_squares
+from fitplot.regression.bands import linear
 
 from helpers import reference_file
 
@@ -124,7 +150,7 @@ def test_holding_an_impossible_row_warns(wave):
     X = np.column_stack([x, np.eye(3)[np.arange(80) % 3]])
     model = LinearRegression().fit(X, y)
     with pytest.warns(UserWarning, match="one-hot"):
-        compute_regression(model, X, y, features=0, band="confidence")
+        compute_regression(model, X, y, features=0, at=0 * X[0], band="confidence")
     fit = compute_regression(model, X, y, features=0, at=X[0], band="confidence")
     expected = textbook(X, y, fit.to_features(fit.grid), "confidence")
     assert_allclose((fit.lower, fit.upper), expected)
@@ -159,7 +185,7 @@ def test_raw_high_powers_are_not_taken_for_other_rows(wave, degree, dtype):
 def test_batches_give_the_same_band(wave, monkeypatch):
     model = make_pipeline(PolynomialFeatures(3), LinearRegression()).fit(*wave)
     whole = compute_regression(model, *wave, band="confidence")
-    monkeypatch.setattr(least_squares, "_CELLS_IN_BATCH", 28)
+    monkeypatch.setattr(linear, "_CELLS_IN_BATCH", 28)
     assert_allclose(
         compute_regression(model, *wave, band="confidence").lower, whole.lower
     )
@@ -182,7 +208,7 @@ def test_other_rows_are_refused(wave, change):
         compute_regression(model, *change(*wave), band="confidence")
 
 
-def test_a_weighted_fit_is_refused(wave):
+def test_a_fit_whose_weights_are_not_passed_is_refused(wave):
     model = LinearRegression().fit(*wave, sample_weight=wave[0][:, 0])
     with pytest.raises(ValueError, match="sample_weight"):
         compute_regression(model, *wave, band="confidence")
@@ -201,15 +227,33 @@ def test_band_needs_y(wave, model):
 
 
 @pytest.mark.parametrize("final", [BayesianRidge(), ARDRegression()])
-def test_bayesian_deviation_includes_the_noise(wave, final):
-    model = make_pipeline(StandardScaler(), PolynomialFeatures(3), final).fit(*wave)
-    mean, new = (compute_regression(model, *wave, band=band) for band in BANDS)
-    deviation = model.predict(new.grid, return_std=True)[1]
-    assert_allclose(new.upper - new.prediction, Z * deviation)
-    assert_allclose(
-        mean.upper - mean.prediction, Z * np.sqrt(deviation**2 - 1 / final.alpha_)
+@pytest.mark.parametrize("with_y", [True, False])
+def test_a_posterior_counts_the_intercept_and_the_noise_once(hill, final, with_y):
+    X, y = np.c_[hill[0] + 100, np.cos(np.arange(60))], hill[1]
+    model = final.fit(X, y)
+    mean, new = (
+        compute_regression(model, X, y if with_y else None, features=1, band=band)
+        for band in BANDS
     )
+    kept = model.coef_ != 0
+    centred = (mean.to_features(mean.grid) - X.mean(axis=0))[:, kept]
+    variance = ((centred @ model.sigma_) * centred).sum(axis=1) + 1 / model.alpha_ / 60
+    assert_allclose(mean.upper - mean.prediction, Z * np.sqrt(variance), rtol=1e-6)
+    variance += 1 / model.alpha_
+    assert_allclose(new.upper - new.prediction, Z * np.sqrt(variance), rtol=1e-6)
     assert mean.band_name == "95% credible band"
+    assert new.band_name == "95% prediction band (posterior)"
+
+
+def test_a_posterior_with_more_columns_than_rows():
+    X = np.random.default_rng(0).normal(size=(12, 20))
+    y = 3 * X[:, 0] + np.cos(np.arange(12))
+    model = BayesianRidge().fit(X, y)
+    fit = compute_regression(model, X, y, features=0, band="confidence")
+    own, new = X - X.mean(axis=0), fit.to_features(fit.grid) - X.mean(axis=0)
+    sigma = np.linalg.inv(model.alpha_ * own.T @ own + model.lambda_ * np.eye(20))
+    variance = ((new @ sigma) * new).sum(axis=1) + 1 / model.alpha_ / 12
+    assert_allclose(fit.upper - fit.prediction, Z * np.sqrt(variance), rtol=1e-5)
 
 
 @pytest.mark.parametrize("normalize", [False, True])
@@ -273,7 +317,7 @@ def test_bootstrap_of_a_linear_model_is_near_the_exact_band(n_features):
     )
     misses = np.abs([resampled.lower - exact.lower, resampled.upper - exact.upper])
     assert (misses < 0.2 * (exact.upper - exact.lower)).all()
-    assert resampled.band_name == "95% confidence band (bootstrap)"
+    assert resampled.band_name == "95% range of refits (bootstrap)"
 
 
 def test_the_dummys_zero_deviation_is_not_used(wave):
@@ -352,12 +396,6 @@ def test_too_few_rows_for_the_level(wave):
         compute_regression(Ridge().fit(X, y), X, y, band="prediction")
 
 
-def test_a_bootstrap_of_other_data_warns(wave):
-    X, y = wave
-    with pytest.warns(UserWarning, match="do not resemble"):
-        compute_regression(Ridge().fit(X, y), X, y + 5, band="confidence")
-
-
 def test_progress_shows_only_when_the_work_is_long(wave, capsys, monkeypatch):
     model = Ridge().fit(*wave)
     monkeypatch.setattr(refit, "_QUIET_SECONDS", 60)
@@ -366,3 +404,348 @@ def test_progress_shows_only_when_the_work_is_long(wave, capsys, monkeypatch):
     monkeypatch.setattr(refit, "_QUIET_SECONDS", 0)
     compute_regression(model, *wave, band="prediction")
     assert "Refitting" in capsys.readouterr().err
+
+
+# Weights, groups and uneven noise, against R's lm, glm and sandwich
+
+REFERENCE = Path(__file__).parents[1] / "reference" / "reference.json"
+R = json.loads(REFERENCE.read_text())["regression"]
+ROWS = pd.DataFrame(R["data"])
+
+
+def logistic():
+    return LogisticRegression(C=1e15, solver="newton-cholesky", tol=1e-12)
+
+
+def edges_at(fit, x):
+    return [np.interp(x, fit.grid[:, 0], edge) for edge in (fit.lower, fit.upper)]
+
+
+def holds(fit, x, y):
+    lower, upper = edges_at(fit, x)
+    return (lower <= y) & (y <= upper)
+
+
+@pytest.mark.parametrize(
+    ("key", "target", "options", "method"),
+    [
+        ("hc3", "uneven", {}, " (HC3)"),
+        ("weighted", "uneven", {"sample_weight": ROWS.weight}, ""),
+        ("cr3", "clustered", {"groups": ROWS.group}, " (cluster-robust)"),
+        ("logistic", "event", {}, ""),
+    ],
+)
+@pytest.mark.parametrize("cells", [10, 2_000_000])
+def test_confidence_bands_match_r(key, target, options, method, cells, monkeypatch):
+    monkeypatch.setattr(linear, "_CELLS_IN_BATCH", cells)
+    X, y = ROWS[["a"]], ROWS[target]
+    model = logistic() if key == "logistic" else LinearRegression()
+    model.fit(X, y, sample_weight=options.get("sample_weight"))
+    fit = compute_regression(model, X, y, band="confidence", xlim=(0, 8), **options)
+    theirs = [R[key]["confidence"][end] for end in ("lwr", "upr")]
+    assert_allclose(edges_at(fit, R[key]["at"]["a"]), theirs, atol=1e-8, rtol=0)
+    assert fit.band_name == "95% confidence band" + method
+
+
+def test_weights_that_do_not_explain_the_noise_get_the_sandwich():
+    rng = np.random.default_rng(0)
+    x, w = rng.uniform(0, 1, 150), rng.choice([1.0, 20.0], 150)
+    y = x + rng.normal(size=150)
+    model = LinearRegression().fit(x[:, None], y, sample_weight=w)
+    fit = compute_regression(model, x[:, None], y, band="confidence", sample_weight=w)
+    # HC3 is the sum of the squared changes from leaving out each row.
+    moves = [
+        np.polyval(np.polyfit(x[k], y[k], 1, w=w[k] ** 0.5), fit.grid[:, 0])
+        for k in ~np.eye(150, dtype=bool)
+    ] - fit.prediction
+    half = stats.t.ppf(0.975, 148) * np.linalg.norm(moves, axis=0)
+    assert_allclose(fit.upper - fit.prediction, half)
+
+
+@pytest.mark.parametrize("band", BANDS)
+def test_weights_have_no_scale_and_zero_drops_a_row(wave, band):
+    (X, y), weights = wave, np.repeat([0, 1e3], [10, 70])
+    model = make_pipeline(PolynomialFeatures(3), LinearRegression()).fit(X[10:], y[10:])
+    fit = compute_regression(model, X, y, band=band, sample_weight=weights)
+    expected = textbook(powers(X[10:], 3), y[10:], powers(fit.grid, 3), band)
+    assert_allclose((fit.lower, fit.upper), expected, atol=1e-8, rtol=0)
+
+
+@pytest.mark.parametrize("pos_label", [0, 1])
+def test_birth_weights_match_glm(pos_label):
+    births = pd.read_csv(reference_file("birthwt.csv"))
+    rows = json.loads(reference_file("birthwt_glm.json").read_text())["rows"]
+    X, y = births[["lwt", "smoke"]], births["low"]
+    model = logistic().fit(X, y)
+    for row in rows:
+        fit = compute_regression(
+            model,
+            X,
+            y,
+            features="lwt",
+            at={"smoke": row["smoke"]},
+            xlim=(row["lwt"], 300),
+            band="confidence",
+            pos_label=pos_label,
+        )
+        ours = np.array([fit.lower[0], fit.upper[0]])
+        ours = ours if pos_label else 1 - ours[::-1]
+        assert_allclose(ours, [row["lower"], row["upper"]], atol=1e-6, rtol=0)
+
+
+def test_copies_of_rows_in_one_group_add_no_certainty():
+    X, y, five = ROWS[["a"]], ROWS["event"], np.repeat(np.arange(72), 5)
+    for model in (logistic(), Ridge(1e-6)):
+        once, grouped = (
+            compute_regression(
+                model.fit(X.iloc[k], y[k]), X.iloc[k], y[k], band="confidence", groups=g
+            )
+            for k, g in ((np.arange(72), None), (five, five))
+        )
+        widths = [np.mean(fit.upper - fit.lower) for fit in (once, grouped)]
+        assert widths[1] == pytest.approx(widths[0], rel=0.15)
+
+
+def test_folds_keep_groups_whole(wave):
+    five = np.repeat(np.arange(80), 5)
+    X, y = wave[0][five], wave[1][five]
+    model = KNeighborsRegressor(1).fit(X, y)  # a row's twin would predict it exactly
+    fit = compute_regression(model, X, y, band="prediction", groups=five)
+    assert np.median(fit.upper - fit.lower) > 1
+    assert "out-of-group" in fit.band_name
+
+
+def test_too_few_groups(wave):
+    model, groups = LinearRegression().fit(*wave), np.arange(80) % 2
+    with pytest.raises(ValueError, match="three groups"):
+        compute_regression(model, *wave, band="confidence", groups=groups)
+
+
+def fanning_rows(n, seed, is_skewed=False):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(1, 10, n)
+    noise = rng.exponential(size=n) - 1 if is_skewed else rng.normal(size=n)
+    return x[:, None], 3 * x + x * noise
+
+
+@pytest.mark.parametrize("is_skewed", [False, True])
+@pytest.mark.parametrize(
+    "model",
+    [
+        LinearRegression(),
+        BayesianRidge(),
+        KNeighborsRegressor(20),
+        GaussianProcessRegressor(900 * RBF(10) + WhiteKernel(36), optimizer=None),
+    ],
+    ids=["least squares", "Bayesian", "out-of-fold", "process"],
+)
+def test_prediction_bands_follow_growing_noise(model, is_skewed):
+    new, truth = fanning_rows(5000, 99, is_skewed)
+    x, inside = new[:, 0], []
+    for seed in range(5):
+        rows = fanning_rows(300, seed, is_skewed)
+        fit = compute_regression(model.fit(*rows), *rows, band="prediction")
+        assert "local noise" in fit.band_name
+        inside.append(holds(fit, x, truth))
+    for fifth in (x < 2.8, x > 8.2):
+        assert 0.9 < np.array(inside)[:, fifth].mean() < 0.99
+
+
+@pytest.mark.parametrize("model", [LinearRegression(), BayesianRidge()])
+def test_confidence_bands_hold_the_mean_at_the_noisy_end(model):
+    held = 0
+    for seed in range(100):
+        rows = fanning_rows(100, seed)
+        fit = compute_regression(model.fit(*rows), *rows, band="confidence")
+        held += holds(fit, 9.5, 28.5)
+    assert held >= 90
+
+
+def test_even_noise_seldom_leaves_the_exact_band():
+    names = []
+    for seed in range(100):
+        x, noise = np.random.default_rng(seed).standard_t(5, size=(2, 60))
+        X, y = x[:, None], x + noise
+        fit = compute_regression(LinearRegression().fit(X, y), X, y, band="confidence")
+        names.append(fit.band_name)
+    assert names.count("95% confidence band") >= 96
+
+
+@pytest.fixture
+def doses():
+    """Three arms, of which the last is five times as noisy."""
+    rng = np.random.default_rng(0)
+    arm = np.repeat(["c", "a", "b"], 200)
+    X = pd.DataFrame({"dose": rng.uniform(0, 5, 600), "arm": arm})
+    y = X["dose"] + rng.normal(0, np.where(arm == "b", 5, 1))
+    return (
+        make_column_transformer((OneHotEncoder(), ["arm"]), remainder="passthrough"),
+        X,
+        y,
+    )
+
+
+@pytest.mark.parametrize("final", [LinearRegression(), Ridge()])
+def test_each_level_gets_its_own_noise(doses, final):
+    encoder, X, y = doses
+    model = make_pipeline(encoder, final).fit(X, y)
+    fits = compute_regression(model, X, y, by="arm", band="prediction")
+    along = compute_regression(model, X, y, features="arm", band="prediction")
+    expected = 2 * Z * np.array([1, 5, 1])
+    widths = [np.mean(fits[arm].upper - fits[arm].lower) for arm in "abc"]
+    assert_allclose(widths, expected, rtol=0.2)
+    assert_allclose(along.upper - along.lower, expected, rtol=0.2)
+
+
+def test_levels_share_one_set_of_refits_on_all_rows(doses, monkeypatch):
+    encoder, X, y = doses
+    model, sizes, fit = make_pipeline(encoder, Ridge()).fit(X, y), [], Ridge.fit
+    monkeypatch.setattr(
+        Ridge, "fit", lambda self, X, y: sizes.append(len(y)) or fit(self, X, y)
+    )
+    compute_regression(model, X, y, by="arm", band="prediction")
+    assert sizes == [600] + [540] * 10
+
+
+def test_a_rare_category_fails_only_some_refits(doses):
+    encoder, X, y = doses
+    X.loc[0, "arm"] = "rare"
+    model = make_pipeline(encoder, Ridge()).fit(X, y)
+    fit = compute_regression(model, X, y, features="arm", band="prediction")
+    assert (fit.upper > fit.lower).all()
+
+
+def test_a_band_along_dates_is_that_along_numbers(wave):
+    days = (wave[0] * 30).round()
+    dates = np.datetime64("2020-01-01") + days.astype("timedelta64[D]")
+    count = FunctionTransformer(lambda X: (X - dates.min()) / np.timedelta64(1, "D"))
+    by_date, by_number = (
+        compute_regression(model.fit(X, wave[1]), X, wave[1], band="confidence")
+        for model, X in (
+            (make_pipeline(count, LinearRegression()), dates),
+            (LinearRegression(), days),
+        )
+    )
+    assert_allclose(by_date.upper[[0, -1]], by_number.upper[[0, -1]])
+
+
+def test_resamples_that_lack_a_class():
+    X, y = np.arange(30.0)[:, None], np.repeat(["no", "yes"], [29, 1])
+    fit = compute_regression(
+        DecisionTreeClassifier().fit(X, y), X, y, band="confidence"
+    )
+    assert (fit.lower[-1], fit.upper[-1], fit.upper[0]) == (0, 1, 0)
+    assert fit.band_name == "95% range of refits (bootstrap)"
+
+
+def test_a_penalised_logistic_regression_is_refitted():
+    X, y = ROWS[["a"]].to_numpy(), ROWS["event"].map({0: "well", 1: "ill"})
+    model = LogisticRegression(solver="liblinear").fit(X, y)
+    fit = compute_regression(model, X, y, band="confidence", pos_label="ill")
+    assert "bootstrap" in fit.band_name
+    assert ((fit.lower < fit.prediction) & (fit.prediction < fit.upper)).all()
+
+
+# A band belongs to the model that is drawn
+
+HONEST = {
+    "ridge": Ridge(),
+    "Bayesian": BayesianRidge(),
+    "unseeded forest": RandomForestRegressor(10),
+    "gradient descent": make_pipeline(StandardScaler(), SGDRegressor(max_iter=9999)),
+    "shuffled folds": LassoCV(cv=KFold(3, shuffle=True)),
+    "stateful seed": ExtraTreeRegressor(
+        max_depth=3, random_state=np.random.RandomState(0)
+    ),
+    "early stopping": HistGradientBoostingRegressor(max_iter=20, early_stopping=True),
+    "SVR": SVR(),
+}
+
+
+@pytest.mark.parametrize("name", HONEST)
+def test_own_rows_pass_in_any_order_and_leave_the_global_seed_alone(wave, name):
+    np.random.seed(0)  # noqa: NPY002
+    model, (X, y) = clone(HONEST[name]).fit(*wave), wave
+    before = np.random.get_state()[1:3]  # noqa: NPY002
+    first, again = (
+        compute_regression(model, X[::-1], y[::-1], band="prediction") for _ in "12"
+    )
+    assert_array_equal(first.upper, again.upper)
+    np.testing.assert_equal(np.random.get_state()[1:3], before)  # noqa: NPY002
+
+
+@pytest.mark.parametrize("name", ["ridge", "Bayesian", "unseeded forest", "SVR"])
+def test_test_rows_are_refused(wave, new_wave, name):
+    model, (X, y) = clone(HONEST[name]).fit(*wave), new_wave
+    with pytest.raises(ValueError, match="test rows"):
+        compute_regression(model, X[:80], y[:80], band="prediction")
+
+
+def test_a_risk_curve_refuses_test_rows():
+    X, y = ROWS[["a"]], ROWS["event"]
+    with pytest.raises(ValueError, match="test rows"):
+        compute_regression(
+            logistic().fit(X[:36], y[:36]), X[36:], y[36:], band="confidence"
+        )
+
+
+@pytest.mark.parametrize("is_routed", [False, True])
+def test_weights_reach_the_refits_of_a_pipeline(wave, is_routed):
+    (X, y), weights = wave, wave[0][:, 0] ** 3
+    with config_context(enable_metadata_routing=is_routed):
+        final = Ridge().set_fit_request(sample_weight=True) if is_routed else Ridge()
+        key = "sample_weight" if is_routed else "ridge__sample_weight"
+        model = make_pipeline(PolynomialFeatures(1), final).fit(X, y, **{key: weights})
+        fit = compute_regression(model, X, y, band="confidence", sample_weight=weights)
+        assert holds(fit, fit.grid[:, 0], fit.prediction).all()
+        with pytest.raises(ValueError, match="pass sample_weight="):
+            compute_regression(model, X, y, band="confidence")
+
+
+def test_lost_settings_are_refused(wave, new_wave, tmp_path):
+    xgboost = pytest.importorskip("xgboost")
+    xgboost.XGBRegressor(n_estimators=5, max_depth=1).fit(*wave).save_model(
+        path := tmp_path / "trees.json"
+    )
+    (loaded := xgboost.XGBRegressor(n_estimators=5)).load_model(path)
+    stopped = xgboost.XGBRegressor(early_stopping_rounds=2)
+    stopped.fit(*wave, eval_set=[new_wave], verbose=False)
+    for model in (loaded, stopped):
+        with pytest.raises(ValueError, match="early stopping"):
+            compute_regression(model, *wave, band="prediction")
+
+
+@pytest.mark.parametrize("is_in_fit", [False, True])
+def test_catboost_with_categories_is_refitted_silently(doses, is_in_fit, capfd):
+    catboost, (_, X, y) = pytest.importorskip("catboost"), doses
+    named = [{"cat_features": ["arm"]}, {}]
+    model = catboost.CatBoostRegressor(
+        20, allow_writing_files=False, **named[is_in_fit]
+    )
+    model.fit(X, y, verbose=False, **named[not is_in_fit])
+    fit = compute_regression(model, X, y, features="arm", band="prediction")
+    assert_allclose(fit.upper - fit.lower, 2 * Z * np.array([1, 5, 1]), rtol=0.25)
+    assert capfd.readouterr().out == ""
+
+
+@pytest.mark.parametrize("band", BANDS)
+def test_statsmodels_gives_its_own_band(band):
+    formulas = pytest.importorskip("statsmodels.formula.api")
+    model = formulas.ols("uneven ~ a", ROWS).fit(cov_type="HC1")
+    fit = compute_regression(model, ROWS[["a"]], ROWS["uneven"], band=band)
+    theirs = model.get_prediction(fit.to_features(fit.grid)).conf_int(
+        band == "prediction"
+    )
+    assert_allclose(np.c_[fit.lower, fit.upper], theirs)
+    with pytest.raises(ValueError, match="cov_type"):
+        compute_regression(model, ROWS[["a"]], band=band, groups=ROWS["group"])
+
+
+def test_statsmodels_band_of_the_first_class():
+    formulas = pytest.importorskip("statsmodels.formula.api")
+    model = formulas.logit("event ~ a", ROWS).fit(disp=0)
+    fit = compute_regression(
+        model, ROWS[["a"]], ROWS["event"], band="confidence", pos_label=0, xlim=(0, 8)
+    )
+    theirs = [R["logistic"]["confidence"][end] for end in ("upr", "lwr")]
+    assert_allclose(edges_at(fit, range(9)), 1 - np.array(theirs), atol=1e-6)

@@ -110,10 +110,11 @@ def least_squares_band(task: BandTask) -> Band:
     design, rows = _factorise(model, data), compared_rows(task)
     noise = weighted_noise = None
     if data.y is not None:
-        errors, roots = _studentised(model, data.take(rows), design).T
+        errors, spare = _studentised(model, data.take(rows), design)
         noise = weighted_noise = uneven_noise(task, rows, errors)
-        if weights is not None:
-            weighted_noise = uneven_noise(task, rows, errors * roots, by_weight=True)
+        if data.weights is not None:
+            weighted = errors * np.sqrt(data.weights[rows])
+            weighted_noise = uneven_noise(task, rows, weighted, by_weight=True)
     root = design.sigma * np.eye(len(design.constant) + len(design.sizes))
     covariance, method = Covariance(root, design.freedom), ""
     if weighted_noise or data.groups is not None:
@@ -126,7 +127,7 @@ def least_squares_band(task: BandTask) -> Band:
     if noise:
         return task.around(np.hypot(noise.margins, margin), "prediction band", LOCAL)
     # The scale of weights is arbitrary, so a new row is taken to be like the others.
-    sigma = design.sigma if weights is None else np.sqrt(np.mean(errors**2))
+    sigma = design.sigma if weights is None else np.average(errors**2, 0, spare) ** 0.5
     margin = np.hypot(margin, critical_value(level, covariance.freedom) * sigma)
     return task.around(
         margin, "prediction band", "posterior" * is_bayesian(model), method
@@ -242,11 +243,11 @@ def _is_own_fit(model: Model, data: Data, design: _Design, explained: float) -> 
 
 
 def _studentised(model: Model, data: Data, design: _Design) -> Floats:
-    """Return each row's residual, enlarged for its leverage, and its weight's root."""
-    found = np.empty((data.n_rows, 2))
+    """Return each row's residual, enlarged for its leverage h, and its 1 - h."""
+    found = np.empty((2, data.n_rows))
     for rows, columns, residuals, roots in _batches(model, data):
-        others = 1 - (design.basis(columns) ** 2).sum(axis=1) * roots**2
-        found[rows] = np.c_[residuals / np.sqrt(others.clip(1e-9)), roots]
+        spare = (1 - (design.basis(columns) ** 2).sum(axis=1) * roots**2).clip(1e-9)
+        found[:, rows] = residuals / np.sqrt(spare), spare
     return found
 
 
