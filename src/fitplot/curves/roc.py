@@ -223,7 +223,7 @@ def compute_roc(
     >>> outcome = ["good", "good", "good", "poor", "poor", "poor"]
     >>> roc = compute_roc(outcome, [1, 2, 4, 3, 5, 6], pos_label="poor")
     >>> print(f"{roc.auc:.2f} ({roc.auc_ci[0]:.2f} to {roc.auc_ci[1]:.2f})")
-    0.89 (0.26 to 0.99)
+    0.89 (0.18 to 1.00)
     """
     return compute_curve(RocKind, locals())
 

@@ -42,10 +42,11 @@ def read_subgroups(data: Data, kind: Kind[C]) -> dict[str, Bools]:
         _check_independent(data, codes)
     # A bare 0 or True would tell a reader nothing.
     heading = f"{table.name(column)} = " if is_column or table.is_named else ""
-    return {
-        name if isinstance(levels[k], str) else heading + name: codes == k
-        for k, name in enumerate(scale.names)
-    }
+    subgroups: dict[str, Bools] = {}
+    for k, text in enumerate(scale.names):  # Those that print alike are one.
+        name = text if isinstance(levels[k], str) else heading + text
+        subgroups[name] = (codes == k) | subgroups.get(name, False)
+    return subgroups
 
 
 def _check_independent(data: Data, codes: Floats) -> None:
