@@ -3,7 +3,7 @@
 import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.isotonic import IsotonicRegression
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
@@ -99,4 +99,50 @@ def test_regression_sheets(hill):
 def test_regression_contours(hill):
     ax = small_axes()
     plot_regression(ax, polynomial(3, hill), *hill)
+    return finished(ax)
+
+
+@image_test
+def test_regression_by(houses):
+    ax = small_axes()
+    plot_regression(ax, *houses, features="area", by="town", band="confidence")
+    return finished(ax)
+
+
+@image_test
+def test_regression_categories(houses):
+    ax = small_axes()
+    for band in ("prediction", "confidence"):
+        plot_regression(ax, *houses, features="town", band=band)
+    return finished(ax)
+
+
+@image_test
+def test_regression_dates(wave):
+    start, hour = np.datetime64("2024-01-01T00:00:00"), np.timedelta64(1, "h")
+    X, model = start + (1000 * wave[0]).astype(int) * hour, polynomial(5, wave)
+    ax = small_axes()
+    plot_regression(ax, lambda t: model.predict((t - start) / hour / 1000), X, wave[1])
+    return finished(ax)
+
+
+@image_test
+def test_regression_risk(wave):
+    X, y = wave[0], wave[0][:, 0] > np.random.default_rng(1).logistic(5, 1.2, 80)
+    ax = small_axes()
+    plot_regression(ax, LogisticRegression(C=np.inf).fit(X, y), X, y, band="confidence")
+    return finished(ax)
+
+
+@image_test
+def test_regression_test_rows(wave, new_wave):
+    ax, models = small_axes(), {"Tree": tree(wave), "Quintic": polynomial(5, wave)}
+    plot_regression(ax, models, *wave, test=[part[:25] for part in new_wave])
+    return finished(ax)
+
+
+@image_test
+def test_regression_contours_of_a_tree(hill):
+    ax = small_axes()
+    plot_regression(ax, tree(hill), *hill)
     return finished(ax)

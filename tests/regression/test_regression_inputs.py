@@ -75,7 +75,8 @@ def test_slice_of_a_mixed_frame(ax, houses, to_frame):
     partial = y - model.predict(rows) + model.predict(on_slice)
     assert_allclose(display.scatter_.get_offsets(), np.c_[X["area"], partial])
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("area", "price (partial residuals)")
-    assert "town = south, rooms = 2" in display.note_.get_text()
+    assert "town = south" in display.note_.get_text()
+    assert "rooms = 2" in display.note_.get_text()
     assert fit.equation().startswith(f"price = {model[-1].coef_[3]:.4g}*area")
 
 
@@ -146,7 +147,7 @@ def test_rows_with_missing_values_are_counted_once(ax, wave):
         (
             {"estimator": LogisticRegression().fit([[0], [1]], [0, 1])},
             ValueError,
-            "classifier.*plot_boundary",
+            "y must hold class labels",
         ),
     ],
 )
@@ -162,7 +163,9 @@ def test_bad_input_is_refused_before_drawing(ax, wave, options, error, message):
 
 
 def test_many_features_need_a_choice(houses):
-    with pytest.raises(ValueError, match=r"features must.*'area', 'age', 'rooms'"):
+    with pytest.raises(
+        ValueError, match=r"features must.*'area', 'age', 'town', 'rooms'"
+    ):
         plot_regression(None, *houses)
 
 

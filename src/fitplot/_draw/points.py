@@ -103,6 +103,7 @@ def scatter(
     width: float,
     defaults: Style,
     user: Style,
+    favoured: Sequence[Ints] = (),
 ) -> PointSet:
     """Draw each class in its mark, interleaved where they overlap.
 
@@ -113,7 +114,8 @@ def scatter(
     """
     sizes = {code: np.count_nonzero(codes == code) for code in marks}
     rare = [code for code in marks if 0 < sizes[code] < _RARE * max(sizes.values())]
-    rows = visible_rows(ax, xy, [np.flatnonzero(codes == code) for code in rare])
+    favoured = [*favoured, *(np.flatnonzero(codes == code) for code in rare)]
+    rows = visible_rows(ax, xy, favoured)
     layers = _layers(ax, xy[rows], codes[rows], width) if len(marks) > 1 else 0 * rows
     if layers.any():
         layers[np.isin(codes[rows], rare) | _is_tied(xy[rows], codes[rows])] = 0
@@ -148,7 +150,7 @@ def _style(ax: Axes, mark: Mark, width: float, defaults: Style, user: Style) -> 
         style["color"] = mark.color
     if not MarkerStyle(given.get("marker", mark.marker)).is_filled():
         style["linewidth"] = width / 5
-    elif np.any(mark.hollow) and is_color_like((style | given).get("color")):
+    elif mark.hollow is not False and is_color_like((style | given).get("color")):
         color = to_rgb(given.pop("color", style.pop("color", mark.color)))
         faces = np.where(np.reshape(mark.hollow, (-1, 1)), paper, color)
         style["facecolor"] = "none" if mark.hollow is True else faces

@@ -1,38 +1,41 @@
-"""From a fitted regressor to its curve or surface."""
+"""From a fitted model to its curves or surface."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from fitplot._core.data import Data
-from fitplot._core.labels import as_floats, as_numbers
+from fitplot._core.held_out import HeldOut
 from fitplot._core.model import Model
-from fitplot._core.polynomial import Terms, recognise_polynomials
-from fitplot._core.sampling import sample_rows
+from fitplot._core.model.risk import Risk
+from fitplot._core.polynomial import Polynomial, recognise_polynomials
 from fitplot._core.scale import FREE, AxisState, Scale
 from fitplot._core.types import (
     AskedLimits,
     At,
+    Column,
     Estimator,
     Features,
     Floats,
-    Ints,
+    Label,
     Points,
     Rows,
     Seed,
     Vector,
 )
-from fitplot._core.view import View, placed_rows
-from fitplot._core.view.slicing import amounts, choose_slice, list_columns
+from fitplot._core.view import View
 from fitplot.regression import sampling
-from fitplot.regression.bands import compute_band
+from fitplot.regression.bands import compute_bands
+from fitplot.regression.inputs import Inputs, Subgroup, read_inputs
+from fitplot.regression.observations import (
+    PlacedRows,
+    check_scale,
+    no_observations,
+    observe,
+    place,
+)
 from fitplot.regression.options import BandKind, Options
 from fitplot.regression.result import Regression
-
-_LABELLERS = ("classifier", "clusterer", "outlier_detector", "density_estimator")
-_MOST_PARTIAL_RESIDUALS = 20_000  # each costs two predictions
-_MOST_ON_SURFACE = 2_000  # more would hide it
 
 
 def compute_regression(
@@ -42,21 +45,28 @@ def compute_regression(
     *,
     features: Features = None,
     at: At = None,
+    by: Column | None = None,
+    test: HeldOut = None,
+    pos_label: Label | None = None,
+    classes: Sequence[Label] | None = None,
     xlim: AskedLimits = None,
     ylim: AskedLimits = None,
     band: BandKind = None,
     level: float = 0.95,
+    sample_weight: Vector = None,
+    groups: Vector = None,
     n_jobs: int | None = None,
     random_state: Seed = 0,
-) -> Regression:
-    """Compute a regressor's curve or surface and its band, with no figure.
+) -> Regression | dict[Label, Regression]:
+    """Compute a model's curve or surface and its band, with no figure.
 
     The parameters are those of :func:`plot_regression`.
 
     Returns
     -------
-    Regression
-        The fit, as plain data.
+    Regression or dict of Regression
+        The fit, as plain data; a dict by name for a dict of models, and by level for
+        a curve for each level.
 
     Examples
     --------
@@ -70,98 +80,123 @@ def compute_regression(
     0.49 to 1.51
     """
     options, _ = Options.split(locals())
-    return build_regression(*read_inputs(estimator, X, y, options), options)
+    fits = build_regressions(read_inputs(estimator, X, y, options), options)
+    return fits.get(None, fits)
 
 
-def read_inputs(
-    estimator: Estimator, X: Rows, y: Vector, options: Options
-) -> tuple[Model, Data, View]:
-    """Check the inputs and choose the slice, without yet calling the model."""
-    model = Model(estimator)
-    if model.kind in _LABELLERS or model.classes:
-        raise ValueError(
-            f"estimator must be a regressor. Got {model.name}, which is a classifier "
-            "or another model of labels. Draw it with plot_boundary."
-        )
-    table = model.read_table(X)
-    view = choose_slice(model, table, options.features, options.at, prefer_curve=True)
-    if view is None:
-        raise ValueError(
-            f"features must pick one or two of the {table.n_columns} columns of X. "
-            f"Got None. Choose from {list_columns(table, amounts(model, table))}."
-        )
-    data = Data.read(table, y)
-    if data.y is not None:
-        advice = "Convert them, or draw labels with plot_boundary."
-        data = replace(data, y=as_floats(as_numbers(data.y, "y", advice)))
-    return model, data, view
+def build_regressions(
+    models: Sequence[Inputs], options: Options, axes: Sequence[AxisState] = (FREE, FREE)
+) -> dict[Label, Regression]:
+    """Make every call of the models. A lone fit has the key None."""
+    fits: dict[Label, Regression] = {}
+    for inputs in models:
+        view = inputs.subgroups[0].view
+        placed = [place(inputs.model, data, view) for data in inputs.row_sets]
+        own = [_fit(inputs, part, placed, options, axes) for part in inputs.subgroups]
+        if inputs.data.y is not None and not isinstance(inputs.model, Risk):
+            check_scale(inputs.model, inputs.data.y, own)
+        if options.band:
+            own = _with_bands(inputs, own, options)
+        fits |= zip((part.key for part in inputs.subgroups), own, strict=True)
+    return fits
 
 
-def build_regression(
-    model: Model,
-    data: Data,
-    view: View,
+def _fit(
+    inputs: Inputs,
+    part: Subgroup,
+    placed: Sequence[PlacedRows],
     options: Options,
-    axes: Sequence[AxisState] = (FREE, FREE),
+    axes: Sequence[AxisState],
 ) -> Regression:
-    """Frame the rows as the `axes` allow, and make every call of the model."""
-    points, asked = view.locate(data.X), (options.xlim, options.ylim)
-    if data.y is None:
-        rows = placed_rows(points, view.names)
-    else:
-        rows = placed_rows(np.c_[points, data.y], (*view.names, data.y_name))
-    view = view.framed(points[rows], asked, axes)
-    inside = rows[view.contains(points[rows])]
-    rows, observed, fitted = _observe(model, data, view, points, inside)
+    """Frame all rows as the `axes` allow, and follow the model over a subgroup's."""
+    model, asked = inputs.model, (options.xlim, options.ylim)
+    points = np.vstack([rows.points for rows in placed])
+    view = part.view.framed(points, asked, axes)
+    seen, *others = (observe(model, rows, part, view) for rows in placed)
+    test = others[0] if others else no_observations(len(view.names))
+    is_panel = part.levels.keys() - {inputs.by}
+    span = _span(model, placed) if is_panel or isinstance(model, Risk) else []
     if len(view.names) == 2:
         grid, prediction = sampling.sample_surface(model, view)
         _check_answers(prediction, view)
         frame = view.scales
     else:
-        view = _end_with_data(view, points[inside], options.xlim, axes[0])
-        x = sampling.first_stops(model, view, points[inside])
-        grid, prediction, frame = _trace(model, view, x, observed, asked, axes)
+        if inputs.by is not None:
+            points = np.vstack([r.points[part.has(r.data.X)[r.rows]] for r in placed])
+        points = points[view.contains(points)]
+        view = _end_with_data(view, points, options.xlim, axes[0])
+        heights = np.r_[seen.observed, test.observed, span]
+        grid, prediction, frame = _trace(model, view, points, heights, asked, axes)
+    fitted, series = seen.fitted, _polynomial(model, view, grid, prediction)
     if fitted is None:
-        fitted = np.interp(points[rows, 0], grid[:, 0], prediction)
-    band = options.band and compute_band(model, data, view, grid, prediction, options)
-    lower, upper, band_name, band_has_noise = band or (None, None, None, False)
+        fitted = np.interp(seen.points[:, 0], grid[:, 0], prediction)
     return Regression(
         grid,
         prediction,
-        lower,
-        upper,
-        band_name,
-        polynomial=_polynomial(model, view, grid, prediction),
-        rows=rows,
-        points=points[rows],
-        observed=observed,
+        lower=None,
+        upper=None,
+        band_name=None,
+        polynomial=series.terms() if series else None,
+        rows=seen.rows,
+        points=seen.points,
+        observed=seen.observed,
         fitted=fitted,
-        target=data.y_name,
+        test_points=test.points,
+        test_observed=test.observed,
+        pos_label=model.label if isinstance(model, Risk) else None,
+        target=inputs.data.y_name,
         model_name=model.name,
+        _series=series,
         _view=view,
         _limits=tuple(scale.limits for scale in frame),
         _asked=asked,
-        _band_has_noise=band_has_noise,
-        _n_rows=data.n_rows,
-        _n_in_window=len(inside),
+        _span=np.array(span),
+        _by=inputs.by,
+        _description=model.description,
+        _is_partial=part.is_partial(model),
+        _band_has_noise=False,
+        _n_rows=inputs.data.n_rows,
+        _n_in_window=seen.n_in_window + test.n_in_window,
     )
+
+
+def _with_bands(
+    inputs: Inputs, fits: list[Regression], options: Options
+) -> list[Regression]:
+    curves = [(fit._view, fit.grid, fit.prediction) for fit in fits]
+    bands = compute_bands(inputs.model, inputs.data, curves, options)
+    return [
+        replace(fit, lower=lower, upper=upper, band_name=name, _band_has_noise=noisy)
+        for fit, (lower, upper, name, noisy) in zip(fits, bands, strict=True)
+    ]
+
+
+def _span(model: Model, placed: Sequence[PlacedRows]) -> list[float]:
+    """Return the range of y over all rows, so that the panels of subgroups match."""
+    if isinstance(model, Risk):
+        return [0, 1]
+    y = np.concatenate([rows.y for rows in placed])
+    return [y.min(), y.max()] if len(y) else []
 
 
 def _trace(
     model: Model,
     view: View,
-    x: Floats,
+    points: Points,
     observed: Floats,
     asked: Sequence[AskedLimits],
     axes: Sequence[AxisState],
 ) -> tuple[Points, Floats, tuple[Scale, ...]]:
-    """Frame a curve by its first stops `x`, and refine it to suit that height."""
-    y = view.evaluate(model.values, x[:, None]).astype(float)
+    """Frame a curve by its first stops, and refine it to suit that height."""
+    every = sampling.every_stop(view.scales[0])
+    x = sampling.first_stops(model, view, points) if every is None else every
+    y = view.evaluate(model.values, x[:, None]).astype(float) if len(x) else x
     _check_answers(y, view)
     heights = sampling.height_range(x, [y], observed, axes[1])
     spans = view.limits[0], heights if len(heights) else np.full(2, np.nan)
-    frame = tuple(map(Scale().framed, spans, asked, axes, "xy"))
-    x, y = sampling.refine_curve(model, view, x, y, frame[1])
+    frame = tuple(map(Scale.framed, (*view.scales, Scale()), spans, asked, axes, "xy"))
+    if every is None:
+        x, y = sampling.refine_curve(model, view, x, y, frame[1])
     return x[:, None], y, frame
 
 
@@ -169,33 +204,12 @@ def _end_with_data(
     view: View, points: Points, xlim: AskedLimits, axis: AxisState
 ) -> View:
     """End a curve where its points do, unless the call or the Axes sets that end."""
-    if axis.fixed or not len(points) or points.min() == points.max():
+    has_range = len(points) and points.min() < points.max()
+    if axis.fixed or view.scales[0].discrete or not has_range:
         return view
     given = (None, None) if xlim is None else xlim
     ends = zip(given, (points.min(), points.max()), strict=True)
     return view.framed(points, [[own if e is None else e for e, own in ends]], [axis])
-
-
-def _observe(
-    model: Model, data: Data, view: View, points: Points, inside: Ints
-) -> tuple[Ints, Floats, Floats | None]:
-    """Return the rows to draw, their y or partial residuals, and the fit at each.
-
-    A whole curve leaves the last to interpolation, as it draws any number of rows.
-    """
-    if data.y is None or not len(inside):
-        return inside[:0], np.empty(0), np.empty(0)
-    is_curve = len(view.names) == 1
-    if is_curve and view.is_whole:
-        return inside, data.y[inside], None
-    most = _MOST_PARTIAL_RESIDUALS if is_curve else _MOST_ON_SURFACE
-    rows = sample_rows(inside, most)
-    fitted = view.evaluate(model.values, points[rows])
-    if view.is_whole:
-        return rows, data.y[rows], fitted
-    observed = data.y[rows] - data.X.evaluate(model.values, rows) + fitted
-    known = placed_rows(observed[:, None], ("the model's prediction",))
-    return rows[known], observed[known], fitted[known]
 
 
 def _check_answers(prediction: Floats, view: View) -> None:
@@ -206,8 +220,12 @@ def _check_answers(prediction: Floats, view: View) -> None:
         )
 
 
-def _polynomial(model: Model, view: View, grid: Points, fit: Floats) -> Terms | None:
+def _polynomial(
+    model: Model, view: View, grid: Points, fit: Floats
+) -> Polynomial | None:
+    if view.scales[0].discrete or isinstance(model, Risk):
+        return None
     if not model.overrides_predict and model.why_no_polynomial():
         return None
     found = recognise_polynomials(model, view, model.values, known=(grid, fit))
-    return found[0].terms() if found else None
+    return found[0] if found else None

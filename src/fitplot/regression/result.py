@@ -5,8 +5,18 @@ from dataclasses import dataclass, field
 
 from numpy.typing import ArrayLike
 
-from fitplot._core.polynomial import Terms, format_equation
-from fitplot._core.types import AskedLimits, Column, Floats, Ints, Limits, Points, Rows
+from fitplot._core.names import Description
+from fitplot._core.polynomial import Polynomial, Terms, format_equation
+from fitplot._core.types import (
+    AskedLimits,
+    Column,
+    Floats,
+    Ints,
+    Label,
+    Limits,
+    Points,
+    Rows,
+)
 from fitplot._core.view import View
 
 
@@ -18,6 +28,7 @@ class Regression:
     ----------
     grid : ndarray of shape (m, 1) or (m, 2)
         Where the model was asked: a rising sequence, or a square lattice row by row.
+        Levels lie at 0, 1, ..., and dates at matplotlib's date numbers.
     prediction : ndarray of shape (m,)
         Its answers; NaN where it has none.
     lower, upper : ndarray of shape (m,) or None
@@ -32,7 +43,12 @@ class Regression:
     points : ndarray of shape (n, 1) or (n, 2)
         Their plotted features.
     observed, fitted : ndarray of shape (n,)
-        Their ``y``, or partial residuals if columns are held, and the fit there.
+        Their ``y``, or partial residuals if columns are held, and the fit there. For a
+        risk curve, 1 where the row is of ``pos_label`` and 0 elsewhere.
+    test_points, test_observed : ndarray
+        The same for the ``test`` rows.
+    pos_label : label or None
+        The class whose probability a risk curve shows.
     target, model_name : str
         The names of ``y`` and of the model.
 
@@ -55,14 +71,22 @@ class Regression:
     points: Points = field(repr=False)
     observed: Floats = field(repr=False)
     fitted: Floats = field(repr=False)
+    test_points: Points = field(repr=False)
+    test_observed: Floats = field(repr=False)
+    pos_label: Label | None
     target: str
     model_name: str
+    _series: Polynomial | None = field(repr=False)  # stable far from zero too
     _view: View = field(repr=False)
     _limits: tuple[Limits, ...] = field(repr=False)  # of x and y, as framed
     _asked: tuple[AskedLimits, AskedLimits] = field(repr=False)  # and as given
+    _span: Floats = field(repr=False)  # heights to frame, whichever rows are drawn
+    _by: int | None = field(repr=False)  # the column of which it is one level
+    _description: Description = field(repr=False)
+    _is_partial: bool = field(repr=False)  # whether `observed` are partial residuals
     _band_has_noise: bool = field(repr=False)
     _n_rows: int = field(repr=False)  # of X
-    _n_in_window: int = field(repr=False)  # of which `rows` may be a sample
+    _n_in_window: int = field(repr=False)  # of which the drawn rows may be a sample
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -97,7 +121,8 @@ class Regression:
         latex : bool, default=False
             Write it for mathtext or LaTeX, between dollar signs.
         digits : int, default=4
-            Significant digits of the coefficients.
+            Significant digits. More are shown, or the features are centred, where the
+            equation as printed would miss the fit.
 
         Examples
         --------
@@ -106,9 +131,14 @@ class Regression:
         >>> compute_regression(lambda x: 3 * x**2 - 1, np.arange(5)).equation()
         'y = 3*x0^2 - 1'
         """
-        if self.polynomial is None:
+        if self._view.scales[0].discrete:
+            raise ValueError(
+                "Only a fit along numbers has an equation. Got the category "
+                f"{self.names[0]!r}. The estimate for each level is in prediction."
+            )
+        if self._series is None:
             raise ValueError(
                 f"Only a polynomial fit has an equation. Got {self.model_name}, which "
                 "is none of degree 15 or less here. Its values are in prediction."
             )
-        return format_equation(self.polynomial, self.names, latex, digits, self.target)
+        return format_equation(self._series, self.names, latex, digits, self.target)

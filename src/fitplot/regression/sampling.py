@@ -30,11 +30,26 @@ _SURFACE_TOLERANCE = 0.005  # of its height
 # Curves
 
 
+def every_stop(scale: Scale) -> Floats | None:
+    """List all that the window holds of levels or of whole days, unless too many."""
+    if scale.is_number:
+        return None
+    if scale.discrete:
+        x = np.arange(len(scale.levels), dtype=float)
+    else:
+        first, last = scale.decode(np.array(scale.limits))
+        if (last - first).astype(int) > _MOST_STEPS:
+            return None
+        x = scale.encode(np.arange(first, last + 1))
+    return x[(x >= scale.low) & (x <= scale.high)]
+
+
 def first_stops(model: Model, view: View, points: Points) -> Floats:
     """Return even stops, the data's own (for narrow peaks), and each side of a step."""
     scale, chosen = view.scales[0], sample_rows(np.arange(len(points)), _DATA_STOPS)
     x = np.union1d(scale.to_data(np.linspace(0, 1, _INTERVALS + 1)), points[chosen])
-    if not model.follows_conventions or (splits := read_splits(model)) is None:
+    is_readable = model.follows_conventions and scale.is_number
+    if not is_readable or (splits := read_splits(model)) is None:
         return x
     crossings = place_splits(model, view, splits, view.to_unit(x[:, None]))
     steps = np.unique(crossings.points)

@@ -1,24 +1,47 @@
 """Drawing a regression fit: the display, and the one call that makes it."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, Self
 
-from matplotlib.artist import getp
+from matplotlib.artist import Artist, getp
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
+from fitplot._core.held_out import HeldOut
+from fitplot._core.names import distinct_names
 from fitplot._core.options import shows_options
-from fitplot._core.types import AskedLimits, At, Estimator, Features, Rows, Seed, Vector
-from fitplot._draw.axes import axis_states, check_axes, get_axes, label_axes
+from fitplot._core.scale import Scale
+from fitplot._core.types import (
+    AskedLimits,
+    At,
+    Column,
+    Estimator,
+    Features,
+    Label,
+    Rows,
+    Seed,
+    Vector,
+)
+from fitplot._draw.axes import (
+    axis_states,
+    check_axes,
+    get_axes,
+    label_axes,
+    scale_ticks,
+)
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.legend import check_legend
 from fitplot._draw.memory import recall, remember
 from fitplot._draw.points import checked_point_style
 from fitplot._draw.style import Style, checked_style
 from fitplot._draw.text import legend_label, literal, with_math
-from fitplot.regression.compute import build_regression, read_inputs
+from fitplot.regression.compute import build_regressions
 from fitplot.regression.display import contours, curve, surface
-from fitplot.regression.display.artists import Artists, Key
+from fitplot.regression.display.artists import Artists, Key, PointStyle
+from fitplot.regression.inputs import read_inputs
 from fitplot.regression.options import BandKind, Options
 from fitplot.regression.result import Regression
 
@@ -35,7 +58,7 @@ class RegressionDisplay(Artists):
 
     Parameters
     ----------
-    regression : Regression
+    regression : Regression or dict of Regression
         What :func:`compute_regression` returns.
     name : str, optional
         The default for :meth:`plot`.
@@ -43,23 +66,31 @@ class RegressionDisplay(Artists):
     Attributes
     ----------
     regression : Regression
-        The numbers behind the picture.
+        The numbers behind the picture; the first, if there are several fits.
+    regressions : dict of Regression
+        All of them: by model name, or by level under ``by``.
     ax_, figure_ : Axes, Figure
         Where it was last drawn.
+    lines_ : list of Line2D
+        The curves.
     line_ : Line2D or None
-        The curve.
+        The first of them.
     surface_ : Poly3DCollection or None
         The surface on a 3-D Axes.
     contours_ : QuadContourSet or None
         The contours on a flat Axes.
+    splits_ : LineCollection or None
+        The outlines of a tree's leaves, over the contours.
     colorbar_ : Colorbar or None
         Their colorbar.
     bands_ : list of PolyCollection
-        A curve's band, or the lower and upper sheet of a surface's.
+        Each curve's band, or the lower and upper sheet of a surface's.
     band_edges_ : LineCollection or None
         The band's outline, in 3-D or over many points.
+    points_, test_points_ : list of PathCollection
+        The points of ``X``, and of ``test``.
     scatter_ : PathCollection or None
-        The points.
+        The first of ``points_``, and the only one for a single fit.
     stems_ : LineCollection or None
         The residuals.
     note_ : Text or None
@@ -76,15 +107,25 @@ class RegressionDisplay(Artists):
     'Sine'
     """
 
-    def __init__(self, regression: Regression, *, name: str | None = None) -> None:
-        if not isinstance(regression, Regression):
+    def __init__(
+        self,
+        regression: Regression | Mapping[Label, Regression],
+        *,
+        name: str | None = None,
+    ) -> None:
+        fits = (
+            dict(regression) if isinstance(regression, Mapping) else {None: regression}
+        )
+        if not fits or not all(isinstance(fit, Regression) for fit in fits.values()):
             raise TypeError(
                 "regression must be a result of compute_regression. Got "
                 f"{type(regression).__name__}. For a model, call "
                 "RegressionDisplay.from_estimator(estimator, X, y)."
             )
-        self.regression = regression
-        self.name = name
+        self.regression, self.name = next(iter(fits.values())), name
+        self._is_lone = None in fits
+        own = self.regression.model_name if name is None else name
+        self.regressions = {own: self.regression} if self._is_lone else fits
 
     def plot(
         self,
@@ -107,26 +148,25 @@ class RegressionDisplay(Artists):
         fit, names = self.regression, (name, kwargs.pop("label", None), self.name)
         name = next((with_math(text) for text in names if text is not None), None)
         picture = _choose_picture(ax, len(fit.names), bool(fit.band_name), residuals)
-        style = _checked_style(picture, kwargs)
-        points = checked_point_style(scatter_kwargs, fit._n_rows, fit.rows)
+        style, labels = _checked_style(picture, kwargs), self._labels(name)
+        points = partial(checked_point_style, scatter_kwargs, fit._n_rows)
+        points(fit.rows)  # refuses a bad style before anything is drawn
 
         self.ax_ = get_axes(ax, "3d" if picture == "surface" else None)
-        self.figure_, canvas = self.ax_.get_figure(root=True), Canvas(self.ax_)
+        self.figure_, canvas = self.ax_.get_figure(root=True), Canvas(self.ax_, note)
         Artists.__init__(self)  # forgets those of an earlier plot
         has_labelled = self._label_axes(picture)
-        key = self._draw(canvas, picture, style, points, name is not None)
-        if residuals and len(fit.rows) and self.line_:
-            self.stems_ = curve.draw_stems(canvas, fit, self.line_.get_color())
-        elif residuals and len(fit.rows):
-            self.stems_ = surface.draw_stems(canvas, fit)
+        keys = self._draw(canvas, picture, style, points, name is not None, residuals)
+        scale_ticks(self.ax_, fit._view.scales)
         if colorbar and self.contours_ and picture == "contours":
             label = _response_label(fit, " ")
             self.colorbar_ = contours.draw_colorbar(self.ax_, self.contours_, label)
-        if fit.held and self.scatter_ and (has_labelled or self.colorbar_):
+        if fit._is_partial and self.scatter_ and (has_labelled or self.colorbar_):
             remember(self.ax_, "partial", self.scatter_)
-        wordings = _note_wordings(self.ax_, fit) if note else []
-        self.note_ = canvas.note(wordings) if wordings else None
-        self._draw_legend(canvas, key, name, legend)
+        wordings = _note_wordings(self.ax_, [*self.regressions.values()])
+        self.note_ = canvas.note(wordings) if wordings and note else None
+        self._enter_fits(canvas, keys, labels)
+        self._draw_legend(canvas, legend, [key[0] for key in keys])
         return self
 
     @classmethod
@@ -155,10 +195,19 @@ class RegressionDisplay(Artists):
         """
         check_axes(ax, _CALL, flat=False)
         options, style = Options.split(keywords)
-        model, data, view = read_inputs(estimator, X, y, options)
-        _choose_picture(ax, len(view.names), bool(options.band))  # before any refits
-        fit = build_regression(model, data, view, options, axis_states(ax))
-        return cls(fit, name=style.get("name")).plot(ax, **style)
+        models = read_inputs(estimator, X, y, options)
+        n_features = len(models[0].subgroups[0].view.names)
+        _choose_picture(ax, n_features, bool(options.band))  # before any refits
+        fits = build_regressions(models, options, axis_states(ax))
+        return cls(fits, name=style.get("name")).plot(ax, **style)
+
+    def _labels(self, name: str | None) -> list[str | None]:
+        """Name each fit, as escaped text. None leaves that to its model."""
+        if self._is_lone:
+            return [name]
+        keys = Scale(levels=tuple(self.regressions)).names
+        texts = map(with_math if self.regression._by is None else literal, keys)
+        return [text if name is None else f"{name}, {text}" for text in texts]
 
     def _label_axes(self, picture: _Picture) -> bool:
         """Label the axes that have no label. Return whether the response got ours."""
@@ -176,33 +225,67 @@ class RegressionDisplay(Artists):
         canvas: Canvas,
         picture: _Picture,
         style: Style,
-        points: Style,
+        points: PointStyle,
         is_named: bool,
-    ) -> Key:
-        fit = self.regression
+        residuals: bool,
+    ) -> list[Key]:
+        fits, keys = [*self.regressions.values()], list[Key]()
         if picture == "curve":
-            return curve.draw_curve(canvas, fit, style, points, self, is_named)
-        if picture == "surface":
-            return surface.draw_surface(canvas, fit, style, points, self)
-        if (under := contours.filled_contours(self.ax_)) is None:
-            return contours.draw_filled(canvas, fit, style, points, self)
-        return contours.draw_lines(canvas, fit, style, under, self)
+            return curve.draw_curves(
+                canvas, fits, style, points, self, is_named, residuals
+            )
+        for fit in fits:
+            user = {} if keys and not fit._is_partial else points(fit.rows)
+            if picture == "surface":
+                keys.append(surface.draw_surface(canvas, fit, dict(style), user, self))
+            elif (under := contours.filled_contours(self.ax_)) is None:
+                keys.append(contours.draw_filled(canvas, fit, style, user, self))
+            else:
+                own = style if picture == "levels" else {}
+                keys.append(contours.draw_lines(canvas, fit, own, under, self))
+            if residuals and len(fit.rows):
+                self.stems_ = surface.draw_stems(canvas, fit)
+        return keys
+
+    def _enter_fits(
+        self, canvas: Canvas, keys: list[Key], labels: list[str | None]
+    ) -> None:
+        """Label the fits, and give all unnamed ones on the Axes distinct names."""
+        fits = self.regressions.values()
+        for fit, (artist, *stand_in), label in zip(fits, keys, labels, strict=True):
+            known = recall(self.ax_, "fit")
+            if artist not in known:
+                canvas.entry(artist, legend_label(label or ""), *stand_in)
+            if label is not None:
+                artist.set_label(legend_label(label))
+            own = known.get(artist, fit._description) if label is None else None
+            remember(self.ax_, "fit", artist, own)
+        unnamed = {a: model for a, model in recall(self.ax_, "fit").items() if model}
+        texts = distinct_names([*unnamed.values()])
+        for artist, text in zip(unnamed, texts, strict=True):
+            artist.set_label(legend_label(literal(text.replace("<lambda>", "Fit"))))
+        # A curve has one band and a surface two sheets. Each is named by its method.
+        for fit, band in zip(
+            fits, self.bands_[:: len(self.regression.names)], strict=False
+        ):
+            canvas.explain([band], str(fit.band_name))
+        canvas.explain(self.test_points_, "Test rows")
 
     def _draw_legend(
-        self, canvas: Canvas, key: Key, name: str | None, legend: bool | str
+        self, canvas: Canvas, legend: bool | str, artists: list[Artist]
     ) -> None:
-        """Label the fit and its band. A lone fit is listed only if it was named."""
-        fit, (artist, *stand_in) = self.regression, key
-        if artist not in recall(self.ax_, "fit"):
-            own = "Fit" if fit.model_name == "<lambda>" else literal(fit.model_name)
-            canvas.entry(artist, legend_label(own if name is None else name), *stand_in)
-            remember(self.ax_, "fit", artist, name is not None)
-        canvas.explain(self.bands_[:1], str(fit.band_name))
-        label = artist.get_label()
-        if len(canvas.models) == 1 and not recall(self.ax_, "fit")[artist]:
-            artist.set_label(None)
+        """List a lone fit only if it is named, and levels under a title."""
+        fit, labels = self.regression, [artist.get_label() for artist in artists]
+        if len(canvas.models) == 1 and recall(self.ax_, "fit")[artists[0]]:
+            artists[0].set_label(None)
+        if fit._by is not None:
+            title = legend_label(literal(fit._view.template.name(fit._by)))
+            labels = [f"{title} = {label}" for label in labels]
+            if legend:
+                self.ax_.legend([], [], title=title)  # the next legend keeps the title
         self.legend_ = canvas.legend(legend, "upper left")
-        artist.set_label(label)  # for later calls, and for a plain ax.legend()
+        for artist, label in zip(artists, labels, strict=True):
+            artist.set_label(label)  # for later calls, and for a plain ax.legend()
 
 
 def plot_regression(
@@ -213,10 +296,16 @@ def plot_regression(
     *,
     features: Features = None,
     at: At = None,
+    by: Column | None = None,
+    test: HeldOut = None,
+    pos_label: Label | None = None,
+    classes: Sequence[Label] | None = None,
     xlim: AskedLimits = None,
     ylim: AskedLimits = None,
     band: BandKind = None,
     level: float = 0.95,
+    sample_weight: Vector = None,
+    groups: Vector = None,
     n_jobs: int | None = None,
     random_state: Seed = 0,
     residuals: bool = False,
@@ -227,27 +316,40 @@ def plot_regression(
     scatter_kwargs: Style | None = None,
     **kwargs: Any,
 ) -> RegressionDisplay:
-    """Draw a fitted regressor over its data.
+    """Draw a fitted regressor, or a classifier's risk curve, over its data.
 
-    One plotted feature gives a curve. Two give a surface on a 3-D Axes, and filled
-    contours on a flat one.
+    One plotted feature gives a curve, or an estimate for each level of a category. Two
+    give a surface on a 3-D Axes, and filled contours on a flat one.
 
     Parameters
     ----------
     ax : Axes or None
         Where to draw. None makes a new figure, in 3-D for two features.
-    estimator : regressor or function
+    estimator : estimator, function or dict of them
         Anything fitted whose ``predict`` returns one number a row, or such a function
-        of ``X``. Where it returns NaN, the picture has a gap.
+        of ``X``. Where it returns NaN, the picture has a gap. A classifier gives the
+        probability of ``pos_label``. A dict compares models by name.
     X : array-like, sparse matrix or data frame
         Rows with all the columns that the model takes. It may be one-dimensional.
     y : array-like of shape (n,) or (n, 1), optional
         The targets, drawn as points; as partial residuals if columns are held.
     features : column or pair of columns, optional
         What to plot, by name or position. It is needed with more than two columns,
-        unless the others are constants or products of their powers.
-    at : dict or row, optional
-        Where to hold the other columns. By default at a median or commonest value.
+        unless the others are categories or functions of them. Categories and dates can
+        be plotted; a category beside a second feature acts as ``by``.
+    at : dict, row or "trend", optional
+        Where to hold the other columns. By default at a median or commonest value. A
+        category in a dict shows only its own rows. With ``"trend"``, numeric columns
+        follow their linear trend on the plotted ones.
+    by : column, optional
+        Draw a curve for each of its values (at most 30), over that value's rows.
+    test : pair (X, y), optional
+        More rows, which are drawn hollow.
+    pos_label : label, optional
+        The class whose probability is drawn; by default a classifier's second. It also
+        says that a function returns probabilities.
+    classes : sequence, optional
+        The labels that a classifier's columns or codes stand for, in order.
     xlim, ylim : pair of float, optional
         The limits of the two axes. By default a curve ends where the data ends.
     band : {"confidence", "prediction"}, optional
@@ -256,6 +358,10 @@ def plot_regression(
         otherwise. ``X`` and ``y`` must be the training rows.
     level : float, default=0.95
         The level of the band.
+    sample_weight : array-like of shape (n,), optional
+        The weights that the model was fitted with, which its band needs.
+    groups : array-like of shape (n,), optional
+        Rows with one value are not independent, and the band allows for that.
     n_jobs : int, optional
         How many refits run at once; -1 uses every core.
     random_state : int, Generator or None, default=0
@@ -331,18 +437,31 @@ def _checked_style(picture: _Picture, style: Style) -> Style:
 
 
 def _response_label(fit: Regression, joint: str) -> str:
+    if fit.pos_label is not None:
+        (label,) = Scale(levels=(fit.pos_label,)).names
+        stands_alone = fit.target == "y" and isinstance(fit.pos_label, str)
+        return (
+            f"Probability of{joint}{'' if stands_alone else f'{fit.target} = '}{label}"
+        )
     if not len(fit.rows):
         return "Prediction"
-    return f"{fit.target}{joint}(partial residuals)" if fit.held else fit.target
+    return f"{fit.target}{joint}(partial residuals)" if fit._is_partial else fit.target
 
 
-def _note_wordings(ax: Axes, fit: Regression) -> list[str]:
+def _note_wordings(ax: Axes, fits: list[Regression]) -> list[str]:
     """Say what is held, and what the points are if no label does; ever shorter."""
-    n, remarks = len(fit.rows), []
-    if 0 < n < fit._n_in_window:
-        remarks.append(f"{n:,} of {fit._n_in_window:,} rows shown")
-    if n and fit.held and not recall(ax, "partial"):
+    fit, view, remarks = fits[0], fits[0]._view, []
+    own = fits[:1] if fit._by is None else fits  # models share their rows
+    n = sum(len(part.rows) + len(part.test_points) for part in own)
+    if 0 < n < (total := sum(part._n_in_window for part in own)):
+        remarks.append(f"{n:,} of {total:,} rows shown")
+    if n and fit._is_partial and not recall(ax, "partial"):
         remarks.append("points: partial residuals")
-    return [
-        "; ".join([held, *remarks]) for held in fit._view.describe_held()
-    ] or remarks
+    # What differs between the levels is in the legend.
+    shared = {
+        k: v
+        for k, v in view.held.items()
+        if all(repr(part.held.get(k)) == repr(v) for part in own)
+    }
+    held = replace(view, held=shared).describe_held()
+    return ["; ".join([text, *remarks]) for text in held] or remarks

@@ -1,7 +1,9 @@
 """A surface on a flat Axes: filled contours, and points on the same colour scale."""
 
+import math
 from typing import Literal, get_args
 
+import contourpy
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,21 +14,24 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Rectangle
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
+from scipy import ndimage
 
 from fitplot._core.options import check_choice
-from fitplot._core.types import Floats
+from fitplot._core.types import Floats, Points
 from fitplot._draw.axes import obey_limits
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.memory import recall
 from fitplot._draw.points import Mark, marker_width
 from fitplot._draw.style import Style
-from fitplot._draw.text import literal, small_font
+from fitplot._draw.text import literal
 from fitplot.regression.display.artists import Artists, Key
 from fitplot.regression.result import Regression
 
 _Extend = Literal["neither", "min", "max", "both", None]
 _KEYWORDS = ("alpha", "cmap", "extend", "levels", "norm", "vmax", "vmin", "zorder")
 _LEVELS = 14
+_MOST_LEAVES = 100  # whose outlines still leave room for the colours
+_RAGGED_LEVELS = 4
 
 
 def checked_fill_style(style: Style) -> Style:
@@ -60,7 +65,15 @@ def draw_filled(
         if MarkerStyle(points.get("marker", "o")).is_filled():
             own |= {"edgecolor": "white", "linewidth": marker_width(canvas.ax, n) / 9}
         dots = canvas.points(fit.points, Mark(canvas.ink), None, points, **own)
-        drawn.scatter_ = dots.artists[0]
+        drawn.points_ += dots.artists
+    if len(fit.test_points):  # rings in the colour of y, like the solid points
+        own = {"edgecolor": filled.to_rgba(fit.test_observed), "linewidth": 1.0}
+        own |= {"facecolor": "white", "crowd": n + len(fit.test_points)}
+        drawn.test_points_ += canvas.points(
+            fit.test_points, Mark(canvas.ink, size=1.25), **own
+        ).artists
+    if splits := _splits(fit):
+        drawn.splits_ = canvas.lines(splits, color="white", linewidth=0.6, zorder=1)
     # Legends take no contours, so an empty patch stands for them.
     key = Rectangle((0, 0), 0, 0, facecolor=filled.cmap(0.5), linewidth=0)
     return [canvas.ax.add_artist(key)]
@@ -73,10 +86,12 @@ def draw_lines(
     own = {"linewidth": 0.7 * mpl.rcParams["lines.linewidth"], "color": "black"}
     style = canvas.next_look(-1).line | own | style
     key, width = canvas.line(np.empty(0), np.empty(0), **style), style["linewidth"]
-    lines = canvas.ax.contour(*_lattice(fit), under.levels, colors=[style["color"]])
+    x, y, z = _lattice(fit)
+    z, levels = _decluttered(z, np.asarray(under.levels))
+    lines = canvas.ax.contour(x, y, z, levels, colors=[style["color"]])
     lines.set(linewidth=width, linestyle=style["linestyle"], zorder=1.9)
     _add(canvas, fit, lines, drawn)
-    for artist in (lines, *lines.clabel(fontsize=small_font())):
+    for artist in (lines, *canvas.label_levels(lines, style["color"])):
         # A halo shows them on both ends of the colour scale.
         artist.set_path_effects([withStroke(linewidth=width + 1, foreground="white")])
     return [key]
@@ -91,15 +106,44 @@ def draw_colorbar(ax: Axes, filled: QuadContourSet, label: str) -> Colorbar:
 def _add(
     canvas: Canvas, fit: Regression, lines: QuadContourSet, drawn: Artists
 ) -> None:
-    drawn.contours_ = lines
+    drawn.contours_ = drawn.contours_ or lines
     canvas.add_model(lines)
     canvas.frame(fit._limits, fit.grid)
     obey_limits(canvas.ax, fit._asked, fit._limits)
 
 
+def _splits(fit: Regression) -> list[Points]:
+    """Outline the flat parts of a fit that has few, by marching squares.
+
+    Two leaves of a tree may fall into one band of colour, which hides their split.
+    """
+    x, y, z = _lattice(fit)
+    leaves = np.unique(z[~np.isnan(z)])
+    if len(leaves) > _MOST_LEAVES or _flat_share(z) < 0.85:
+        return []
+    tracers = (contourpy.contour_generator(x, y, 1.0 * (z == leaf)) for leaf in leaves)
+    return [np.asarray(line) for tracer in tracers for line in tracer.lines(0.5)]
+
+
+def _flat_share(z: Floats) -> float:
+    """Return the share of neighbours that are equal, along the axis with fewer."""
+    return min(float(np.mean(np.diff(z, axis=k) == 0)) for k in (0, 1))
+
+
+def _decluttered(z: Floats, levels: Floats) -> tuple[Floats, Floats]:
+    """Calm a forest's ragged lines: a median filter for specks, and fewer levels."""
+    if len(np.unique(z)) <= _MOST_LEAVES or _flat_share(z) < 0.02 or np.isnan(z).any():
+        return z, levels
+    inner = levels[(levels > z.min()) & (levels < z.max())]
+    step = max(1, math.ceil(len(inner) / _RAGGED_LEVELS))
+    kept = inner[(len(inner) - 1) % step // 2 :: step] if len(inner) else levels
+    return ndimage.median_filter(z, size=len(z) // 64 * 2 + 1), kept
+
+
 def _with_levels(fit: Regression, style: Style) -> Style:
     """Choose round levels, unless the user has listed them."""
-    levels, values = style.get("levels", _LEVELS), np.r_[fit.prediction, fit.observed]
+    values = np.r_[fit.prediction, fit.observed, fit.test_observed, fit._span]
+    levels = style.get("levels", _LEVELS)
     is_log = style.get("norm") == "log" or isinstance(style.get("norm"), LogNorm)
     values = values[values > 0] if is_log else values
     low, high = np.nanmin(values), np.nanmax(values)

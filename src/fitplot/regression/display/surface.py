@@ -35,8 +35,18 @@ def draw_surface(
     meshes = [_mesh(fit, z) for z in fit._heights]
     facets, width = _facets(meshes[0]), mpl.rcParams["lines.linewidth"]
     _frame(canvas, fit, facets)
-    if len(fit.rows):
-        drawn.scatter_ = _draw_points(canvas, fit, points)
+    if (
+        len(fit.rows)
+        and (dots := _draw_points(canvas, fit, points)) not in drawn.points_
+    ):
+        drawn.points_.append(dots)
+    if len(fit.test_points) and (fit._is_partial or not drawn.test_points_):
+        # Triangles, as hollow circles lie below the fit.
+        xyz, mark = (
+            np.c_[fit.test_points, fit.test_observed],
+            Mark(canvas.ink, "^", hollow=True),
+        )
+        drawn.test_points_ += canvas.points(xyz, mark, **_in_front(ax)).artists
     own: Style = {"edgecolor": (*to_rgb(color), 0.55), "zorder": 2}
     own["linewidth"] = width * min(0.25, 4 / max(meshes[0].shape))
     if "cmap" in style:
@@ -46,7 +56,8 @@ def draw_surface(
         strength = _shades(ax, facets)[:, None]
         faces = strength * to_rgb(color) + (1 - strength) * canvas.paper
         own["facecolor"] = np.c_[faces, np.full(len(faces), 0.65)]
-    drawn.surface_ = surface = _add(ax, Poly3DCollection, facets, **own | style)
+    surface = _add(ax, Poly3DCollection, facets, **own | style)
+    drawn.surface_ = drawn.surface_ or surface
     canvas.add_model(surface)
     if meshes[1:]:
         _draw_band(canvas, meshes[1:], color, drawn)
@@ -61,8 +72,8 @@ def draw_stems(canvas: Canvas, fit: Regression) -> Line3DCollection:
 
 def _frame(canvas: Canvas, fit: Regression, facets: Floats) -> None:
     ax: Axes3D = canvas.ax
-    z, had_data = np.concatenate([*fit._heights, fit.observed]), ax.has_data()
-    ax.computed_zorder = False
+    z = np.concatenate([*fit._heights, fit.observed, fit.test_observed, fit._span])
+    had_data, ax.computed_zorder = ax.has_data(), False
     ax.auto_scale_xyz(*fit._limits, [np.nanmin(z), np.nanmax(z)], had_data)
     obey_limits(ax, fit._asked, fit._limits)
     if not had_data:
@@ -75,7 +86,7 @@ def _draw_band(
     """Draw two sheets, under the surface so that opaque EPS shows that too."""
     ax, width = canvas.ax, 0.4 * mpl.rcParams["lines.linewidth"]
     pale = {"facecolor": canvas.tint(color, 0.3), "alpha": 0.35, "lw": 0, "zorder": 1}
-    drawn.bands_ = [_add(ax, Poly3DCollection, _facets(m), **pale) for m in meshes]
+    drawn.bands_ += [_add(ax, Poly3DCollection, _facets(m), **pale) for m in meshes]
     rims = [np.vstack([m[0], m[:, -1], m[-1, ::-1], m[::-1, 0]]) for m in meshes]
     pieces = np.concatenate([np.stack([rim[:-1], rim[1:]], axis=1) for rim in rims])
     thin = {"color": canvas.tint(color, 0.6), "lw": width, "zorder": 2.1}
@@ -85,10 +96,9 @@ def _draw_band(
 def _draw_points(canvas: Canvas, fit: Regression, user: Style) -> PathCollection:
     """Draw solid points above the surface, and hollow ones below it."""
     ax, earlier = canvas.ax, list(canvas.ax.collections)
-    own: Style = {"depthshade": False, "axlim_clip": _is_cut(ax), "zorder": 4}
     xyz = np.c_[fit.points, fit.observed]
     mark = Mark(canvas.ink, hollow=fit.observed < fit.fitted)
-    (dots,) = canvas.points(xyz, mark, None, user, once=True, **own).artists
+    (dots,) = canvas.points(xyz, mark, None, user, **_in_front(ax)).artists
     if dots in earlier:  # between two surfaces, a point is on no one side
         for key in recall(ax, "side"):
             dots.set_facecolor(key.get_markeredgecolor())
@@ -98,6 +108,10 @@ def _draw_points(canvas: Canvas, fit: Regression, user: Style) -> PathCollection
         if is_color_like(color) and MarkerStyle(user.get("marker", "o")).is_filled():
             _explain_sides(canvas, color)
     return dots
+
+
+def _in_front(ax: Axes3D) -> Style:
+    return {"once": True, "depthshade": False, "axlim_clip": _is_cut(ax), "zorder": 4}
 
 
 def _explain_sides(canvas: Canvas, color: Color) -> None:

@@ -1,0 +1,334 @@
+"""Levels, categories, dates, several models and test rows, judged against predict."""
+
+import pickle
+
+import matplotlib.dates as mdates
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import BayesianRidge, LinearRegression, QuantileRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures
+from sklearn.tree import DecisionTreeRegressor
+
+from fitplot import RegressionDisplay, compute_regression, plot_regression
+
+SIZES = ["small", "medium", "large"]
+
+
+def texts(legend):
+    return [text.get_text() for text in legend.get_texts()]
+
+
+def drawn(artists):
+    return np.vstack([artist.get_offsets() for artist in artists])
+
+
+def dogs_with(*others):
+    rng = np.random.default_rng(0)
+    size = rng.integers(3, size=90)
+    X = pd.DataFrame(
+        {
+            "age": rng.uniform(size, 14 - 3 * size),
+            "size": pd.Categorical.from_codes(size, SIZES),
+            "coat": rng.choice(["long", "short"], 90),
+            "chipped": rng.integers(2, size=90),
+        }
+    )
+    y = (X["age"] + 10 * size + rng.normal(size=90)).rename("weight")
+    X = X[["age", "size", *others]]
+    encoded = [name for name in X if name in ("size", "coat")]
+    columns = make_column_transformer(
+        (OneHotEncoder(), encoded), remainder="passthrough"
+    )
+    return make_pipeline(columns, LinearRegression()).fit(X, y), X, y
+
+
+@pytest.fixture(params=["pandas", "polars"])
+def dogs(request):
+    """A model, its rows in either library, y, and the rows in pandas."""
+    model, X, y = dogs_with()
+    if request.param == "pandas":
+        return model, X, y, X
+    size = pl.Series(list(X["size"]), dtype=pl.Enum(SIZES))
+    return model, pl.DataFrame({"age": X["age"].to_numpy(), "size": size}), y, X
+
+
+def test_each_level_has_its_own_rows_range_band_and_colour(ax, dogs):
+    model, X, y, frame = dogs
+    display = plot_regression(ax, model, X, y, by="size", band="confidence")
+    assert list(display.regressions) == SIZES
+    for (size, fit), line in zip(
+        display.regressions.items(), display.lines_, strict=True
+    ):
+        own, (x, height) = frame["size"] == size, line.get_data()
+        assert list(fit.rows) == list(np.flatnonzero(own))
+        assert list(fit.observed) == list(y[own])
+        assert (x[0], x[-1]) == (frame["age"][own].min(), frame["age"][own].max())
+        assert height == pytest.approx(
+            model.predict(pd.DataFrame({"age": x, "size": size}))
+        )
+        alone = compute_regression(
+            model, X, y, at={"size": size}, xlim=x[[0, -1]], band="confidence"
+        )
+        assert fit.lower[[0, -1]] == pytest.approx(alone.lower[[0, -1]])
+    assert len({to_hex(line.get_color()) for line in display.lines_}) == 3
+    assert len(drawn(display.points_)) == 90
+    assert (ax.get_ylabel(), display.note_) == ("weight", None)
+    assert display.legend_.get_title().get_text() == "size"
+    assert texts(display.legend_) == [*SIZES, "95% confidence band"]
+    assert texts(ax.legend())[:3] == [f"size = {size}" for size in SIZES]
+
+
+def test_levels_are_drawn_again_from_a_pickle(ax):
+    fits = pickle.loads(pickle.dumps(compute_regression(*dogs_with(), by="size")))
+    display = RegressionDisplay(fits).plot(ax, scatter_kwargs={"s": np.arange(90) + 1})
+    ages = dogs_with()[1]["age"].to_numpy()
+    for dots in display.points_:
+        assert list(ages[dots.get_sizes().astype(int) - 1]) == list(
+            dots.get_offsets()[:, 0]
+        )
+    assert texts(pickle.loads(pickle.dumps(display)).legend_) == SIZES
+
+
+def test_a_second_band_goes_round_the_same_levels(ax):
+    for band in ("prediction", "confidence"):
+        display = plot_regression(ax, *dogs_with(), by="size", band=band)
+    assert len(ax.lines) == 3
+    assert texts(display.legend_) == [
+        *SIZES,
+        "95% prediction band",
+        "95% confidence band",
+    ]
+
+
+def test_rows_without_a_level_are_left_out_and_counted():
+    model, X, y = dogs_with()
+    X.loc[:3, "size"] = None
+    with pytest.warns(UserWarning, match="4 of 90 rows are left out.*'size'"):
+        fits = compute_regression(model, X, y, by="size")
+    assert sorted(np.concatenate([fit.rows for fit in fits.values()])) == [
+        *range(4, 90)
+    ]
+
+
+def test_a_named_level_shows_its_rows_in_the_window_of_all():
+    model, X, y = dogs_with()
+    panels = Figure().subplots(1, 3)
+    for ax, size in zip(panels, SIZES, strict=True):
+        dots = plot_regression(ax, model, X, y, at={"size": size}).scatter_
+        assert list(dots.get_offsets()[:, 1]) == list(y[X["size"] == size])
+        assert ax.get_xlim() == panels[0].get_xlim()
+        assert ax.get_ylim()[0] < y.min() < y.max() < ax.get_ylim()[1]
+
+
+def test_a_category_has_an_estimate_for_each_level(ax, dogs):
+    model, X, y, frame = dogs
+    display = plot_regression(ax, model, X, y, features="size", band="confidence")
+    fit = display.regression
+    truth = model.predict(pd.DataFrame({"age": fit.held["age"], "size": SIZES}))
+    assert fit.grid.tolist() == [[0], [1], [2]]
+    assert fit.prediction == pytest.approx(truth)
+    assert (fit.lower < truth).all()
+    assert [label.get_text() for label in ax.get_xticklabels()] == SIZES
+    bars = display.line_.get_xydata()
+    x, height = bars[~np.isnan(bars[:, 0])].T
+    assert height == pytest.approx(truth[x.round().astype(int)])
+    x, height = display.scatter_.get_offsets().T
+    codes = frame["size"].cat.codes.to_numpy()
+    assert (len(set(x)) > 30, list(x.round())) == (True, list(codes))
+    assert list(height - truth[codes]) == pytest.approx(list(y - model.predict(X)))
+    with pytest.raises(ValueError, match="Got the category 'size'"):
+        fit.equation()
+
+
+@pytest.mark.parametrize(
+    ("features", "axis", "levels"),
+    [
+        (["size", "age"], "age", SIZES),
+        (["age", "size"], "age", SIZES),
+        (["size", "coat"], "size", ["long", "short"]),
+    ],
+)
+def test_a_category_beside_a_feature_acts_as_by(features, axis, levels):
+    display = plot_regression(None, *dogs_with("coat"), features=features)
+    assert (display.ax_.get_xlabel(), list(display.regressions)) == (axis, levels)
+
+
+def test_zeros_and_ones_still_give_a_surface(ax3d):
+    model, X, y = dogs_with("chipped")
+    fit = plot_regression(ax3d, model, X, y, features=["age", "chipped"]).regression
+    rows = pd.DataFrame({"age": fit.grid[:, 0], **fit.held, "chipped": fit.grid[:, 1]})
+    assert fit.prediction == pytest.approx(model.predict(rows))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"by": "age", "features": "size"}, "by must name a category.*has 90"),
+        ({"by": "colour"}, "by must name columns of X"),
+        ({"by": "size", "features": "size"}, "'size'"),
+        ({"by": "size", "at": {"size": "small"}}, "must not be in at"),
+        ({"by": "size", "features": ["age", "coat"]}, "by needs one other column"),
+        ({"test": [1, 2, 3]}, "test must be a pair"),
+    ],
+)
+def test_bad_choices_draw_nothing(ax, options, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        plot_regression(ax, *dogs_with("coat"), **options)
+    assert not ax.has_data()
+
+
+def test_levels_take_one_model():
+    model, X, y = dogs_with()
+    with pytest.raises(ValueError, match="needs one model"):
+        compute_regression({"a": model, "b": model}, X, y, by="size")
+
+
+DAYS = pd.date_range("2023-03-01", periods=200)
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        pd.DataFrame({"day": DAYS}),
+        pd.DataFrame({"day": DAYS.tz_localize("UTC").tz_convert("Asia/Tokyo")}),
+        pl.DataFrame({"day": DAYS.to_numpy()}),
+        pl.DataFrame({"day": DAYS.to_numpy().astype("M8[D]")}),
+        DAYS.to_numpy().astype("M8[D]")[:, None],
+    ],
+)
+def test_dates_keep_their_dtype_and_get_date_ticks(ax, X):
+    def days(rows):
+        column = rows[:, 0] if isinstance(rows, np.ndarray) else rows["day"]
+        assert column.dtype == (X if isinstance(X, np.ndarray) else X["day"]).dtype
+        return mdates.date2num(np.asarray(getattr(column, "values", column)))
+
+    display = plot_regression(
+        ax, lambda rows: np.sin(days(rows) / 30), X, np.sin(days(X) / 30)
+    )
+    x, y = display.line_.get_data()
+    assert (x[0], x[-1]) == tuple(mdates.date2num(DAYS[[0, -1]]))
+    assert y == pytest.approx(np.sin(x / 30), abs=1e-5)
+    assert "May" in [label.get_text() for label in ax.get_xticklabels()]
+
+
+def polynomial(degree, data):
+    return make_pipeline(PolynomialFeatures(degree), LinearRegression()).fit(*data)
+
+
+def test_a_dict_of_models_shares_its_points_and_test_rows(ax, wave):
+    models = {"Line": polynomial(1, wave), "Cubic": polynomial(3, wave)}
+    display = plot_regression(ax, models, *wave, test=([[0.5], [12.0]], [-3, 9]))
+    assert list(display.regressions) == list(models)
+    assert display.regression is display.regressions["Line"]
+    for model, line in zip(models.values(), display.lines_, strict=True):
+        x, y = line.get_data()
+        assert (x[0], x[-1]) == (0.5, 12)
+        assert y == pytest.approx(model.predict(x[:, None]))
+    assert len(ax.collections) == 2
+    (hollow,) = display.test_points_
+    assert hollow.get_offsets().tolist() == [[0.5, -3], [12, 9]]
+    assert not len(hollow.get_facecolor())
+    assert ax.get_ylim()[0] < -3
+    assert texts(display.legend_) == ["Line", "Cubic", "Test rows"]
+
+
+@pytest.mark.parametrize("projection", [None, "3d"])
+def test_surfaces_take_dicts_and_test_rows(hill, projection):
+    ax, (X, y) = Figure().add_subplot(projection=projection), hill
+    models = {"Plane": polynomial(1, hill), "Cubic": polynomial(3, hill)}
+    display = plot_regression(ax, models, X[:50], y[:50], test=(X[50:], y[50:]))
+    assert drawn(display.test_points_).tolist() == X[50:].tolist()
+    assert {"Plane", "Cubic", "Test rows"} <= set(texts(display.legend_))
+
+
+def test_each_kind_of_band_in_a_dict_is_named(ax, wave):
+    models = {"Line": polynomial(1, wave), "Bayes": BayesianRidge().fit(*wave)}
+    display = plot_regression(ax, models, *wave, band="confidence")
+    assert texts(display.legend_)[2:] == ["95% confidence band", "95% credible band"]
+
+
+def test_test_rows_are_partial_residuals_too(houses):
+    model, X, y = houses
+    fit = compute_regression(model, X, y, features="area", test=(X[:9], y[:9] + 5))
+    assert fit.test_observed == pytest.approx(fit.observed[:9] + 5)
+
+
+def test_unnamed_pipelines_are_told_apart(ax, wave):
+    for degree in (1, 3):
+        display = plot_regression(ax, polynomial(degree, wave), *wave)
+    assert texts(display.legend_) == [f"LinearRegression (degree={k})" for k in (1, 3)]
+
+
+def test_rows_off_a_trend_are_partial_residuals(ax, hill):
+    model, (X, y) = polynomial(1, hill), hill
+    fit = plot_regression(ax, model, X, y, features=0, at="trend").regression
+    assert fit.observed - fit.fitted == pytest.approx(y - model.predict(X))
+    assert ax.get_ylabel() == "y (partial residuals)"
+
+
+def growth():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(0, 2, (200, 1))
+    return X, np.exp(X[:, 0] + rng.normal(0, 0.4, 200)), rng
+
+
+def test_another_scale_is_named():
+    X, y, rng = growth()
+    exposure = rng.uniform(1, 30, 200)
+    counts = rng.poisson(0.1 * y * exposure)
+    for fitted, given in (np.log(y), y), (y, np.log(y)), (counts / exposure, counts):
+        with pytest.warns(UserWarning, match="on another scale than y"):
+            compute_regression(LinearRegression().fit(X, fitted), X, given)
+
+
+def test_a_poor_model_is_not_on_another_scale(recwarn):
+    X, y, rng = growth()
+    for model in (
+        LinearRegression().fit(X, rng.permutation(y)),
+        LinearRegression().fit(2 - X, y),
+        LinearRegression().fit(X[:3], y[:3]),
+        QuantileRegressor(quantile=0.99, alpha=0).fit(X, y**2),
+        lambda X: np.zeros(len(X)),
+    ):
+        compute_regression(model, X, y)
+    assert not recwarn.list
+
+
+def test_thinned_points_are_noted(ax):
+    X = np.random.default_rng(0).normal(size=30_000)
+    plot_regression(ax, np.sin, X, np.sin(X))
+    assert any("thinned" in text.get_text() for text in ax.texts)
+
+
+def test_contours_show_each_split_of_a_tree(ax, hill):
+    X, _ = hill
+    y = 100.0 * (X[:, 0] > 5) + (X[:, 1] > 5)  # the second split is within one colour
+    tree = DecisionTreeRegressor().fit(X, y)
+    lines = np.vstack(plot_regression(ax, tree, X, y).splits_.get_segments())
+    splits = tree.tree_.feature >= 0
+    cuts = zip(tree.tree_.feature[splits], tree.tree_.threshold[splits], strict=True)
+    is_on = np.array([abs(lines[:, j] - cut) < 0.05 for j, cut in cuts])
+    assert is_on.any(axis=0).all()
+    assert (is_on.sum(axis=1) > 100).all()
+    assert plot_regression(Figure().add_subplot(), lambda X: X[:, 0], X).splits_ is None
+
+
+def test_a_forest_gets_few_level_lines(ax, hill):
+    under = plot_regression(ax, polynomial(3, hill), *hill).contours_
+    forest = RandomForestRegressor(30, random_state=0).fit(*hill)
+    levels = plot_regression(ax, forest, *hill).contours_.levels
+    assert 2 <= len(levels) <= 5
+    assert set(levels) <= set(under.levels)
+
+
+def test_points_that_all_lie_above_a_surface_keep_their_rim(ax3d, hill):
+    X, y = hill
+    dots = plot_regression(ax3d, lambda X: np.zeros(len(X)), X, y).scatter_
+    assert to_hex(dots.get_edgecolor()[0]) == to_hex(dots.get_facecolor()[0])
