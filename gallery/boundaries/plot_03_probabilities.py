@@ -20,9 +20,7 @@ splines = SplineTransformer(4, extrapolation="linear")
 model = make_pipeline(splines, LogisticRegression(C=30)).fit(X, y)
 
 fig, ax = plt.subplots(figsize=(5.4, 3.8), layout="constrained")
-display = plot_boundary(ax, model, X, y, shade=True, levels=[0.1, 0.9])
-colorbar = fig.colorbar(display.shade_, label="Probability of the predicted class")
-colorbar.ax.set_ylim(0.5, 1)
+plot_boundary(ax, model, X, y, shade=True, levels=[0.1, 0.9])
 ax.set(xlabel="$x_1$", ylabel="$x_2$")
 plt.show()
 

@@ -26,7 +26,7 @@ Role = Literal[
     "window",  # a model's borders: the display whose regions end at its limits
     "refresh",  # a function that is called before each draw
     "bar",  # the background of a colorbar's Axes: the key that it shows
-    "stripes",  # the colours of the classes on such a bar
+    "stripes",  # the colours of the classes on such a bar: their key, and its top
     "scores",  # shading on the scale that all panels share
     "points",  # a checksum of the rows, and their PointSet
     "grey",  # grey points: the colour that they take beside another set

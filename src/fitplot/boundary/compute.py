@@ -28,8 +28,9 @@ from fitplot._core.types import (
     Vector,
 )
 from fitplot._core.view import View, placed_rows
+from fitplot._core.view.holding import has_levels, levels_at
 from fitplot._core.view.projection import Projection, choose_projection
-from fitplot._core.view.slicing import choose_slice, has_levels, levels_at, make_slice
+from fitplot._core.view.slicing import choose_slice
 from fitplot.boundary import overlays
 from fitplot.boundary.regions import MOST_RESOLUTION, Partition, find_regions
 from fitplot.boundary.result import Boundary, Markers, Shapes
@@ -228,11 +229,10 @@ def _choose_view(
         if kind in (None, shown.kind) and features is None and at is None:
             return shown
     elif kind is None:
-        view = None if features is None else choose_slice(model, table, features, at)
-        if view is None or view.names == shown.names:
-            return view or make_slice(
-                model, table, shown.columns[: len(shown.names)], at
-            )
+        same = [table.keys[j] for j in shown.columns[: len(shown.names)]]
+        view = choose_slice(model, table, same if features is None else features, at)
+        if view and view.names == shown.names:
+            return view
     raise ValueError(
         f"ax already shows X along {listing(shown.names)}. Got features={features!r}, "
         f"projection={kind!r} and at={at!r}, which would put its rows elsewhere. Leave "

@@ -266,7 +266,7 @@ class BoundaryDisplay:
                 old = display.boundaries[name]._view.limits
                 new = np.where([[panel in own] for own in shared], reach, old)
                 new = np.sort(np.hstack([old, new]))[:, [0, -1]]
-                is_wider = (np.diff(new) > 1.005 * np.diff(old)).any()
+                is_wider = (np.diff(new) > 1.01 * np.diff(old)).any()
                 if is_wider and not display._widen(name, new):
                     blank.append(name)
         if blank:

@@ -46,16 +46,18 @@ class ShadeKey(ScalarMappable):
         """Stripe the bar before a draw, since a later panel may widen the scale."""
         if (bar := self.colorbar or self.default_bar) is None:
             return
-        for earlier in recall(bar.ax, "stripes"):
+        (low, high), painted = self.get_clim(), recall(bar.ax, "stripes")
+        if (self, high) in painted.values():
+            return
+        for earlier in painted:
             earlier.remove()
-        low, high = self.get_clim()
         depths = np.linspace(0, 1, 256)
         colors = np.stack([ramp(depths) for ramp in self.ramps], axis=1)
         edges = [np.linspace(0, 1, len(self.ramps) + 1), np.linspace(low, high, 257)]
         if bar.orientation == "horizontal":
             colors, edges = colors.swapaxes(0, 1), edges[::-1]
         stripes = bar.ax.pcolormesh(*edges, colors, rasterized=True)
-        remember(bar.ax, "stripes", stripes)
+        remember(bar.ax, "stripes", stripes, (self, high))
 
 
 def draw_shading(
