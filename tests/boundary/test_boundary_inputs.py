@@ -284,7 +284,7 @@ FITTED = LogisticRegression().fit(X, Y)
         ((lambda X: 1, X), {}, ValueError, "one answer for each row"),
         ((FITTED, X, np.c_[Y, Y]), {}, ValueError, "y must be one-dimensional"),
         ((FITTED, X, Y[1:]), {}, ValueError, "Got 199 and 200 rows"),
-        ((FITTED, X, Y.astype(str)), {}, ValueError, "model's labels, 0, 1"),
+        ((FITTED, X, ["a", "b"] * 100), {}, ValueError, "model's labels, 0, 1"),
         ((score, X, ["yes"] * 200), {}, ValueError, "which is which"),
         ((KMeans(2).fit(X), X, Y), {"errors": True}, ValueError, "do not stand for"),
         ((FITTED, X), {"class_names": list("abc")}, ValueError, "one name for each"),

@@ -22,7 +22,7 @@ def sample_by_class(rows: Ints, codes: Ints, most: int, seed: int = 0) -> Ints:
 
     A class with fewer rows gives them all, and leaves its share to the others.
     """
-    classes = sorted((rows[codes == code] for code in np.unique(codes)), key=len)
+    classes = sorted((rows.compress(codes == c) for c in np.unique(codes)), key=len)
     chosen = rows[:0]
     for k, own in enumerate(classes):
         share = max(1, (most - len(chosen)) // (len(classes) - k))

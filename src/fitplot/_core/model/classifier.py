@@ -12,6 +12,7 @@ from fitplot._core.model import Model, several_outputs
 from fitplot._core.model.matching import (
     best_classes,
     check_count,
+    has_rare_label,
     judging_rows,
     plain_classes,
     with_classes,
@@ -189,6 +190,8 @@ class Classifier:
                 return "number", self.known or ends
             if not is_named and self._is_score(answers[~np.isnan(answers)], expected):
                 return "number", self.known or [0, 1]
+        if answers.dtype.kind == "b" and not self.known:
+            return "labels", [False, True] if len(expected) == 2 else seen
         if self.known or (is_named and not data.classes):
             return "labels", self.known or seen
         # Codes, though not all of them need have been seen.
@@ -237,7 +240,9 @@ class Classifier:
         found, positions = self._decide(answers)
         places = [own.index(answer) if answer in own else -1 for answer in found]
         are_codes = own in (list(range(len(own))), [-1, 1]) and not model.classes
-        guess = plain_classes(model, data) if are_codes else own
+        # Two classes of like size are seldom the inliers and outliers of a detector.
+        is_unrelated = is_detector and not has_rare_label(data)
+        guess = plain_classes(model, data) if are_codes and not is_unrelated else own
         if self.output == "number" and are_codes:
             guess = sorted(guess, key=lambda label: label == self._pos_label)
         names = best_classes(guess, np.array([*places, -1])[positions], data, rows)
@@ -288,24 +293,26 @@ def _own_classes(model: Model) -> list[Label]:
 def _better_cut(scores: Floats, data: Data, rows: Ints) -> float | None:
     """Find the midpoint, if scores estimate 0 and 1, percentages or y's own numbers.
 
-    Such scores have about the squared error of a constant, or less; a logit's or a
-    margin's is far larger. The midpoint must also get more rows right than 0 does.
+    Such scores have little bias and an R-squared above 0, which a logit or a margin
+    has not. The midpoint must also get more rows right than a 0 that parts them.
     """
     is_known = (data.codes[rows] >= 0) & np.isfinite(scores)
-    scores, is_second = scores[is_known], data.codes[rows[is_known]] == 1
-    if len(data.labels) != 2 or not 0 < is_second.sum() < len(scores):
+    scores, codes = scores[is_known], data.codes[rows[is_known]]
+    if len(data.labels) != 2 or len(set(codes)) < 2:
         return None
-    # The rows were sampled by class, so they are weighted back.
     share = np.mean(data.codes[data.codes >= 0])
-    weights = np.where(
-        is_second, share / is_second.sum(), (1 - share) / sum(~is_second)
-    )
+    # The rows were sampled by class, so they are weighted back.
+    weights = np.where(codes, share, 1 - share) / np.bincount(codes)[codes]
+    variance = share * (1 - share)
+
+    def accuracy(cut: float) -> float:  # above one half, whichever class is high
+        return abs(weights @ ((scores > cut) == codes) - 0.5)
+
     numbers = [label for label in data.labels if isinstance(label, int | float)]
     for low, high in [(0, 1), (0, 100), *([numbers] if len(numbers) == 2 else [])]:
-        for is_high in is_second, ~is_second:
-            estimates, middle = (scores - low) / (high - low), (low + high) / 2
-            is_close = weights @ (estimates - is_high) ** 2 < 1.2 * share * (1 - share)
-            errors = [weights @ ((scores > cut) != is_high) for cut in (middle, 0)]
-            if is_close and errors[0] < errors[1]:
+        for targets in codes, 1 - codes:
+            errors, middle = (scores - low) / (high - low) - targets, (low + high) / 2
+            is_close = max(weights @ errors**2, 2 * abs(weights @ errors)) < variance
+            if is_close and (scores.min() > 0 or accuracy(middle) > accuracy(0)):
                 return middle
     return None

@@ -50,6 +50,10 @@ def plain_classes(model: Model | None, data: Data) -> list[Label]:
     return data.y_columns or data.labels
 
 
+def has_rare_label(data: Data) -> bool:
+    return bool(min(np.mean(data.codes == code) for code in (0, 1)) < _MOST_OUTLIERS)
+
+
 def judging_rows(data: Data, rows: Ints) -> Ints:
     """Sample rows of every class, one from each group, as the test needs them."""
     if data.groups is not None:
@@ -93,9 +97,9 @@ def best_classes(
 def check_count(classes: list[Label], n_answers: int, name: str) -> None:
     if len(classes) != n_answers:
         raise ValueError(
-            f"{name} must have one column a class. Got {n_answers} columns or codes "
-            f"for the classes {listing(classes)}. Pass classes=[...] with the class of "
-            "each, or a dict by name for several models."
+            f"{name} must have one column a class. Got {n_answers} columns for the "
+            f"classes {listing(classes)}. Pass classes=[...] with the class of each "
+            "column or code, or a dict by name for several models."
         )
 
 

@@ -16,9 +16,12 @@ from fitplot._core.model.matching import (
     judging_rows,
     plain_classes,
 )
+from fitplot._core.sampling import sample_rows
 from fitplot._core.types import Array, Ints, Label, Rows
 
 ResponseMethod = Literal["auto", "predict_proba", "decision_function"]
+
+_MOST_ROWS = 100_000  # among which to look for rows of each class
 
 
 class Scores(NamedTuple):
@@ -68,11 +71,12 @@ class Scores(NamedTuple):
 
     def _check_guess(self, guess: list[Label], data: Data, sign: int) -> None:
         """Refuse what the rows refute. To choose by them would flatter the model."""
-        rows = judging_rows(data, np.arange(data.n_rows))
-        values = self.values[rows]
-        excess = values - values.mean(axis=0)  # so that a rare class can win
+        rows = judging_rows(data, sample_rows(np.arange(data.n_rows), _MOST_ROWS))
+        values, codes = self.values[rows], data.codes[rows]
+        # Centred between the classes, so that the column of a rare one can win.
+        excess = values - np.average(values, 0, 1 / np.bincount(codes)[codes])
         # The scores of two classes oppose each other; those of two models agree.
-        if len(self.headings) == 2 and excess.prod(axis=1).sum() > 0:
+        if len(self.headings) == 2 and np.cov(values, rowvar=False)[0, 1] > 0:
             raise ValueError(
                 f"{self.name} must have one column a class. Got "
                 f"{listing(self.headings)}, which rise together as two models' scores "
@@ -167,7 +171,8 @@ def unsaturated(values: Array, true: Ints, decide: Callable[[], Array]) -> Array
 
 def logit_differences(values: Array) -> Array:
     """Of a network's two logits only the difference counts, as in its own decision."""
-    if values.shape[1:] != (2,) or np.ptp(np.add(*values.T, dtype=float)) < 1e-4:
+    some = values[:: len(values) // 10_000 + 1]  # enough to see that the sum is fixed
+    if values.shape[1:] != (2,) or np.ptp(some.sum(axis=1)) < 1e-4:
         return values
     return values.astype(float) - values[:, ::-1]
 
