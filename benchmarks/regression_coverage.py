@@ -41,6 +41,7 @@ CASES = [
     ("Gaussian process", PROCESS, "prediction", 100, 25, FIFTHS, None),
     ("15 neighbours, out-of-fold", NEIGHBOURS, "prediction", 200, 40, FIFTHS, None),
     ("Ridge, 30 groups, out-of-fold", Ridge(), "prediction", 200, 60, FIFTHS, "groups"),
+    ("Ridge, bootstrap", Ridge(), "confidence", 200, 60, FIFTHS, None),
 ]
 
 

@@ -494,8 +494,8 @@ def test_birth_weights_match_glm(pos_label):
 
 
 def test_copies_of_rows_in_one_group_add_no_certainty():
-    X, y, five = ROWS[["a"]], ROWS["event"], np.repeat(np.arange(72), 5)
-    for model in (logistic(), Ridge(1e-6)):
+    X, five = ROWS[["a"]], np.repeat(np.arange(72), 5)
+    for model, y in (logistic(), ROWS["event"]), (Ridge(1e-6), ROWS["curve"]):
         once, grouped = (
             compute_regression(
                 model.fit(X.iloc[k], y[k]), X.iloc[k], y[k], band="confidence", groups=g

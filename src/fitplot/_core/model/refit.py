@@ -81,7 +81,8 @@ def check_refit(model: Model, data: Data, observed: Floats) -> None:
     """Refuse a model that fitting these rows does not give back.
 
     A fit may depend on chance and on the order of the rows. So the model need only be
-    about as near to one refit as refits are to each other.
+    about as near to one refit as refits are to each other, in its predictions and in
+    the size of its errors.
     """
     refitter, everything = Refitter(model, data), np.arange(data.n_rows)
     rows, rng = sample_rows(everything, _ROWS_COMPARED), np.random.default_rng(0)
@@ -89,16 +90,20 @@ def check_refit(model: Model, data: Data, observed: Floats) -> None:
     def ask(values: Ask) -> Floats:
         return np.nan_to_num(data.X.evaluate(values, rows).astype(float))
 
-    own, refits = ask(model.values), []
+    own, y = ask(model.values), observed[rows]
     # A twentieth of the standard error of a mean cannot be seen in any band.
-    negligible = 0.05 * np.linalg.norm(observed[rows] - own) / np.sqrt(data.n_rows)
+    negligible = 0.05 * np.linalg.norm(y - own) / np.sqrt(data.n_rows)
     negligible += 1e-5 * np.linalg.norm(own - own.mean())
+
+    def is_among(points: Floats) -> bool:
+        spread = pdist(points[1:]).max(initial=0)
+        return bool(cdist(points[:1], points[1:]).min() <= negligible + spread)
+
+    fits = own[None]
     for attempt in range(_MOST_TRIES):
         order = rng.permutation(everything) if attempt else everything
-        refits += refitter.run([(order, ask)], np.array([attempt]), None)
-        if cdist([own], refits).min() <= negligible + 1.5 * pdist(refits).max(
-            initial=0
-        ):
+        fits = np.vstack([fits, *refitter.run([(order, ask)], np.r_[attempt], None)])
+        if is_among(fits) and is_among(cdist(fits, [y])):
             return
     raise other_rows(model)
 

@@ -14,7 +14,7 @@ LOCAL = "local noise"  # the method, as a legend names it
 
 _FALSE_ALARMS = 0.01  # about how often even noise is taken for uneven
 _PLAIN_RATIO = 1.25  # of the largest size to the smallest
-_MOST_ROWS, _MOST_HELD, _MOST_LEVELS, _MOST_TERMS = 10_000, 20, 30, 4
+_MOST_ROWS, _MOST_HELD, _MOST_LEVELS, _MOST_TERMS = 10_000, 20, 30, 6
 
 
 class Noise(NamedTuple):
@@ -37,24 +37,30 @@ def uneven_noise(
     The model is a gamma regression with a log link, built by forward selection.
     """
     rows, errors = rows[~np.isnan(errors)], errors[~np.isnan(errors)]
-    n, units = len(rows), task.data.units[rows]
+    n, units = len(rows), np.unique(task.data.units[rows], return_inverse=True)[1]
     if n < 10 or errors.std() <= 1e-4 * task.observed[rows].std():
         return None  # too few to tell, or only the rounding of an exact fit
     variables = list(_variables(task, rows, by_weight))
     terms = [term for values in variables for term in _terms(values, n)]
-    alarm = _FALSE_ALARMS / len(variables)
-    design = np.ones((len(variables[0]), 1))  # the rows, and then the curves' points
+    widths = np.array([term.shape[1] for term in terms], float)
+    # Bonferroni's bounds, which ask more of wide terms.
+    bounds = special.chdtri(widths, _FALSE_ALARMS / len(variables) / widths)
+    design: Floats = np.ones((len(variables[0]), 1))  # the rows, then the curves
 
     def with_best_term(design: Floats, scores: Floats) -> Floats | None:
-        chances = [_chance(design[:n], term[:n], scores, units) for term in terms]
-        if min(chances, default=1) > alarm:
+        gains = [_score_test(design[:n], t[:n], scores, units) for t in terms] - bounds
+        if gains.max(initial=0) <= 0:
             return None
-        return np.column_stack([design, terms[np.argmin(chances)]])
+        is_simplest = widths == widths[gains > 0].min()
+        return np.column_stack([design, terms[np.argmax(gains * is_simplest)]])
 
     # A fit that is too stiff leaves a trend in the errors, which is not noise.
-    trend = with_best_term(design, errors)
-    scatter = errors if trend is None else errors - _projection(trend[:n], errors)
-    size = np.ones(len(design))
+    trend = design
+    for _ in range(_MOST_TERMS):
+        if (wider := with_best_term(trend, errors)) is None:
+            break
+        trend = wider
+    scatter, size = errors - _projection(trend[:n], errors), np.ones(len(design))
     for _ in range(_MOST_TERMS):
         ranks = stats.rankdata(np.abs(scatter) / size[:n])
         wider = with_best_term(design, special.ndtri((1 + ranks / (n + 1)) / 2))
@@ -68,7 +74,7 @@ def uneven_noise(
     tail = (1 - task.options.level) / 2
     low, high = np.quantile(errors / known, [tail, 1 - tail], method="weibull")
     # The sizes were fitted to these very errors, so new ones are a little larger.
-    sides = np.maximum([-low, high], 0) * (1 + 2 * design.shape[1] / n)
+    sides = np.maximum([-low, high], 0) * (1 + design.shape[1] / n)
     return Noise(asked / np.sqrt(np.mean(known**2)), np.outer(sides, asked))
 
 
@@ -99,34 +105,31 @@ def _terms(values: Floats, n: int) -> Iterator[Floats]:
         return
     values = np.where(np.isnan(values), np.median(known), values)
     if len(levels) <= min(_MOST_LEVELS, n / 5):  # a size for each level
-        yield np.column_stack(
-            [np.interp(values, levels, k) for k in np.eye(len(levels))]
-        )
+        yield np.array([np.interp(values, levels, k) for k in np.eye(len(levels))]).T
+    above = (values - levels[0]).clip(0)  # for a power law, which draws a plain fan
+    yield np.log(above / (known.mean() - levels[0]) + 0.25)[:, None]
     # Halfway between value and rank, to resolve both sparse tails and crowded parts.
-    knots = np.unique(np.quantile(known, np.linspace(0, 1, 9)))
-    ranks = np.linspace(0, 1, len(knots))
-    place = np.interp(values, knots, ranks + (knots - knots[0]) / np.ptp(knots) - 1)
+    # The last few rows share one size, since alone they could make it anything.
+    few = min(15 / n, 0.03)
+    knots = np.unique(np.quantile(known, np.linspace(few, 1 - few, 9)))
+    shares = (knots - knots[0]) / (np.ptp(knots) or 1)
+    place = np.interp(values, knots, np.linspace(0, 1, len(knots)) + shares - 1)
     for degree in (1, 2, 4, 8):
         if degree < len(levels) and 10 * degree <= n:
             yield np.polynomial.legendre.legvander(place, degree)[:, 1:]
 
 
-def _chance(design: Floats, term: Floats, scores: Floats, units: Ints) -> float:
-    """Return the log-scale p-value of a term by Koenker's score test, for ranking."""
+def _score_test(design: Floats, term: Floats, scores: Floats, units: Ints) -> float:
+    """Return Koenker's chi-squared for adding a term: n times its R squared."""
     scores = scores - _projection(design, scores)
-    term, width = term - _projection(design, term), term.shape[1]
+    term = term - _projection(design, term)
     if not scores.any() or np.abs(term).max() < 1e-8:
-        return 1.0
-    explained = _projection(term, scores)
-    parts = explained * scores
-    statistic = len(scores) * parts.sum() / (scores @ scores)
-    if len(np.unique(units)) < len(units):  # the design effect of Rao and Scott
-        sums = [np.bincount(units, column * scores) for column in term.T]
-        statistic /= max(1, np.sum(np.square(sums)) / np.sum((term.T * scores) ** 2))
-    # Wide terms must be plainer. Among very plain ones, the largest statistic wins.
-    return max(
-        width * special.chdtrc(width, statistic), 1e-250 / (1 + statistic / width**0.1)
-    )
+        return 0.0
+    statistic = len(scores) * (_projection(term, scores) @ scores) / (scores @ scores)
+    # Rao and Scott's design effect, which is 1 without groups.
+    parts = term.T * scores
+    by_unit = sum((np.bincount(units, part) ** 2).sum() for part in parts)
+    return float(statistic / max(1, by_unit / (parts**2).sum()))
 
 
 def _projection(design: Floats, values: Floats) -> Floats:
