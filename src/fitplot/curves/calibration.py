@@ -57,8 +57,8 @@ class Calibration(Curve):
     Examples
     --------
     >>> from fitplot import compute_calibration
-    >>> compute_calibration([0, 1, 0, 1], [0.2, 0.4, 0.6, 0.8], ci=None)
-    Calibration(slope=1.002, intercept=0, brier=0.2)
+    >>> compute_calibration([0, 1, 0, 1], [0.2, 0.4, 0.6, 0.9], ci=None)
+    Calibration(slope=1.012, intercept=-0.1374, brier=0.1925)
     """
 
     predicted: Floats

@@ -83,7 +83,10 @@ class PrecisionRecallKind(Kind[PrecisionRecall]):
         return PrecisionRecall(*points, area, None, prevalence)
 
     def add_intervals(self, curve: PrecisionRecall) -> None:
-        curve.average_precision_ci = curve._estimate(_area).wilson_interval(self.level)
+        low, high = curve._estimate(_area).wilson_interval(self.level)
+        # A continuity correction of half a positive, as few of them flatter the area.
+        half = 0.5 / sum(one.effective_size(one.is_positive) for one in curve._samples)
+        curve.average_precision_ci = max(low - half, 0.0), min(high + half, 1.0)
 
     def statistics(self, curve: PrecisionRecall) -> list[Statistic]:
         area = curve.average_precision, curve.average_precision_ci

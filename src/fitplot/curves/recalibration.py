@@ -103,7 +103,11 @@ class Recalibration:
         fit = design, outcomes, expit(design @ coefficients), weights, sample.groups
         covariance = logistic_covariance(*fit, is_robust=not sample.is_plain)
         margin = covariance.margin(grid, level)
-        return at, expit(link), expit(link - margin), expit(link + margin)
+        # Below the lowest positive nothing rules out 0, nor 1 above the last negative.
+        negatives, positives = map(risks.compress, sample.sides)
+        lower = np.where(at < positives.min(), 0, expit(link - margin))
+        upper = np.where(at > negatives.max(), 1, expit(link + margin))
+        return at, expit(link), lower, upper
 
     def _knots(self) -> Floats:
         """At quantiles to which both outcomes count alike, as rare ones tell most.
