@@ -72,7 +72,8 @@ def test_shared_axes_hide_no_panels_rows():
     X, y = MOONS
     _, (left, right) = plt.subplots(1, 2, sharex=True)
     plot_boundary(left, SVC().fit(X, y), X, y)
-    plot_boundary(right, SVC().fit(X + 3, y), X + 3, y)
+    with pytest.warns(UserWarning, match="stay blank"):
+        plot_boundary(right, SVC().fit(X + 3, y), X + 3, y)
     assert left.get_xlim()[0] < X[:, 0].min() < X[:, 0].max() + 3 < left.get_xlim()[1]
 
 

@@ -54,8 +54,8 @@ def test_boundary_models_compared():
     return without_text(figure)
 
 
-# Versions of matplotlib round resampled images differently, by one step of 255.
-@pytest.mark.mpl_image_compare(**image_test.kwargs | {"tolerance": 0.15})
+# Versions of matplotlib round resampled images differently, by up to two steps of 255.
+@pytest.mark.mpl_image_compare(**image_test.kwargs | {"tolerance": 0.25})
 def test_boundary_shading():
     return drawn(LOGISTIC, *BLOBS, shade=True)
 

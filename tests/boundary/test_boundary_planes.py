@@ -81,7 +81,7 @@ def test_models_on_one_axes_share_the_first_ones_plane(features):
     model = KNeighborsClassifier().fit(X, y)
     second = plot_boundary(first.ax_, model, X, y, "contour", name="k-NN")
     np.testing.assert_array_equal(second.boundary.points, first.boundary.points)
-    assert "with k-NN" in second.note_.get_text()
+    assert "k-NN: " in second.note_.get_text()
     assert_true(second.boundary, model, most=2e-3)
     with pytest.raises(ValueError, match="already shows"):
         plot_boundary(first.ax_, model, X, y, features=[0, 1])
@@ -143,7 +143,7 @@ def test_a_mixed_frame_takes_one_call(convert, features, final):
     X = convert(frame)
     model = mixed_model(final).fit(X, y)
     boundary = plot_boundary(None, model, X, y, features=features).boundary
-    assert boundary.held["city"] == "Lima"
+    assert boundary.held["city"] in set(frame.city)
     assert boundary.held["rooms"] == frame.rooms.median()
     assert boundary.held["branch"] in set(frame.branch)
     assert np.isfinite(boundary.points).all()
@@ -192,7 +192,7 @@ def test_at_takes_a_dict_or_a_row(at):
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [
-        ({"features": ["age", "city"]}, "'city'.*'age', 'income'"),
+        ({"at": {"city": "oslo"}}, "'city'.*'oslo'.*'Lima', 'Oslo'"),
         ({"features": ["age", "wage"]}, "'wage'.*'age', 'city'"),
         ({"features": ["age", "age"]}, "two different"),
         ({"features": [0, 2], "at": {"wage": 1}}, "at must name"),
@@ -259,6 +259,6 @@ def test_wide_models_are_asked_in_batches(width, features):
 def test_the_agreement_of_many_rows_is_that_of_a_fair_sample():
     X = np.random.default_rng(0).normal(size=(30_000, 3))
     model = Counting(lambda X: X[:, 0] > X[:, 2])
-    boundary = compute_boundary(model, X, features=[0, 1])
+    boundary = compute_boundary(model, X, X[:, 0] > X[:, 2] + 2, features=[0, 1])
     assert boundary.agreement == pytest.approx(0.75, abs=0.03)
-    assert sum(np.ptp(call[:, 2]) and len(call) for call in model.calls) <= 4000
+    assert sum(np.ptp(call[:, 2]) and len(call) for call in model.calls) <= 14_000

@@ -375,7 +375,7 @@ class Canvas:
         for note in earlier:
             if note.get_text() == text:
                 return note
-        note = Text(0, 1, text, size=size, va="bottom", clip_on=False)
+        note = Text(0, 1, text, size=size, va="bottom", linespacing=1.1, clip_on=False)
         note.set_transform(raised(ax, notes_height(ax) + NOTE_GAP))
         top = max(earlier.values(), default=0) + text.count("\n") + 1
         remember(ax, "note", ax.add_artist(note), top)
@@ -516,12 +516,20 @@ class Canvas:
             )
         if isinstance(artist, PathCollection):
             face = self.ink if len(artist.get_facecolor()) else "none"
+            size = 0.75 * mpl.rcParams["lines.markersize"]
             return Line2D(
-                [], [], ls="None", marker="o", ms=4, mew=0.6, color=self.ink, mfc=face
+                [],
+                [],
+                ls="None",
+                marker="o",
+                ms=size,
+                mew=0.6,
+                color=self.ink,
+                mfc=face,
             )
-        return Patch(
-            facecolor=self.tint(self.ink, 0.4 * (artist.get_alpha() or 1)), lw=0
-        )
+        *fill, alpha = np.ravel(artist.get_facecolor())[:4]
+        depth = np.abs(np.subtract(fill, self.paper)).max()  # a paler band, a paler key
+        return Patch(facecolor=self.tint(self.ink, 0.8 * depth * alpha), lw=0)
 
 
 def _text_size(text: str, font: float) -> Floats:

@@ -13,7 +13,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
+from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -184,6 +184,8 @@ def _merged(key: tuple[Any, ...], layout: _Layout) -> tuple[Artist, ...]:
     Of a key in layers, only the first reaches a legend built from `legend_handles`.
     """
     match key:
+        case (LineCollection() as lines,) if not len(lines.get_edgecolor()):
+            return (Line2D([], [], color="none"),)  # matplotlib's key needs a colour
         case (Patch() as fill, PathCollection() as points) if not fill.get_hatch():
             if points.get_array() is None and len(points.get_sizes()) == 1:
                 shape = points.get_paths()[0]

@@ -244,7 +244,7 @@ class BoundaryDisplay:
             limits, curves = (boundary.xlim, boundary.ylim), boundary._overlays.curves
             lines = canvas.borders(boundary.borders.values(), limits, style)
             canvas.add_model(lines, boundary._view)
-            remember(self.ax_, "window", lines, (self, name))
+            remember(self.ax_, "window", lines, (self, name, boundary))
             self.model_borders_[name] = lines
             if curves and self.boundary._overlays.curves:  # or y is no probability
                 # Borders of the colour "none" have no colours at all.
@@ -262,12 +262,12 @@ class BoundaryDisplay:
             view = np.sort([panel.get_xlim(), panel.get_ylim()])
             # Only as far as both this call reaches and the panel shows.
             reach = self.boundary._view.limits.clip(view[:, :1], view[:, 1:])
-            for display, name in recall(panel, "window").values():
-                old = display.boundaries[name]._view.limits
+            for lines, (display, name, boundary) in recall(panel, "window").items():
+                old = boundary._view.limits
                 new = np.where([[panel in own] for own in shared], reach, old)
                 new = np.sort(np.hstack([old, new]))[:, [0, -1]]
                 is_wider = (np.diff(new) > 1.01 * np.diff(old)).any()
-                if is_wider and not display._widen(name, new):
+                if is_wider and not display._widen(lines, name, new):
                     blank.append(name)
         if blank:
             warn(
@@ -275,8 +275,10 @@ class BoundaryDisplay:
                 "which stay blank there. Give every call the same xlim and ylim."
             )
 
-    def _widen(self, name: str, limits: Floats) -> bool:
+    def _widen(self, lines: LineCollection, name: str, limits: Floats) -> bool:
         """Redraw a model in a wider window; False if it cannot be done from here."""
+        if self.model_borders_.get(name) is not lines:  # it has since been drawn again
+            return False
         old = self.boundaries[name]
         if (new := old._widened(limits)) is None:
             return False
@@ -288,7 +290,8 @@ class BoundaryDisplay:
                 patch.set_path(region_path(new.regions[label]))
             self.boundary = new
         self.boundaries[name] = new
-        self.model_borders_[name].set_segments(line_vertices(new.borders.values()))
+        lines.set_segments(line_vertices(new.borders.values()))
+        remember(self.ax_, "window", lines, (self, name, new))
         return True
 
     def _draw_overlays(self, canvas: Canvas, looks: Looks) -> None:

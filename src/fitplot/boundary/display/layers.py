@@ -138,9 +138,9 @@ def _reproduced(boundary: Boundary, name: str, looks: Looks) -> list[str]:
         worst = f" ({_percent(by_class[label])} for class {looks[label].name})"
     start = name and f"{name}: "
     return [
-        f"{start or 'This '}view reproduces {share} of the model's predictions{worst}",
+        f"{start}This view reproduces {share} of the model's predictions{worst}",
         f"{start}{share} of predictions reproduced{worst}",
-        f"{start}{share} reproduced{worst}",
+        f"{start}{share} of predictions reproduced" + worst.replace(" (", "\n(", 1),
     ]
 
 

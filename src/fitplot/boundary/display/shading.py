@@ -30,7 +30,7 @@ class ShadeKey(ScalarMappable):
         self.axes, self.ramps = ax, ramps  # a colorbar takes its room from `axes`
         self.default_bar: Colorbar | None = None
 
-    @property  # type: ignore[override]
+    @property
     def colorbar(self) -> Colorbar | None:
         return self._bar
 

@@ -1,0 +1,72 @@
+"""A rare class counts as much as a common one wherever rows are sampled."""
+
+import numpy as np
+import pytest
+import shapely
+from sklearn.linear_model import LinearRegression
+
+from fitplot import compute_boundary, plot_boundary, plot_regression
+
+from judging import in_own_region
+
+
+@pytest.mark.parametrize("has_labels", [True, False])
+def test_each_speck_of_a_rare_class_is_found_among_many_rows(has_labels):
+    X = np.random.default_rng(5).uniform(size=(40_000, 2))
+    specks = shapely.multipoints(X[-12:]).buffer(4e-4)
+    shapely.prepare(specks)
+
+    def model(X):
+        return shapely.intersects_xy(specks, X)
+
+    boundary = compute_boundary(model, X, model(X) if has_labels else None)
+    assert shapely.intersects_xy(boundary.regions[True], X[-12:]).all()
+
+
+def fraud(X):
+    return np.where((X[:, 0] > 2.5) | (X[:, 2] > 2.5), "fraud", "fine")
+
+
+@pytest.mark.parametrize("n", [3000, 60_000])
+@pytest.mark.parametrize("has_labels", [True, False])
+def test_agreement_is_that_of_all_rows_and_of_each_class(n, has_labels):
+    X = np.random.default_rng(2).normal(size=(n, 3))
+    y = fraud(X)
+    display = plot_boundary(None, fraud, X, y if has_labels else None, features=[0, 1])
+    boundary = display.boundary
+    holds = in_own_region(boundary, boundary.points, y)
+    assert boundary.agreement == pytest.approx(holds.mean())
+    expected = {label: holds[y == label].mean() for label in ("fine", "fraud")}
+    assert boundary.class_agreement == pytest.approx(expected)
+    assert f"{expected['fraud']:.0%} for class fraud" in display.note_.get_text()
+
+
+def test_the_rows_that_guide_the_tracing_do_not_flatter_it():
+    X = np.random.default_rng(0).uniform(size=(60_000, 2))
+    memorised = set(X[:600, 0])
+
+    def model(X):
+        return np.array([x in memorised for x in X[:, 0]]) | (X[:, 1] > 0.5)
+
+    boundary = compute_boundary(model, X, X[:, 0] > 0.9)
+    holds = in_own_region(boundary, X, model(X))
+    assert boundary.agreement == pytest.approx(holds.mean(), abs=0.003)
+
+
+def test_the_note_names_no_class_where_all_fare_alike():
+    X = np.random.default_rng(0).normal(size=(500, 3))
+    display = plot_boundary(None, lambda X: X[:, 0] > X[:, 2], X, features=[0, 1])
+    assert "predictions" in display.note_.get_text()
+    assert "class" not in display.note_.get_text()
+
+
+@pytest.mark.parametrize(("n", "is_thinned"), [(2000, False), (30_000, True)])
+def test_a_figure_says_when_its_points_are_thinned(n, is_thinned):
+    X = np.random.default_rng(0).normal(size=(n, 2))
+    x, y = X[:, :1], X[:, 0] > 0
+    for display in (
+        plot_boundary(None, lambda X: X[:, 0] > 0, X, y),
+        plot_regression(None, LinearRegression().fit(x, X[:, 1]), x, X[:, 1]),
+    ):
+        assert any("thinned" in t.get_text() for t in display.ax_.texts) == is_thinned
+        assert not display.plot(note=False).ax_.texts
