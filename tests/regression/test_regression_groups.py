@@ -117,6 +117,18 @@ def test_rows_without_a_level_are_left_out_and_counted():
     ]
 
 
+def test_a_level_of_one_row_gets_a_short_line():
+    model, X, y = dogs_with()
+    kept = (X["size"] != "large") | ~X["size"].duplicated()
+    fit = compute_regression(model, X[kept], y[kept], by="size")["large"]
+    assert fit.grid.min() < fit.points.item() < fit.grid.max() < fit.grid.min() + 1
+
+
+def test_limits_can_name_levels(ax):
+    plot_regression(ax, *dogs_with(), features="size", xlim=("small", "medium"))
+    assert ax.get_xlim()[0] < ax.get_xlim()[1] < 2
+
+
 def test_a_named_level_shows_its_rows_in_the_window_of_all():
     model, X, y = dogs_with()
     panels = Figure().subplots(1, 3)
@@ -298,6 +310,7 @@ def test_a_poor_model_is_not_on_another_scale(recwarn):
         lambda X: np.zeros(len(X)),
     ):
         compute_regression(model, X, y)
+    compute_regression(lambda X: X[:, 0] + 1e-9, X, X[:, 0])
     assert not recwarn.list
 
 

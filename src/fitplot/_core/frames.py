@@ -1,7 +1,7 @@
 """Tables over pandas and polars frames."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any, Self
@@ -19,7 +19,11 @@ class FrameTable(Table):
 
     is_named = True
 
-    @property
+    def __getstate__(self) -> dict[str, object]:
+        """Leave out what is cached, such as narwhals' wrapper."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
     def _frame(self) -> Any:
         return nw.from_native(self.data, eager_only=True)
 
@@ -155,10 +159,16 @@ class FrameTable(Table):
         cell = self._series(column)
         if is_missing(np.array([value], dtype=object))[0]:
             return cell.shift(1)
-        if self._dtypes[column].is_numeric() and isinstance(value, Real):
-            if self._dtypes[column].is_integer() and float(value).is_integer():
+        if cell.implementation.is_polars() and cell.dtype in (nw.Enum, nw.Categorical):
+            # Older versions of polars scatter a null into these.
+            return nw.new_series(cell.name, [value], backend="polars").cast(cell.dtype)
+        dtype = self._dtypes[column]
+        if dtype == nw.Boolean and value in (0, 1):
+            value = bool(value)
+        elif (dtype.is_numeric() or dtype == nw.Boolean) and isinstance(value, Real):
+            if dtype.is_integer() and float(value).is_integer():
                 value = int(float(value))
-            elif self._dtypes[column].is_float():
+            elif dtype.is_float():
                 value = self._float_type(column)(value).item()
             else:
                 cell = cell.cast(nw.Float64)

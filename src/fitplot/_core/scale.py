@@ -168,6 +168,12 @@ class Scale:
         low, high = sorted([float(low), float(high)])
         return replace(self, low=low, high=high, transform=state.transform)
 
+    def as_coordinates(self, asked: AskedLimits) -> AskedLimits:
+        """Read limits that `framed` has accepted, so that they can be compared."""
+        if asked is None:
+            return None
+        return [None if end is None else self._limit(end) for end in asked]
+
     def _limit(self, end: Any) -> float:
         """Read a limit that is a coordinate, a date or a level's name."""
         if self.is_number or isinstance(end, Real):

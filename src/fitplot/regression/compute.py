@@ -122,7 +122,7 @@ def _fit(
         frame = view.scales
     else:
         if inputs.by is not None:
-            points = np.vstack([r.points[part.has(r.data.X)[r.rows]] for r in placed])
+            points = _own_points(part, placed, view)
         points = points[view.contains(points)]
         view = _end_with_data(view, points, options.xlim, axes[0])
         heights = np.r_[seen.observed, test.observed, span]
@@ -149,7 +149,7 @@ def _fit(
         _series=series,
         _view=view,
         _limits=tuple(scale.limits for scale in frame),
-        _asked=asked,
+        _asked=tuple(map(Scale.as_coordinates, frame, asked)),
         _span=np.array(span),
         _by=inputs.by,
         _description=model.description,
@@ -169,6 +169,14 @@ def _with_bands(
         replace(fit, lower=lower, upper=upper, band_name=name, _band_has_noise=noisy)
         for fit, (lower, upper, name, noisy) in zip(fits, bands, strict=True)
     ]
+
+
+def _own_points(part: Subgroup, placed: Sequence[PlacedRows], view: View) -> Points:
+    """Return a level's points. If they all lie at one place, they get a short line."""
+    points = np.vstack([r.points[part.has(r.data.X)[r.rows]] for r in placed])
+    if len(points) and not np.ptp(points):
+        return view.to_data(view.to_unit(points[:1]) + np.array([[-0.02], [0.02]]))
+    return points
 
 
 def _span(model: Model, placed: Sequence[PlacedRows]) -> list[float]:

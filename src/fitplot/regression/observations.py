@@ -103,12 +103,13 @@ def _differ_in_scale(pair: Floats) -> bool:
     # No rate is below a count of zero, so those rows tell nothing of the side.
     sides = np.sign(np.diff(pair[:, pair[0] != 0], axis=0))
     is_constant = np.ptp(pair, axis=1) <= 1e-12 * np.abs(pair).max()
-    if is_constant.any() or abs(sides.sum()) <= 0.9 * sides.size:
+    if is_constant.any() or (bias := abs(sides.mean())) <= 0.7:
         return False
-    low, medians, high = np.quantile(pair, [0.25, 0.5, 0.75], axis=1)
+    medians = np.median(pair, axis=1)
     centres = np.array([pair.mean(axis=1), medians])
     gap = min(np.ptp(centres, axis=1) / np.abs(centres).max(axis=1).clip(1e-300))
-    raised = np.exp(medians[::-1].clip(max=99))
-    is_log = ((low <= raised) & (raised <= high + 1)).any()  # also log(1 + y)
+    # Taking log(y) or log(1 + y), of either one, must close most of the gap.
+    logs = np.log(medians[::-1].clip(1e-300) + np.array([[0], [1]]))
+    is_log = np.abs(logs - medians).min() < 0.2 * np.ptp(medians)
     follows = np.corrcoef(pair).min() > 2.5 / np.sqrt(pair.shape[1])  # beyond chance
-    return gap > 0.9 or (follows and (is_log or gap > 0.75))
+    return (follows and is_log) or (bias > 0.9 and gap > (0.75 if follows else 0.9))

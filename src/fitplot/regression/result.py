@@ -79,7 +79,7 @@ class Regression:
     _series: Polynomial | None = field(repr=False)  # stable far from zero too
     _view: View = field(repr=False)
     _limits: tuple[Limits, ...] = field(repr=False)  # of x and y, as framed
-    _asked: tuple[AskedLimits, AskedLimits] = field(repr=False)  # and as given
+    _asked: tuple[AskedLimits, ...] = field(repr=False)  # and as given
     _span: Floats = field(repr=False)  # heights to frame, whichever rows are drawn
     _by: int | None = field(repr=False)  # the column of which it is one level
     _description: Description = field(repr=False)

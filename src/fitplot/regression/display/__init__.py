@@ -284,6 +284,8 @@ class RegressionDisplay(Artists):
             if legend:
                 self.ax_.legend([], [], title=title)  # the next legend keeps the title
         self.legend_ = canvas.legend(legend, "upper left")
+        if self.legend_ and fit._by is not None:
+            self.legend_.set_alignment("left")
         for artist, label in zip(artists, labels, strict=True):
             artist.set_label(label)  # for later calls, and for a plain ax.legend()
 
