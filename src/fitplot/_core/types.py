@@ -1,7 +1,7 @@
 """Names for the kinds of value that pass through the package."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,5 +25,5 @@ Rows: TypeAlias = object  # in the kind of container that the model takes
 Vector: TypeAlias = object  # a value for each row
 
 Features: TypeAlias = Column | Sequence[Column] | None
-At: TypeAlias = Mapping[Column, object] | Rows | None
+At: TypeAlias = Mapping[Column, object] | Literal["trend"] | Rows | None
 Ask: TypeAlias = Callable[[Rows], Any]  # one of a model's methods, such as `predict`

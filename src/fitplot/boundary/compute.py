@@ -230,7 +230,8 @@ def _choose_view(
             return shown
     elif kind is None:
         same = [table.keys[j] for j in shown.columns[: len(shown.names)]]
-        view = choose_slice(model, table, same if features is None else features, at)
+        asked = same if features is None else features
+        view = choose_slice(model, table, asked, at, shown=shown)
         if view and view.names == shown.names:
             return view
     raise ValueError(

@@ -17,15 +17,14 @@ from fitplot._core.types import Floats, Ints
 from fitplot._core.view import relations
 from fitplot._core.view.relations import Function
 
-MOST_DEGREE = 20
+_MOST_DEGREE = 20
 _MOST_ROWS, _MOST_CELLS, _MATCHED_ROWS = 2000, 2_000_000, 400
-_TESTED_ROWS = 20_000
+_TESTED_ROWS, _MOST_PRODUCTS = 20_000, 20_000
 _MOST_SOURCES = 80  # that are searched from, which bounds the time for a wide table
 _FUNCTIONS: list[Function] = [np.log, np.log1p, np.sqrt, np.exp, np.reciprocal, np.abs]
 # Each part of a date counts one unit within another, from a first number.
-_CALENDAR: tuple[tuple[str, str, int], ...]
-_CALENDAR = (("Y", "", 1970), ("M", "Y", 1), ("D", "W", 0), ("h", "D", 0))
-_CALENDAR += (("D", "M", 1), ("D", "Y", 1))
+_CALENDAR = [("Y", "", 1970), ("M", "Y", 1), ("D", "W", 0), ("h", "D", 0)]
+_CALENDAR += [("D", "M", 1), ("D", "Y", 1)]
 
 Term = tuple[list[int], Function]  # some columns, and a formula in them
 
@@ -78,16 +77,14 @@ class Search:
     def follow_axes(self) -> None:
         """Find the functions of the plotted columns."""
         if len(self.plotted) == 2 and self.open:
-            powers = [*exponents(2, MOST_DEGREE), *(exponents(2, 5) - 2)]
+            # All up to the highest degree, and then ratios such as x / y**2.
+            powers = [*exponents(2, _MOST_DEGREE), *(exponents(2, 5) - 2)]
             self._match([(self.plotted, partial(_monomial, p)) for p in powers])
         self.settle([*self.plotted, *(rule.targets[0] for rule in self.rules)])
         if self.open and sum(not self.scales[j].discrete for j in self.plotted) == 2:
             self._follow_surfaces()
-        for j in (
-            self.settled[: _MOST_CELLS // 100 // len(self.scales) + 2]
-            if self.open
-            else ()
-        ):
+        most = len(self.plotted) + _MOST_PRODUCTS // len(self.scales)
+        for j in self.settled[:most] if self.open else ():
             self._note_products(j)
 
     def settle(self, columns: Iterable[int]) -> None:
@@ -107,7 +104,7 @@ class Search:
     def follow_held(self, fixed: list[int], blocks: list[list[int]]) -> list[int]:
         """Hold the other columns in turn, factors first; list those with no rule."""
         self.settle(fixed)
-        for block in blocks:
+        for block in blocks:  # whose open columns make way for those that are settled
             if taken := [j for j in block if j in self.settled and j not in fixed]:
                 for j in [j for j in block if j in self.open]:
                     self.rules.append(Rule([j], [j, *taken], _unless_taken))
@@ -121,7 +118,7 @@ class Search:
 
     def _terms(self, j: int) -> Iterator[Term]:
         """List the formulas to try in a column, alone or with a settled one."""
-        for power in range(1, MOST_DEGREE + 1):
+        for power in range(1, _MOST_DEGREE + 1):
             yield [j], partial(_monomial, [power])
         yield from (([j], function) for function in (*_FUNCTIONS, *self._calendar(j)))
         for k in self.settled[:_MOST_SOURCES]:
@@ -138,8 +135,8 @@ class Search:
     def _matches(self, terms: list[Term]) -> Iterator[Rule]:
         """Pair terms with columns by nearest sketch, and test the pairs."""
         some = [f(*(self.values[j][:_MATCHED_ROWS] for j in js)) for js, f in terms]
-        found = np.array(some).T
-        gaps, nearest = self._tree.query(_sketches(found), 4, distance_upper_bound=0.02)
+        sketches = _sketches(np.array(some).T)
+        gaps, nearest = self._tree.query(sketches, 4, distance_upper_bound=0.02)
         tries: Counter[int] = Counter()
         # Rounded, so that the simpler of two terms that are equal comes first.
         order = np.argsort(gaps.round(9), axis=None, kind="stable")
@@ -165,16 +162,13 @@ class Search:
 
     def _note_products(self, j: int) -> None:
         """Tell products from their factors, so that the factors are what is held."""
-        settled = set(self.settled)
-        terms: list[Term] = [
-            ([j, k], np.multiply) for k in self.scales.keys() - settled
-        ]
-        if terms:
-            for (product,), (_, factor), *_ in self._matches(terms):
-                # An earlier and rounder column is no product: the other is a ratio.
-                steps = [relations.rounding(self.values[k]) for k in (product, factor)]
-                if product > factor or steps[0] <= steps[1]:
-                    self.factors.setdefault(product, factor)
+        others = self.scales.keys() - set(self.settled)
+        for rule in self._matches([([j, k], np.multiply) for k in others]):
+            product, _, factor = rule.columns
+            # The factor is a ratio instead, if it comes later and moves more with j.
+            ties = np.asarray(abs(np.corrcoef(self._on_more_rows(rule.columns))))
+            if product > factor or ties[1, 0] > ties[1, 2]:
+                self.factors.setdefault(product, factor)
 
     def _interpolate(self, j: int) -> None:
         """Find the columns that are steps or smooth curves along one."""
@@ -190,9 +184,8 @@ class Search:
                     continue
                 pair = keys[rows[is_new]], values[is_new]
                 function = relations.steps(*pair)
-                if key is LINEAR.forward and not (
-                    is_discrete or self.scales[k].discrete
-                ):
+                is_stepped = is_discrete or self.scales[k].discrete
+                if key is LINEAR.forward and not is_stepped:
                     function = relations.curve(*pair) or function
                 if function:
                     self._take(Rule([k], [j], partial(_chained, function, key)))

@@ -123,13 +123,21 @@ def hold(
     )
 
 
-def with_best_categories(model: Model, table: Table, view: AnyView, at: At) -> AnyView:
+def with_best_categories(
+    model: Model, table: Table, view: AnyView, at: At, shown: View | None = None
+) -> AnyView:
     """Try other levels of each held category in turn, for a classifier's picture.
 
-    The best shows the most classes, and then agrees best on the average class.
+    The best shows the most classes, and then agrees best on the average class. Over
+    a view that is `shown` already, its levels are kept.
     """
     is_free = is_by_name(at) or not read_at(table, at)
     options = list(islice(_other_levels(model, table, view), _MOST_TRIALS * is_free))
+    if shown:
+        for values in options:
+            if all(shown.held.get(table.keys[j]) == v for j, v in values.items()):
+                view = view.holding(values)
+        return view
     if not options:
         return view
     rows = np.flatnonzero(has_levels(table, levels_at(model, table, at)))
@@ -207,7 +215,7 @@ def _is_mostly(table: Table, column: int, value: object) -> bool:
         return False
     if table.is_wide_and_sparse:
         return value == 0
-    return bool(np.mean(as_floats(table.column(column)) == value) > 0.9)
+    return bool(np.mean(as_floats(table.column(column)) == value) > 0.75)
 
 
 def _with_values(table: Table, row: Table, values: Values) -> Table:

@@ -10,7 +10,8 @@ from functools import partial
 from typing import TypeAlias
 
 import numpy as np
-from scipy.interpolate import CubicSpline, PchipInterpolator, RBFInterpolator
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.interpolate import CubicSpline, PchipInterpolator, PPoly, RBFInterpolator
 
 from fitplot._core.types import Floats, Points
 
@@ -50,32 +51,40 @@ def steps(keys: Floats, values: Floats) -> Function | None:
         return None
     ends = np.flatnonzero(is_change)
     lengths = np.diff(ends, prepend=-1, append=len(values) - 1)
-    saved = _information(values) - len(ends) * np.log(len(values))
+    n_keys = len(np.unique(keys))
+    saved = _information(values) - len(ends) * np.log(n_keys)
+    # One clean cut through a noisy column is common; repeats that agree are not.
+    needed = _EVIDENCE / 3 if len(keys) >= 3 * n_keys else 2 * _EVIDENCE
     # A cut through a noisy column flickers between the same values.
     flickers = lengths.min() < 3 and len(lengths) > len(np.unique(values))
-    if saved < _EVIDENCE or flickers:
+    if saved < needed or flickers:
         return None
     edges = (keys[ends] + keys[ends + 1]) / 2
     return partial(_step, edges, values[np.append(ends, -1)])
 
 
 def curve(x: Floats, values: Floats) -> Function | None:
-    """Test for a smooth function of distinct sorted `x`, by a spline of every other.
+    """Test for a smooth function of distinct sorted `x`, by leaving out each row.
 
-    It must hit the rest far closer than their neighbours are. Ranks, running totals
-    and correlated columns miss by about as much as they move.
+    Its neighbours must give it back exactly, or far better by a cubic than by a line.
+    Ranks, running totals and correlated columns miss about equally by both.
     """
-    moves = np.abs(values[2::2] - values[:-2:2])
-    if np.count_nonzero(moves) < 4 or len(x) < 12:
+    is_moving = values[3:-1] != values[1:-3]
+    if len(x) < 12 or np.count_nonzero(is_moving) < 4:
         return None
-    gaps = np.abs(CubicSpline(x[::2], values[::2])(x[1:-1:2]) - values[1:-1:2])
+    by_line, by_cubic = _misses(x, values, 1)[1:-1], _misses(x, values, 2)
     # Whole numbers that never repeat are counted, not rounded.
-    step = rounding(values) if (moves == 0).any() else rounding(values) % 1
-    noise = min(step + 1e-7 * np.abs(values).max(), 0.003 * np.ptp(values))
-    is_close = (gaps <= 0.003 * moves + noise)[moves > 0]
-    if is_close.mean() < 0.5 or np.quantile(gaps, 0.9) > 0.01 * np.ptp(values):
+    step, width = rounding(values), np.ptp(values)
+    step = 0 if step == 1 and is_moving.all() else step
+    noise = min(step + 1e-7 * np.abs(values).max(), 0.003 * width)
+    misses = np.minimum(by_line, by_cubic)
+    is_hit = (misses <= 0.15 * by_line + noise)[is_moving]
+    if is_hit.mean() < 0.6 or np.quantile(misses, 0.9) > 0.02 * width:
         return None
-    return partial(_between_rows, PchipInterpolator(x, values))
+    # The shape-preserving spline does not ring round a kink, or a rounded value.
+    is_smooth = not step and by_cubic.max() < 0.2 * by_line.max()
+    spline = (CubicSpline if is_smooth else PchipInterpolator)(x, values)
+    return partial(_between_rows, spline)
 
 
 def surfaces(points: Points, values: Floats) -> dict[int, Function]:
@@ -107,6 +116,15 @@ def rounding(values: Floats) -> float:
     return 0.0
 
 
+def _misses(x: Floats, values: Floats, reach: int) -> Floats:
+    """Miss each value by Lagrange's polynomial through `reach` others on each side."""
+    for order in range(1, 2 * reach + 1):  # Newton's divided differences
+        values = np.diff(values) / (x[order:] - x[:-order])
+    windows = sliding_window_view(x, 2 * reach + 1)
+    distances = np.delete(windows - windows[:, [reach]], reach, axis=1)
+    return np.abs(values * distances.prod(axis=1))
+
+
 def _information(values: Floats) -> float:
     """Return the entropy of all the values, in nats."""
     counts = np.unique(values, return_counts=True)[1]
@@ -121,7 +139,7 @@ def _step(edges: Floats, heights: Floats, x: Floats) -> Floats:
     return heights[np.searchsorted(edges, x)]
 
 
-def _between_rows(spline: PchipInterpolator, x: Floats) -> Floats:
+def _between_rows(spline: PPoly, x: Floats) -> Floats:
     return spline(x.clip(spline.x[0], spline.x[-1]))
 
 

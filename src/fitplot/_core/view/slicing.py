@@ -14,7 +14,7 @@ from fitplot._core.sampling import sample_rows
 from fitplot._core.scale import Scale
 from fitplot._core.table import Table
 from fitplot._core.types import At, Features, Floats, Ints, Label, Points
-from fitplot._core.view import Values, View
+from fitplot._core.view import Values, View, placed_rows
 from fitplot._core.view.columns import categories, constant_columns, one_hot_blocks
 from fitplot._core.view.followers import Rule, Search, likely_bases, telling_rows
 from fitplot._core.view.holding import (
@@ -95,12 +95,14 @@ def choose_slice(
     at: At,
     *,
     also: Values | None = None,
+    shown: View | None = None,
     prefer_curve: bool = False,
 ) -> Slice | None:
     """Slice along `features`, or the obvious columns; None if none are obvious.
 
     With `prefer_curve`, for regression, the two columns x and x**2 count as one, and
-    categories are held at their commonest level.
+    categories are held at their commonest level. A view that is `shown` on the same
+    Axes sets the levels instead.
     """
     fixed = _fixed(table, at, also)
     if features is None:
@@ -112,14 +114,12 @@ def choose_slice(
     view = make_slice(model, table, plotted, at, also)
     if prefer_curve:
         return view
-    is_gate = (
-        features is None and table.n_columns == len(table.flags) == len(plotted) > 1
-    )
-    if is_gate and not model.encoded_columns(table, at_once=True):
-        return (
-            view.on_numbers()
-        )  # such as XOR, whose border between 0 and 1 is the point
-    return with_best_categories(model, table, view, at)
+    # The border of a logic gate, such as XOR, is wanted between its 0s and 1s.
+    is_gate = features is None and table.n_columns == len(table.flags) == 2
+    is_gate &= len(plotted) == 2 and not model.encoded_columns(table, at_once=True)
+    if is_gate or (shown and not any(scale.discrete for scale in shown.scales)):
+        view = view.on_numbers()
+    return with_best_categories(model, table, view, at, shown)
 
 
 def make_slice(
@@ -136,7 +136,8 @@ def make_slice(
     with np.errstate(all="ignore"):
         bases = search.follow_held(fixed, one_hot_blocks(table))
     trending = [j for j in bases if search.scales[j].is_number and isinstance(at, str)]
-    rules = [_trend(table, axes, trending, chosen)] if trending else []
+    used = {j for rule in search.rules for j in rule.sources}
+    rules = [_trend(table, axes, trending, chosen, used)] if trending else []
     columns, held_rules = dict.fromkeys([*plotted, *trending]), []
     for rule in search.rules:
         if not columns.keys().isdisjoint(rule.sources):
@@ -221,15 +222,23 @@ def _search(
 
 
 def _trend(
-    table: Table, axes: dict[int, Scale], columns: list[int], rows: Ints
+    table: Table,
+    axes: dict[int, Scale],
+    columns: list[int],
+    rows: Ints,
+    bounded: set[int],
 ) -> Rule:
-    """Fit each column on the axes by least squares, over the rows where it is known."""
+    """Fit each column on the axes by least squares, over the rows where it is known.
+
+    The `bounded` stay within their range, outside which their followers may not exist.
+    """
     rows = rows if len(rows) else np.arange(table.n_rows)
     sample = table.take(sample_rows(rows, max(200, _TREND_CELLS // table.n_columns)))
     points = [scale.encode(sample.column(j)) for j, scale in axes.items()]
     terms = partial(_linear_terms, [len(scale.levels) for scale in axes.values()])
     design, values = terms(*points), sample.numbers(columns)
-    is_placed = np.isfinite(sum(points))
+    if not (is_placed := np.isfinite(sum(points))).any():
+        placed_rows(np.column_stack(points), list(map(table.name, axes)))  # raises
     mean, size = design[is_placed].mean(axis=0), design[is_placed].std(axis=0)
     terms = partial(_standardised, terms, mean, np.where(size > 0, size, np.inf))
     design, values = terms(*points)[is_placed], values[is_placed]
@@ -238,7 +247,9 @@ def _trend(
     products = np.where(is_known, values, 0).T @ design
     weights = (np.linalg.pinv(squares, 1e-10) @ products[..., None])[..., 0]
     weights[~is_known.any(axis=0)] = np.nan
-    return Rule(columns, list(axes), partial(_on_trend, weights, terms))
+    ends = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
+    ends = np.where(np.isin(columns, list(bounded)), ends, [[-np.inf], [np.inf]])
+    return Rule(columns, list(axes), partial(_on_trend, weights, ends, terms))
 
 
 def _linear_terms(n_levels: list[int], *x: Floats) -> Floats:
@@ -251,8 +262,8 @@ def _standardised(terms: Function, mean: Floats, size: Floats, *x: Floats) -> Fl
     return np.column_stack([np.ones(len(x[0])), (terms(*x) - mean) / size])
 
 
-def _on_trend(weights: Floats, terms: Function, *x: Floats) -> Floats:
-    return weights @ terms(*x).T
+def _on_trend(weights: Floats, ends: Floats, terms: Function, *x: Floats) -> Floats:
+    return (terms(*x) @ weights.T).clip(*ends).T
 
 
 def _read_features(

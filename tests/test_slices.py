@@ -1,0 +1,331 @@
+"""A slice is made of rows that could exist, and its axes take categories and dates."""
+
+import pickle
+from datetime import datetime, timedelta, timezone
+
+import matplotlib.dates as mdates
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_breast_cancer
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    OneHotEncoder,
+    PolynomialFeatures,
+    SplineTransformer,
+    StandardScaler,
+)
+from sklearn.tree import DecisionTreeClassifier
+
+from fitplot import compute_boundary, compute_regression, plot_boundary, plot_regression
+
+from judging import assert_true
+
+
+def flat(rows):
+    return np.zeros(len(rows))
+
+
+def rows_along(X, features, points=None, **options):
+    """Return a slice, and its rows at some points, or else at those of X."""
+    fit = compute_regression(flat, X, flat(X), features=features, **options)
+    fit = pickle.loads(pickle.dumps(fit))
+    return fit, fit.to_features(fit.points if points is None else points)
+
+
+def by_hand(X):
+    a, b, c = X.T
+    return np.c_[X, np.log(a), np.log10(b), a * b, np.log(a) * c, a / b, (b - 3) ** 2]
+
+
+STEPS = {
+    "polynomial": lambda: PolynomialFeatures(3),
+    "interactions": lambda: PolynomialFeatures(3, interaction_only=True),
+    "logarithms": lambda: FunctionTransformer(by_hand),
+    "splines": lambda: FunctionTransformer(
+        lambda X, spline: np.c_[X, spline.transform(X)], kw_args={"spline": SPLINE}
+    ),
+}
+SPLINE = SplineTransformer().fit([[1, 1, 1], [6, 6, 6]])
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("features", [0, 1, [0, 1]])
+@pytest.mark.parametrize("kind", STEPS)
+def test_hand_made_columns_give_the_slice_of_their_pipeline(kind, features, seed):
+    generator = np.random.default_rng(seed)
+    X, step = generator.uniform(1, 6, (generator.integers(150, 3000), 3)), STEPS[kind]()
+    wide = step.fit_transform(X)
+    weights, y = generator.normal(size=wide.shape[1]), generator.normal(size=len(X))
+    y += wide @ weights
+    first = int(np.ptp(wide[:, 0]) == 0)  # after a column of ones
+    at = {2: 2.5} if seed else {}
+    piped = compute_regression(
+        lambda X: step.transform(X) @ weights, X, y, features=features, at=at
+    )
+    made = compute_regression(
+        lambda X: X @ weights,
+        wide,
+        y,
+        features=np.add(features, first).tolist(),
+        at={j + first: value for j, value in at.items()},
+    )
+    built = made.to_features(piped.points)
+    assert_allclose(built, step.transform(piped.to_features(piped.points)), atol=2e-3)
+    assert_allclose(made.observed, piped.observed, atol=5e-3)
+
+
+@pytest.mark.parametrize(
+    ("make", "tolerance"),
+    [
+        (lambda a: (a**3).round(), 1e-3),
+        (lambda a: np.log(a).round(2), 5e-3),
+        (lambda a: (np.sqrt(a) - 2) / 0.7, 1e-9),
+        (lambda a: np.tanh(a - 4).astype(np.float32), 1e-4),
+        (lambda a: np.maximum(a - 5, 0), 1e-2),
+    ],
+)
+def test_a_function_of_the_axis_follows_it_between_the_rows(make, tolerance):
+    a = np.random.default_rng(0).uniform(1, 9, 200)
+    x = np.linspace(a.min(), a.max(), 500)
+    fit, rows = rows_along(np.c_[a, make(a)], None, x[:, None])
+    assert fit.held == {}
+    assert_allclose(rows[:, 1], make(x), atol=tolerance * np.ptp(make(a)))
+
+
+def test_rounded_powers_keep_their_equation():
+    a = np.random.default_rng(0).uniform(1, 9, 80)
+    fit = compute_regression(lambda X: X @ [2, -3], np.c_[a, (a**2).round(1)])
+    assert fit.polynomial[(2,)] == pytest.approx(-3, abs=1e-9)
+
+
+def test_functions_of_both_axes_follow():
+    a, b = np.random.default_rng(0).uniform(1, 3, (2, 400))
+    X = np.c_[a, b, a / b**2, 2 * a - 3 * b, np.hypot(a, b), np.log(a + b)]
+    fit, rows = rows_along(X, [0, 1])
+    assert fit.held == {}
+    assert_allclose(rows, X, atol=2e-3)
+
+
+def test_a_product_follows_wherever_it_stands_and_a_ratio_is_no_factor():
+    a, b = np.random.default_rng(0).uniform(1, 9, (2, 100))
+    assert list(rows_along(np.c_[a * b, b, a], 2)[0].held) == [1]
+    assert list(rows_along(np.c_[a, b, b / a], 0)[0].held) == [1]
+
+
+@pytest.mark.parametrize("n", [4, 12, 60, 1000, 50_000])
+def test_columns_that_only_move_with_the_axis_stay_held(n):
+    generator = np.random.default_rng(n)
+    a = np.sort(generator.uniform(0, 10, n))
+    noise = generator.normal(size=(3, n))
+    X = np.c_[a, np.arange(n), a + noise[0] / 100, generator.random(n).cumsum()]
+    X = np.c_[X, a**2 + noise[1] / 2, (a + 3 * noise[2]).round()]
+    assert list(rows_along(X, 0)[0].held) == [1, 2, 3, 4, 5]
+
+
+def test_repeated_rows_are_no_evidence_of_a_function():
+    patients = np.random.default_rng(0).normal(size=(14, 3))
+    patients[:, 2] = patients[:, 2] > 0
+    assert list(rows_along(patients.repeat(30, axis=0), 0)[0].held) == [1, 2]
+
+
+def calendar(times):
+    clock = times.dt
+    return pd.DataFrame({"time": times, "year": clock.year, "hour": clock.hour}).assign(
+        month=clock.month_name(),
+        weekend=clock.dayofweek > 4,
+        season=np.sin(clock.month * np.pi / 6),
+    )
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas])
+@pytest.mark.parametrize("zone", [None, "America/Lima"])
+def test_the_parts_of_a_date_follow_it_by_the_local_clock(zone, convert):
+    times = pd.Series(pd.date_range("2021-01-01", periods=700, freq="37h", tz=zone))
+    between = (times + pd.Timedelta("17h 30min"))[:-1]
+    X = convert(calendar(times))
+    fit, rows = rows_along(X, None, mdates.date2num(between)[:, None])
+    assert fit.held == {}
+    for name, values in calendar(between).items():
+        assert rows[name].to_list() == list(values)
+
+
+def dummies(**options):
+    generator = np.random.default_rng(0)
+    kind = generator.choice(list("pqrs"), 300, p=[0.15, 0.45, 0.3, 0.1])
+    raw = pd.DataFrame({"x": generator.normal(size=300), "kind": kind})
+    X = pd.get_dummies(raw.assign(side=generator.choice(list("lmn"), 300)), **options)
+    return X.assign(slope=X.x * X.kind_r)
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, np.float64])
+@pytest.mark.parametrize("options", [{}, {"drop_first": True, "dtype": int}])
+def test_a_one_hot_block_holds_one_category(options, convert):
+    X = dummies(**options)
+    kinds, r = (
+        [j for j, name in enumerate(X) if "kind" in name],
+        list(X).index("kind_r"),
+    )
+
+    def row(features, point, **keywords):
+        rows = rows_along(convert(X), features, [[point]], **keywords)[1]
+        values = np.asarray(rows, dtype=float)[0]
+        assert values[-1] == values[0] * values[r]
+        return [X.columns[j] for j in kinds if values[j]]
+
+    assert row(0, 1.5) == ["kind_q"]
+    assert row(0, 1.5, at={r: 1}) == ["kind_r"]
+    assert row(0, 1.5, at={r - 1: 0}) == ["kind_r"]
+    assert (row(r, 0), row(r, 1)) == (["kind_q"], ["kind_r"])
+
+
+def rare_on_one_site(encode):
+    """Only the smaller site has the third class."""
+    generator = np.random.default_rng(0)
+    X = pd.DataFrame(generator.normal(size=(400, 3)), columns=list("abc"))
+    X["site"] = np.where(generator.random(400) < 0.3, "hill", "coast")
+    y = np.where((X.site == "hill") & (X.b > 0.8), 2, X.a > 0)
+    if not encode:
+        X = pd.get_dummies(X)
+        return DecisionTreeClassifier(random_state=0).fit(X, y), X, y
+    columns = make_column_transformer((OneHotEncoder(), [3]), remainder="passthrough")
+    return (
+        make_pipeline(columns, DecisionTreeClassifier(random_state=0)).fit(X, y),
+        X,
+        y,
+    )
+
+
+@pytest.mark.parametrize("encode", [True, False])
+@pytest.mark.parametrize("features", [None, ["a", "b"]])
+def test_the_held_category_keeps_every_class(features, encode):
+    model, X, y = rare_on_one_site(encode)
+    boundary = compute_boundary(model, X, y, features=features)
+    assert list(boundary.regions) == [0, 1, 2]
+    assert boundary.held.get("site") == "hill" or boundary.held["site_hill"]
+
+
+def test_a_later_model_on_the_axes_holds_the_same_category():
+    model, X, y = rare_on_one_site(encode=True)
+    first = plot_boundary(None, model, X, y, features=["a", "b"])
+    second = plot_boundary(first.ax_, lambda X: (X.a > 0) * 1, X, y, "contour")
+    assert second.boundary.held == first.boundary.held
+
+
+@pytest.mark.parametrize(
+    ("at", "message"),
+    [
+        ({"site": "Hill"}, "'Hill'.*'coast', 'hill'"),
+        ([0, 0, 0, "Hill"], "'Hill'.*'coast', 'hill'"),
+        ("trends", "'trend', a dict"),
+    ],
+)
+def test_at_must_exist(at, message):
+    with pytest.raises(ValueError, match=message):
+        compute_boundary(*rare_on_one_site(encode=True), features=[0, 1], at=at)
+
+
+def test_a_trend_is_least_squares_and_its_points_are_partial_residuals():
+    generator = np.random.default_rng(0)
+    X = generator.normal(size=(200, 3)) @ generator.normal(size=(3, 3))
+    y = X @ [1, 2, 3] + generator.normal(size=200)
+    model = LinearRegression().fit(X, y)
+    fit = compute_regression(model, X, y, features=0, at="trend")
+    on_trend = LinearRegression().fit(X[:, :1], X).predict(X[:, :1])
+    assert_allclose(fit.to_features(fit.points), on_trend, atol=1e-9)
+    assert_allclose(fit.observed - fit.fitted, y - model.predict(X), atol=1e-9)
+
+
+def test_a_trend_passes_over_gaps_and_keeps_followers_defined():
+    generator = np.random.default_rng(0)
+    a = generator.normal(size=300)
+    b = np.exp(a + generator.normal(size=300) / 3)
+    X = np.c_[
+        a, b, np.log(b), np.where(a > 1, np.nan, 2 * a + generator.normal(size=300))
+    ]
+    rows, known = rows_along(X, 0, at="trend")[1], a <= 1
+    assert_allclose(rows[:, 2], np.log(rows[:, 1]), equal_nan=False)
+    assert_allclose(rows[:, 3], np.polyval(np.polyfit(a[known], X[known, 3], 1), a))
+
+
+def test_a_trend_slice_of_breast_cancer_agrees():
+    X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+    model = make_pipeline(StandardScaler(), LogisticRegression()).fit(X, y)
+    features = ["mean radius", "mean concave points"]
+    display = plot_boundary(None, model, X, y, features=features, at="trend")
+    assert display.boundary.agreement >= 0.9
+    assert "trend" in display.note_.get_text()
+    assert_true(display.boundary, model)
+
+
+def test_a_short_note_keeps_what_was_set_and_skips_blank_columns():
+    generator = np.random.default_rng(0)
+    X = generator.normal(size=(200, 40))
+    X[:, 1:10] *= generator.random((200, 9)) < 0.02
+    at = {39: 0.04440183}
+    note = plot_regression(None, flat, X, features=0, at=at).note_.get_text()
+    assert note.startswith("Held: x10 = ")
+    assert "x39 = 0.0444 and" in note
+
+
+TIMES = [datetime(2024, 3, 30, 8) + timedelta(hours=31 * k) for k in range(4)]
+AWARE = pd.DatetimeIndex(TIMES).tz_localize("Europe/Oslo")
+
+
+@pytest.mark.parametrize(
+    ("column", "expected"),
+    [
+        (pd.Series(list("cabc")), [2, 0, 1, 2]),
+        (
+            pd.Series(list("cabc"), dtype=pd.CategoricalDtype(list("czba"))),
+            [0, 2, 1, 0],
+        ),
+        (pd.Series([True, False, True, True], dtype="boolean"), [1, 0, 1, 1]),
+        (pd.Series([1, 0, 0, 1], dtype="int8"), [1, 0, 0, 1]),
+        (pl.Series(list("cabc"), dtype=pl.Enum(list("cba"))), [0, 2, 1, 0]),
+        (pl.Series(list("cabc"), dtype=pl.Categorical), [2, 0, 1, 2]),
+        (pd.Series(TIMES).astype("M8[s]"), mdates.date2num(TIMES)),
+        (pd.Series(AWARE), mdates.date2num(AWARE)),
+        (
+            pd.Series(AWARE.tz_convert(timezone(timedelta(hours=5)))),
+            mdates.date2num(AWARE),
+        ),
+        (pd.Series(AWARE.date), mdates.date2num(AWARE.date)),
+        (pl.Series(AWARE.to_pydatetime().tolist()), mdates.date2num(AWARE)),
+        (pl.Series(AWARE.date.tolist()), mdates.date2num(AWARE.date)),
+    ],
+)
+def test_levels_and_dates_come_back_in_their_dtype(column, expected):
+    X = column.to_frame("k")
+    fit, rows = rows_along(X, "k")
+    assert_allclose(fit.points[:, 0], expected, rtol=1e-15)
+    assert rows["k"].dtype == X["k"].dtype
+    assert rows["k"].to_list() == X["k"].to_list()
+
+
+def test_dates_count_from_the_epoch_that_matplotlib_is_set_to(monkeypatch):
+    monkeypatch.setattr(mdates, "get_epoch", lambda: "0000-12-31T00:00:00")
+    X = np.array(TIMES, dtype="M8[s]")[:, None]
+    fit, rows = rows_along(X, 0)
+    assert_allclose(
+        fit.points[:, 0], [t.toordinal() + t.hour / 24 for t in TIMES], 1e-15
+    )
+    assert (rows == X).all()
+
+
+def test_too_many_levels_are_refused():
+    X = pd.DataFrame({"name": [f"n{k}" for k in range(200)]})
+    with pytest.raises(ValueError, match=r"features.*'name', which has 200"):
+        compute_regression(flat, X, features="name")
+
+
+def test_a_logic_gate_keeps_its_border_between_zero_and_one():
+    X, y = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), [0, 0, 0, 1]
+    model = LogisticRegression(C=100).fit(X, y)
+    x = np.array(compute_boundary(model, X, y).borders[0, 1].centroid.coords)
+    assert model.decision_function(x) == pytest.approx(0, abs=1e-6)
