@@ -515,10 +515,25 @@ def test_folds_keep_groups_whole(wave):
     assert "out-of-group" in fit.band_name
 
 
-def test_too_few_groups(wave):
-    model, groups = LinearRegression().fit(*wave), np.arange(80) % 2
+@pytest.mark.parametrize(
+    "options", [{"groups": np.arange(80) % 2}, {"sample_weight": np.zeros(80)}]
+)
+def test_too_few_groups(wave, options):
+    model = LinearRegression().fit(*wave)
     with pytest.raises(ValueError, match="three groups"):
-        compute_regression(model, *wave, band="confidence", groups=groups)
+        compute_regression(model, *wave, band="confidence", **options)
+
+
+def test_a_groups_own_intercept_is_not_taken_for_certain():
+    X, y = ROWS[["group"]], ROWS["clustered"]
+    model = make_pipeline(OneHotEncoder(sparse_output=False), LinearRegression())
+    fit = compute_regression(
+        model.fit(X, y), X, y, band="confidence", groups=X["group"]
+    )
+    within = y.groupby(X["group"])
+    sigma = np.linalg.norm(y - within.transform("mean")) / np.sqrt(72 - 12)
+    half = stats.t.ppf(0.975, 11) * sigma / np.sqrt(within.size())
+    assert_allclose(fit.upper - fit.prediction, half)
 
 
 def fanning_rows(n, seed, is_skewed=False):

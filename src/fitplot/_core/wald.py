@@ -29,33 +29,32 @@ def critical_value(level: float, freedom: float = np.inf) -> float:
     return float(special.ndtri(share) if is_normal else special.stdtrit(freedom, share))
 
 
-def group_rows(groups: Ints) -> list[Ints]:
-    """List the rows of each group."""
-    order = np.argsort(groups, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
-
-
-def sandwich(basis: Floats, residuals: Floats, groups: Ints | None) -> Floats:
+def sandwich(
+    basis: Floats, residuals: Floats, groups: Ints | None, sigma: float = 1.0
+) -> Floats:
     """Return a root of the HC3 covariance, or with `groups` of the CR3 one.
 
     Both add the squares of how far the coefficients move when a row, or a group, is
-    left out. `basis` holds rows of a design whose columns are orthonormal.
+    left out. `basis` holds rows of a design whose columns are orthonormal. What only
+    one row or group determines, such as its own intercept, leaves no residual to
+    measure, so it keeps the classic deviation `sigma`.
     """
     if groups is None:
         others = 1 - (basis**2).sum(axis=1)
-        moves = basis * (residuals / others.clip(_SINGULAR))[:, None]
+        sizes = np.where(others > _SINGULAR, residuals / others.clip(_SINGULAR), sigma)
+        moves = basis * sizes[:, None]
     else:
-        parts = group_rows(groups)
-        moves = np.array([_move(basis[rows], residuals[rows]) for rows in parts])
+        order = np.argsort(groups, kind="stable")
+        parts = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
+        moves = np.vstack([_moves(basis[k], residuals[k], sigma) for k in parts])
     return np.linalg.qr(moves, mode="r").T
 
 
-def _move(basis: Floats, residuals: Floats) -> Floats:
-    """What only this group determines, such as its own intercept, does not move."""
+def _moves(basis: Floats, residuals: Floats, sigma: float) -> Floats:
     left, sizes, right = np.linalg.svd(basis, full_matrices=False)
-    others = 1 - sizes**2
-    gains = np.where(others > _SINGULAR, sizes / others.clip(_SINGULAR), 0)
-    return (residuals @ left * gains) @ right
+    shared = 1 - sizes**2 > _SINGULAR
+    steps = (residuals @ left * sizes)[shared] / (1 - sizes[shared] ** 2)
+    return np.vstack([steps @ right[shared], sigma * right[~shared]])
 
 
 def logistic_covariance(

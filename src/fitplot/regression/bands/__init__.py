@@ -1,6 +1,6 @@
 """Choosing the best method for a band that the model allows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +12,7 @@ from fitplot._core.model import Model
 from fitplot._core.model.deviation import deviation, has_deviation, is_process
 from fitplot._core.model.refit import check_refit
 from fitplot._core.model.risk import Risk
-from fitplot._core.types import Floats, Ints
+from fitplot._core.types import Floats, Ints, Rows
 from fitplot._core.view import View
 from fitplot._core.wald import critical_value
 from fitplot.regression.bands import linear
@@ -36,7 +36,7 @@ def compute_bands(
 def _best_band(task: BandTask) -> Band:
     model, data = task.model, task.data
     if model.own_interval:
-        return _statsmodels_band(task)
+        return _statsmodels_band(task, model.own_interval)
     is_plain = data.weights is None and data.groups is None
     if is_plain and has_deviation(model, task.has_noise):
         return _deviation_band(task)
@@ -44,7 +44,8 @@ def _best_band(task: BandTask) -> Band:
         raise ValueError(
             "band needs y. Got y=None. Pass the X and y that the model was fitted on."
         )
-    if not is_plain and (n_units := data.units.max(initial=-1) + 1) < 3:
+    n_units = np.count_nonzero(np.bincount(data.units, data.weights))
+    if n_units < 3 and not is_plain:
         raise ValueError(
             "band needs at least three rows with a weight, in at least three groups. "
             f"Got {n_units}. Pass other groups or sample_weight."
@@ -57,15 +58,15 @@ def _best_band(task: BandTask) -> Band:
     return out_of_fold_band(task) if task.has_noise else bootstrap_band(task)
 
 
-def _statsmodels_band(task: BandTask) -> Band:
+def _statsmodels_band(
+    task: BandTask, interval: Callable[[Rows, float, bool], Floats]
+) -> Band:
     model, options = task.model, task.options
     if task.data.groups is not None:
         raise ValueError(
             "groups cannot change a statsmodels band, which is the fit's own. Leave it "
             "out, and fit with cov_type='cluster' and cov_kwds={'groups': ...}."
         )
-    interval = model.own_interval
-    assert interval is not None
     edges = task.evaluate(lambda rows: interval(rows, options.level, task.has_noise)).T
     is_first_class = isinstance(model, Risk) and model.column == 0
     lower, upper = 1 - edges[::-1] if is_first_class else edges

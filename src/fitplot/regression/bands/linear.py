@@ -41,7 +41,11 @@ class _Design(NamedTuple):
 
 
 def is_bayesian(model: Model) -> bool:
-    return is_a(model.final, "ARDRegression", "BayesianRidge") and _is_as_fitted(model)
+    """Whether the last step is least squares with a normal prior, and not too wide."""
+    is_linear = is_a(model.final, "ARDRegression", "BayesianRidge")
+    return (
+        is_linear and model.final.coef_.size <= _MOST_COLUMNS and _is_as_fitted(model)
+    )
 
 
 def is_least_squares(model: Model) -> bool:
@@ -257,7 +261,7 @@ def _robust_covariance(model: Model, data: Data, design: _Design) -> Covariance:
     for rows, columns, residuals, roots in _batches(model, data):
         basis = design.basis(columns) * roots[:, None]
         groups = None if data.groups is None else data.groups[rows]
-        root = sandwich(basis, residuals * roots, groups)
+        root = sandwich(basis, residuals * roots, groups, design.sigma)
         matrix += root @ root.T - design.sigma**2 * basis.T @ basis
     sizes, axes = np.linalg.eigh(matrix + design.sigma**2 * np.eye(len(matrix)))
     freedom = design.freedom if data.groups is None else data.units.max()

@@ -60,7 +60,7 @@ def uneven_noise(
         if (wider := with_best_term(trend, errors)) is None:
             break
         trend = wider
-    scatter, size = errors - _projection(trend[:n], errors), np.ones(len(design))
+    scatter, size = errors - _projection(trend[:n], errors), design[:, 0]
     for _ in range(_MOST_TERMS):
         ranks = stats.rankdata(np.abs(scatter) / size[:n])
         wider = with_best_term(design, special.ndtri((1 + ranks / (n + 1)) / 2))
