@@ -182,3 +182,10 @@ def test_scores_that_are_no_probabilities_are_refused(kind):
     advised = CalibratedClassifierCV(LinearSVC(), cv=2).fit(X, Y)
     expected = kind.truth(Y, advised.predict_proba(X)[:, 1])
     assert_allclose(kind.estimates(kind.plot(ax, advised, X, Y)), [expected])
+
+
+@pytest.mark.parametrize("kind", KINDS[2:], ids=lambda kind: kind.name)
+@pytest.mark.parametrize("option", [{"compare": True}, {"direction": "low"}])
+def test_an_option_of_another_kind_is_refused(kind, option):
+    with pytest.raises(TypeError, match="not of this kind of curve"):
+        kind.plot(None, MODEL, X, Y, **option)

@@ -91,10 +91,11 @@ class CalibrationDisplay(CurveDisplay[Calibration]):
                 self._draw_bins(canvas, curve.bins, line)
         start, series = 0, self._report.series
         for one, line in self._compared():
-            # A mean of folds, or of very many classes, shows the rows of those before.
-            stop = series.index(one) + 1
-            own = [part.curve._sample for part in series[start:stop]]
-            self._draw_risks(canvas, [*filter(None, own)] or one.curve._samples, line)
+            stop = series.index(one) + 1  # A mean of folds shows the rows before it.
+            folds = [
+                rows for fold in series[start:stop] for rows in fold.curve._samples
+            ]
+            self._draw_risks(canvas, one.curve._samples or folds, line)
             start = stop
         self._label_foot(canvas)
 

@@ -60,7 +60,9 @@ class NetBenefitDisplay(CurveDisplay[NetBenefit]):
         benefits = np.concatenate(
             [c.net_benefit[c.thresholds <= right] for c in curves]
         )
-        others = (max(curve.treat_all[0], curve.prevalence / 10) for curve in curves)
+        others = (
+            max(curve.treat_all[0], curve.prevalence / 10) for curve in self.curves
+        )
         bands = [one.band for one in self._report.series if one.band is not None]
         top = max(benefits.max(), *others, *(upper[0] / 1.05 for *_, upper in bands))
         # The start of a model that only does harm is still in view.

@@ -1,7 +1,7 @@
 """The decision curve: its numbers, as a kind of score curve."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import ClassVar, Literal
 
@@ -119,14 +119,12 @@ class NetBenefitKind(Kind[NetBenefit]):
         """The given thresholds, or else round ones where the decision lies."""
         at, rows = curve.thresholds, [Statistic("prevalence", "", curve.prevalence)]
         is_round = np.isin(at, _TABULATED) & (at >= curve.prevalence / 10)
-        is_listed = is_round & (at <= reach(curve)) | (self.thresholds is not None)
-        for k in np.flatnonzero(is_listed):
-            t, band = float(at[k]), curve._band if curve._has_band else None
-            ci = band and (float(band[0][k]), float(band[1][k]))
-            rows.append(
-                Statistic("net_benefit", "", float(curve.net_benefit[k]), ci, t)
-            )
-            rows.append(Statistic("treat_all", "", float(curve.treat_all[k]), None, t))
+        kept = is_round & (at <= reach(curve)) | (self.thresholds is not None)
+        part = replace(curve, thresholds=at[kept], net_benefit=curve.net_benefit[kept])
+        for k, t in enumerate(part.thresholds):
+            ci = (part._band[0][k], part._band[1][k]) if part._has_band else None
+            rows.append(Statistic("net_benefit", "", part.net_benefit[k], ci, t))
+            rows.append(Statistic("treat_all", "", part.treat_all[k], None, t))
         return rows
 
     def line(self, curve: NetBenefit) -> Polyline:

@@ -103,11 +103,10 @@ class Recalibration:
         fit = design, outcomes, expit(design @ coefficients), weights, sample.groups
         covariance = logistic_covariance(*fit, is_robust=not sample.is_plain)
         margin = covariance.margin(grid, level)
-        # Below the lowest positive nothing rules out 0, nor 1 above the last negative.
-        negatives, positives = map(risks.compress, sample.sides)
-        lower = np.where(at < positives.min(), 0, expit(link - margin))
-        upper = np.where(at > negatives.max(), 1, expit(link + margin))
-        return at, expit(link), lower, upper
+        # A continuity correction of one row lets the edges reach 0 and 1.
+        row = 1 / len(risks)
+        lower, upper = expit(link - margin) - row, expit(link + margin) + row
+        return at, expit(link), lower.clip(0), upper.clip(max=1)
 
     def _knots(self) -> Floats:
         """At quantiles to which both outcomes count alike, as rare ones tell most.
@@ -163,5 +162,6 @@ def _fit(
         return loss, errors @ design
 
     start = np.zeros(design.shape[1])
-    how = {"method": "trust-exact", "tol": 1e-5 if is_firth else 1e-9}
+    limits = {"gtol": 1e-5 if is_firth else 1e-9, "max_trust_radius": np.inf}
+    how = {"method": "trust-exact", "options": limits}
     return minimize(loss_and_gradient, start, jac=True, hess=information, **how).x

@@ -235,7 +235,9 @@ def _add_extras(
         for start in range(0, len(series), size):
             _compare_with_first(kind, series[start : start + size], not n_subgroups)
     for one, own_rows in zip(series, rows, strict=True):
-        one.band = kind.bounds(one.curve) if kind.band else None
+        # A band that nobody asked for would bury a crowd of classes.
+        is_spared = one.role == "faint" and type(kind).band
+        one.band = kind.bounds(one.curve) if kind.band and not is_spared else None
         one.marks = [_mark(rule, one.curve, own_rows) for rule in kind.mark_rules]
 
 

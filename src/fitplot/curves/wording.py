@@ -47,7 +47,7 @@ def summary(
             meaning = f"{percent(level)} CI " * (form == "full")
             # A dash beside a minus sign would be hard to read.
             text += f" ({meaning}{low}{' to ' if one.interval[0] < 0 else '–'}{high})"
-        elif one.deviation is not None:
+        elif one.deviation is not None and np.isfinite(one.deviation):
             text += f" (SD {one.deviation:.{places}f})"
         texts.append(layout.before_test.join(filter(None, [text, _test(one)])))
     return layout.between.join(texts)
