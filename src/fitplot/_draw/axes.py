@@ -19,6 +19,7 @@ from fitplot._draw.style import RGB
 from fitplot._draw.text import font_points, literal, text_width
 
 _PAGE_MARGIN = 0.04  # inches
+_FITTING_FONT = 2.1  # points for each inch of height, which the usual margins hold
 
 
 def check_axes(ax: object, call: str, *, flat: bool = True) -> None:
@@ -154,7 +155,10 @@ def fit_margins(ax: Axes) -> None:
     A layout engine would refuse the user's later `subplots_adjust` or `tight_layout`.
     """
     figure: Any = ax.figure
-    if recall(ax, "own figure") and figure.get_layout_engine() is None:
+    sizes = mpl.rcParams["axes.labelsize"], mpl.rcParams["xtick.labelsize"]
+    is_large = max(map(font_points, sizes)) > _FITTING_FONT * figure.get_figheight()
+    may_overflow = is_large or any(recall(ax, "levels").values())  # measuring is slow
+    if may_overflow and recall(ax, "own figure") and not figure.get_layout_engine():
         box = figure.get_tightbbox(bbox_extra_artists=[]).padded(_PAGE_MARGIN)
         low, high = box.get_points() / figure.get_size_inches()
         (left, bottom), (right, top) = low.clip(-0.25, 0), (high - 1).clip(0, 0.15)
