@@ -37,3 +37,16 @@ fig, ax = plt.subplots(figsize=(5, 3.8), layout="constrained")
 plot_regression(ax, model, X, y, band="prediction")
 plot_regression(ax, model, X, y, band="confidence")
 plt.show()
+
+# %%
+# Where the noise plainly grows, or shrinks, both bands follow it.
+
+age = rng.uniform(1, 20, 200)
+X = pd.DataFrame({"Age (years)": age})
+y = pd.Series(1.5 * age * rng.lognormal(0, 0.2, 200), name="Trunk diameter (cm)")
+model = LinearRegression().fit(X, y)
+
+fig, ax = plt.subplots(figsize=(5, 3.8), layout="constrained")
+plot_regression(ax, model, X, y, band="prediction")
+plot_regression(ax, model, X, y, band="confidence")
+plt.show()

@@ -41,6 +41,16 @@ def test_regression_bands(wave):
 
 
 @image_test
+def test_regression_growing_noise():
+    rng, ax = np.random.default_rng(0), small_axes()
+    X = rng.uniform(1, 10, (200, 1))
+    data = X, X[:, 0] * rng.lognormal(0, 0.25, 200)
+    for band in ("prediction", "confidence"):
+        plot_regression(ax, polynomial(1, data), *data, band=band)
+    return finished(ax)
+
+
+@image_test
 def test_regression_steps_and_stems(wave):
     ax = small_axes()
     plot_regression(ax, tree(wave), *wave, residuals=True)

@@ -12,7 +12,7 @@ from fitplot.regression.bands.task import BandTask
 
 LOCAL = "local noise"  # the method, as a legend names it
 
-_FALSE_ALARMS = 0.01  # about how often even noise is taken for uneven
+_SIGNIFICANCE = 0.01
 _PLAIN_RATIO = 1.25  # of the largest size to the smallest
 _MOST_ROWS, _MOST_HELD, _MOST_LEVELS, _MOST_TERMS = 10_000, 20, 30, 6
 
@@ -44,7 +44,7 @@ def uneven_noise(
     terms = [term for values in variables for term in _terms(values, n)]
     widths = np.array([term.shape[1] for term in terms], float)
     # Bonferroni's bounds, which ask more of wide terms.
-    bounds = special.chdtri(widths, _FALSE_ALARMS / len(variables) / widths)
+    bounds = special.chdtri(widths, _SIGNIFICANCE / len(variables) / widths)
     design: Floats = np.ones((len(variables[0]), 1))  # the rows, then the curves
 
     def with_best_term(design: Floats, scores: Floats) -> Floats | None:
@@ -60,7 +60,8 @@ def uneven_noise(
         if (wider := with_best_term(trend, errors)) is None:
             break
         trend = wider
-    scatter, size = errors - _projection(trend[:n], errors), design[:, 0]
+    scatter: Floats = errors - _projection(trend[:n], errors)
+    size = np.ones(len(design))
     for _ in range(_MOST_TERMS):
         ranks = stats.rankdata(np.abs(scatter) / size[:n])
         wider = with_best_term(design, special.ndtri((1 + ranks / (n + 1)) / 2))
