@@ -46,11 +46,20 @@ def test_the_rows_that_guide_the_tracing_do_not_flatter_it():
     memorised = set(X[:600, 0])
 
     def model(X):
-        return np.array([x in memorised for x in X[:, 0]]) | (X[:, 1] > 0.5)
+        return np.array([x in memorised for x in X[:, 0]])
 
-    boundary = compute_boundary(model, X, X[:, 0] > 0.9)
-    holds = in_own_region(boundary, X, model(X))
-    assert boundary.agreement == pytest.approx(holds.mean(), abs=0.003)
+    boundary = compute_boundary(model, X, X[:, 0] > 0.5)
+    found = in_own_region(boundary, X, model(X))[:600].mean()
+    assert found < 0.5
+    assert boundary.class_agreement[True] == pytest.approx(found, abs=0.12)
+
+
+def test_a_class_that_is_rare_only_among_the_predictions_has_its_true_weight():
+    X = np.random.default_rng(0).normal(size=(60_000, 3))
+    boundary = compute_boundary(
+        lambda X: X[:, 2] > 1.7, X, X[:, 0] > 0, features=[0, 1]
+    )
+    assert boundary.agreement == pytest.approx(np.mean(X[:, 2] <= 1.7), abs=0.007)
 
 
 def test_the_note_names_no_class_where_all_fare_alike():
