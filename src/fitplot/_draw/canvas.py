@@ -75,6 +75,7 @@ class Canvas:
         self.ax, self.notes = ax, notes
         self.paper, self.ink = axes.paper_color(ax), axes.ink_color(ax)
         self.is_dark = axes.is_dark(ax)
+        self.dot: Floats | None = None  # to which regions and borders are thinned
 
     # ---- Looks
 
@@ -322,7 +323,7 @@ class Canvas:
         if not {"color", "colors", "edgecolor"} & user.keys():
             look = default_look(_DEEP_LOOKS[(n - 1) % len(_DEEP_LOOKS)], self.is_dark)
             style["color"] = look.color if n else self.ink
-        return self.lines(line_vertices(shapes), straight=True, **style | user)
+        return self.lines(line_vertices(shapes, self.dot), straight=True, **style | user)
 
     def shade(
         self,
@@ -351,7 +352,7 @@ class Canvas:
         return image
 
     def _patch(self, shape: shapely.Geometry, style: Style) -> PathPatch:
-        patch = PathPatch(region_path(shape), **style)
+        patch = PathPatch(region_path(shape, self.dot), **style)
         self.ax.add_artist(patch)  # add_patch would visit each edge for the limits
         self._note_roles(patch, straight=True, coverable=False)
         return patch

@@ -11,26 +11,53 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from fitplot._core.types import Points
+from fitplot._core.types import Array, Floats, Ints, Points
 
 _MOST_SAG = 0.05  # pixels between a straight piece and the curve that it stands for
 _MOST_HALVINGS = 24
+_MOST_UNTHINNED, _PRINTER_DPI = 10_000, 600  # vertices, and what more are thinned for
+_MOST_PATHS = (
+    1000  # past which matplotlib takes longer to start lines than to draw them
+)
 
 
-def region_path(region: shapely.Geometry) -> Path:
+def region_path(region: shapely.Geometry, dot: Floats | None = None) -> Path:
     """Make one compound path of polygons whose holes wind against their shells."""
-    rings = shapely.get_rings(shapely.get_parts(region))
-    vertices, sizes = shapely.get_coordinates(rings), shapely.get_num_points(rings)
+    vertices, sizes = _thinned(shapely.get_rings(shapely.get_parts(region)), dot)
+    # A ring that has collapsed lies under its border.
+    vertices, sizes = vertices[(sizes > 3).repeat(sizes)], sizes[sizes > 3]
     codes, stops = np.full(len(vertices), Path.LINETO), sizes.cumsum()
     codes[stops - sizes], codes[stops - 1] = Path.MOVETO, Path.CLOSEPOLY
     return Path(vertices, codes)
 
 
-def line_vertices(lines: Iterable[shapely.Geometry]) -> list[Points]:
-    """Return the vertices of each part of each line."""
-    parts = shapely.get_parts(list(lines))
-    stops = shapely.get_num_points(parts).cumsum()
-    return np.split(shapely.get_coordinates(parts), stops)[:-1]
+def line_vertices(
+    lines: Iterable[shapely.Geometry], dot: Floats | None = None
+) -> list[Points]:
+    """Return the vertices of each part of each line; of very many, parted by NaN."""
+    vertices, sizes = _thinned(shapely.get_parts(list(lines)), dot)
+    if len(sizes) > _MOST_PATHS:
+        return [np.insert(vertices, sizes.cumsum(), np.nan, axis=0)]
+    return np.split(vertices, sizes.cumsum())[:-1]
+
+
+def printed_dot(ax: Axes, shapes: Iterable[shapely.Geometry]) -> Floats | None:
+    """Return the width and height of a printer's dot, if shapes need thinning to it."""
+    n_vertices = shapely.get_num_coordinates(list(shapes)).sum()
+    if n_vertices <= _MOST_UNTHINNED or not ax.transScale.is_affine:
+        return None
+    spans = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1)
+    return spans / ax.bbox.size * ax.figure.dpi / _PRINTER_DPI
+
+
+def _thinned(lines: Array, dot: Floats | None) -> tuple[Points, Ints]:
+    """Return the vertices, to within a `dot` by Douglas-Peucker, and their counts."""
+    vertices, line = shapely.get_coordinates(lines, return_index=True)
+    if dot is None or not len(lines):
+        return vertices, shapely.get_num_points(lines)
+    lines = shapely.linestrings(vertices / dot, indices=line)
+    lines = shapely.simplify(lines, 1, preserve_topology=False)
+    return shapely.get_coordinates(lines) * dot, shapely.get_num_points(lines)
 
 
 def bend(artist: Artist, ax: Axes) -> None:
