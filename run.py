@@ -34,7 +34,7 @@ SPHINX = [
 RUFF = ["-m", "ruff"]
 # For each task, what it installs, and what it runs.
 TASKS = {
-    "demo": (["-e", ".", "pandas"], [["-c", DEMO]]),
+    "demo": (["-e", ".[examples]"], [["-c", DEMO]]),
     "test": (["-e", ".[test]"], [["-m", "pytest", "-n", "auto", "--maxprocesses=4"]]),
     "lint": (
         ["-e", ".[lint]"],

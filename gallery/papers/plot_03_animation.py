@@ -32,4 +32,11 @@ def draw(epoch):
 
 
 animation = FuncAnimation(fig, draw, frames=list(snapshots), interval=200)
+draw(100)
 plt.show()
+
+# %%
+# A notebook shows that figure as a still, so ask it for a player.
+
+plt.rcParams["animation.html"] = "jshtml"
+animation  # noqa: B018

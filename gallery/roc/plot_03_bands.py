@@ -2,8 +2,8 @@
 How uncertain is my ROC curve?
 ==============================
 
-A pointwise band bounds the true positive rate at one false positive rate that you
-chose beforehand. A simultaneous band holds the whole curve, so you may read it
+A pointwise confidence band bounds the true positive rate at one false positive rate
+that you chose beforehand. A simultaneous band holds the whole curve, so you may read it
 anywhere after looking. Here the score is one measurement, with no model at all.
 """
 
@@ -12,8 +12,8 @@ from sklearn.datasets import load_breast_cancer
 
 from fitplot import plot_roc
 
-tumours = load_breast_cancer(as_frame=True)
-malignant, texture = tumours.target == 0, tumours.data["worst texture"]
+X, y = load_breast_cancer(return_X_y=True)
+malignant, texture = y == 0, X[:, 21]  # the column "worst texture"
 
 fig, axes = plt.subplots(1, 2, figsize=(7.5, 4), layout="constrained")
 for ax, kind in zip(axes, ["pointwise", "simultaneous"], strict=True):
@@ -22,7 +22,7 @@ for ax, kind in zip(axes, ["pointwise", "simultaneous"], strict=True):
 plt.show()
 
 # %%
-# The sensitivity at a specificity of 80%, with its interval:
+# The sensitivity at a specificity of 80%, with its confidence interval:
 
 _, lower, upper = display.curve.band("pointwise", fpr=[0.2])
 print(f"{lower[0]:.2f} to {upper[0]:.2f}")

@@ -14,9 +14,10 @@ from sklearn.naive_bayes import GaussianNB
 
 from fitplot import plot_roc
 
-X, y = load_wine(return_X_y=True, as_frame=True)
+X, y = load_wine(return_X_y=True)
+X = X[:, [1, 4]]  # malic acid and magnesium
 X_train, X_test, y_train, y_test = train_test_split(
-    X[["malic_acid", "magnesium"]], y, test_size=0.6, stratify=y, random_state=0
+    X, y, test_size=0.6, stratify=y, random_state=0
 )
 model = GaussianNB().fit(X_train, y_train)
 
