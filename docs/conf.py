@@ -14,6 +14,7 @@ extensions = [
     "myst_parser",
     "numpydoc",
     "offline",
+    "reference_links",
     "sphinx.ext.autodoc",
     "sphinx.ext.autosummary",
     "sphinx_gallery.gen_gallery",
@@ -61,6 +62,9 @@ html_title = "fitplot"
 html_math_renderer = "mathml"
 html_static_path = ["_static"]
 html_css_files = ["fitplot.css"]
+html_js_files = [("enlarge.js", {"defer": "defer"})]
+html_favicon = "_static/favicon.svg"
+html_context = {"default_mode": "auto"}
 html_show_copyright = False
 html_show_sourcelink = False
 html_sidebars = {"index": [], "benchmarks": [], "changelog": []}

@@ -1,8 +1,12 @@
 """The code of the README and the guides runs, and their links lead somewhere."""
 
+import doctest
+import inspect
 import re
+import warnings
 
 import matplotlib as mpl
+import matplotlib.pyplot as plt
 import pytest
 
 import fitplot
@@ -21,7 +25,8 @@ def code_blocks(page):
 
 def run_page(page):
     names = {"__name__": "__main__"}
-    with mpl.rc_context({"figure.max_open_warning": 0}):
+    with mpl.rc_context({"figure.max_open_warning": 0}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
         for block in code_blocks(page):
             exec(compile(block, str(page), "exec"), names)
 
@@ -59,3 +64,43 @@ def test_the_reference_lists_every_public_name():
     assert sorted(re.findall(r"^   (\w+)$", text, re.MULTILINE)) == sorted(
         fitplot.__all__
     )
+
+
+def test_the_front_page_draws_a_boundary():
+    run_page(ROOT / "docs" / "index.md")
+    assert plt.gca().patches
+
+
+def reference_examples(name):
+    """The examples of a public name and its methods, each with no names defined."""
+    public = getattr(fitplot, name)
+    documented = {name: public}
+    if inspect.isclass(public):
+        for member, method in inspect.getmembers(public, inspect.isroutine):
+            if not member.startswith("_"):
+                documented[f"{name}.{member}"] = method
+    parser = doctest.DocTestParser()
+    return [
+        parser.get_doctest(inspect.getdoc(item) or "", {}, title, None, None)
+        for title, item in documented.items()
+    ]
+
+
+@pytest.mark.parametrize("name", fitplot.__all__)
+def test_the_reference_examples_run_in_an_empty_namespace(name):
+    own, *of_methods = reference_examples(name)
+    assert own.examples
+    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS)
+    assert [test.name for test in (own, *of_methods) if runner.run(test).failed] == []
+
+
+@pytest.mark.parametrize(
+    "name", ["index", "boundaries", "roc", "evaluation", "regression", "papers"]
+)
+def test_a_page_shows_examples_that_exist(name):
+    """Sphinx-Gallery passes over a path that matches no file, with no warning."""
+    docs = ROOT / "docs"
+    text = (docs / f"{name}.md").read_text(encoding="utf-8")
+    paths = re.findall(r"\.\./gallery/\S+\.py", text)
+    assert paths
+    assert [path for path in paths if not any(docs.glob(path))] == []

@@ -9,7 +9,11 @@ from docutils.utils.math.latex2mathml import tex2mathml
 def write_math(writer, node):
     """Browsers draw MathML themselves, where MathJax would be fetched."""
     is_inline = isinstance(node, nodes.math)
-    writer.body.append(tex2mathml(node.astext(), as_block=not is_inline))
+    # TeX reads \frac12 as a half, where docutils takes 12 for the numerator.
+    tex = re.sub(r"(\\[dt]?frac) *(\d) *(\d)", r"\1{\2}{\3}", node.astext())
+    # Browsers put no space between an operator's name and a bare argument.
+    tex = re.sub(r"(\\operatorname{\w+}|\\log) (?=\w)", r"\1\\, ", tex)
+    writer.body.append(tex2mathml(tex, as_block=not is_inline))
     raise nodes.SkipNode
 
 
