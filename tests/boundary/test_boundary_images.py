@@ -86,6 +86,14 @@ def test_boundary_projection():
 
 
 @image_test
+def test_boundary_map():
+    X, y = load_iris(return_X_y=True)
+    # Jitter parts the tied rows, whose order among neighbours is arbitrary.
+    places = X[:, [2, 1]] + np.random.RandomState(0).normal(0, 0.02, (len(X), 2))
+    return drawn(LOGISTIC, X, y, projection=places)
+
+
+@image_test
 def test_boundary_many_points():
     X = np.random.RandomState(0).normal(size=(30_000, 2))
     return drawn(LOGISTIC, X, X[:, 0] + X[::-1, 1] > 0)

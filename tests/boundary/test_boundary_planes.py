@@ -13,7 +13,7 @@ from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
     FunctionTransformer,
@@ -55,7 +55,7 @@ def test_the_default_plane_agrees_with_the_model(load, model):
 
 def test_the_figure_states_a_poor_agreement():
     X, y = load_digits(return_X_y=True)
-    display = plot_boundary(None, RidgeClassifier().fit(X, y), X, y)
+    display = plot_boundary(None, RidgeClassifier().fit(X, y), X, y, projection="pca")
     assert display.boundary.agreement < 0.7
     assert f"{display.boundary.agreement:.0%}" in display.note_.get_text()
     assert display.plot(note=False).note_ is None
@@ -85,6 +85,35 @@ def test_models_on_one_axes_share_the_first_ones_plane(features):
     assert_true(second.boundary, model, most=2e-3)
     with pytest.raises(ValueError, match="already shows"):
         plot_boundary(first.ax_, model, X, y, features=[0, 1])
+
+
+def test_an_axis_names_the_features_that_weigh_most():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(500, 4)), columns=[*"abcd"])
+    X["b"] *= 1000  # units do not count
+    display = plot_boundary(None, lambda X: 3 * X.c - 2 * X.b / 1000, X)
+    assert display.ax_.get_xlabel() == "Discriminant: +c, \N{MINUS SIGN}b"
+    assert display.boundary.equation().count("Discriminant:") == 0
+
+
+@pytest.mark.parametrize("n_common", [900, 20_000])
+def test_the_plane_keeps_a_rare_class(n_common):
+    generator = np.random.default_rng(0)
+    y = np.repeat([0, 1, 2, 3], [n_common] * 3 + [15])
+    centres = np.array([(0, 0, 0), (8, 3, 0), (16, 0, 0), (8, 1, 9)])
+    X = np.pad(centres[y], [(0, 0), (0, 3)]) + generator.normal(size=(len(y), 6))
+    model = NearestCentroid().fit(X, y)
+    boundary = compute_boundary(model.predict, X, y, projection="discriminant")
+    assert min(boundary.class_agreement.values()) > 0.9
+    assert len(boundary.class_agreement) == 4
+
+
+def test_the_rows_of_a_plane_through_words_stay_sparse():
+    X = sparse.random(300, 20_000, 0.003, "csr", random_state=0)
+    y = np.arange(300) % 2
+    forest = RandomForestClassifier(10, random_state=0).fit(X, y)
+    boundary = compute_boundary(forest, X, y, projection="discriminant")
+    assert boundary.to_features(boundary.points).nnz < 300 * 300
+    assert_true(boundary, forest, most=5e-3, n=2000)
 
 
 def test_lines_along_one_feature_span_the_whole_height():

@@ -123,7 +123,7 @@ class FrameTable(Table):
         like = self._series(column).to_native()
         if not self._is_pandas:
             cells = values.tolist() if values.dtype == object else values
-            series = type(like)(like.name, cells).cast(like.dtype)
+            series = type(like)(like.name, cells, nan_to_null=True).cast(like.dtype)
         elif self.zone(column):
             utc = type(like)(values, name=like.name).dt.tz_localize("UTC")
             series = utc.astype(like.dtype)

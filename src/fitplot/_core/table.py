@@ -16,6 +16,7 @@ from fitplot._core.types import Array, Ask, Column, Floats, Ints, Label, Rows
 
 Kind = Literal["number", "boolean", "other"]
 MOST_HAND_MADE = 231  # the columns of a polynomial of degree 20 in two features
+_WIDE = 200  # columns
 Cells = dict[int, Array]  # levels or dates, by column
 
 
@@ -56,6 +57,15 @@ class Table:
     def is_wide_and_sparse(self) -> bool:
         """Columns of words are not made by hand, and their zeros match by chance."""
         return self.is_sparse and self.n_columns > MOST_HAND_MADE
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether rows are so long that a model takes long over each."""
+        return self.n_columns > _WIDE
+
+    def afford(self, n_rows: int) -> int:
+        """Cut a number of rows to ask a model about, to a fifth for the widest."""
+        return n_rows * _WIDE // min(max(self.n_columns, _WIDE), 5 * _WIDE)
 
     @cached_property
     def flags(self) -> dict[int, Ints]:
@@ -227,20 +237,18 @@ class SparseTable(Table):
         return replace(self, data=type(self.data)(row))
 
     def repeat_with(self, columns: Sequence[int], values: Floats, own: Cells) -> Rows:
-        filled = np.union1d(self.data.indices, columns).astype(np.int32)
-        block: Any = values.astype(self._float_dtype())
-        for j, cells in own.items():
-            block[:, columns.index(j)] = cells
-        if not np.array_equal(filled, columns):
-            row = Table(self.data[:, filled].toarray())
-            block = row.repeat_with(
-                np.searchsorted(filled, columns).tolist(), block, {}
-            )
-        starts = np.arange(len(values) + 1, dtype=np.int32) * len(filled)
-        parts = (block.ravel(), np.tile(filled, len(values)), starts)
-        rows = type(self.data)(parts, shape=(len(values), self.n_columns))
-        rows.eliminate_zeros()  # some models take a stored zero for a present word
-        return rows.asformat(self.container)
+        if own:
+            values = values.copy()
+            values[:, [columns.index(j) for j in own]] = np.transpose([*own.values()])
+        kind, n_rows, places = type(self.data), values.shape[0], np.array(columns)
+        block, held = kind(values), self.data.copy()
+        held.data[np.isin(held.indices, places)] = 0
+        # Trees take only indices of 32 bits.
+        indices = (a.astype(np.int32) for a in (places[block.indices], block.indptr))
+        rows = kind((block.data, *indices), shape=(n_rows, self.n_columns))
+        # A sum stores no zero, which some models would take for a present word.
+        rows = rows.sorted_indices() + held[np.zeros(n_rows, dtype=int)]
+        return rows.astype(self._float_dtype(), copy=False).asformat(self.container)
 
 
 def as_dates(values: Array) -> Array:

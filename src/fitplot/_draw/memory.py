@@ -28,6 +28,7 @@ Role = Literal[
     "bar",  # the background of a colorbar's Axes: the key that it shows
     "stripes",  # the colours of the classes on such a bar: their key, and its top
     "scores",  # shading on the scale that all panels share
+    "veil",  # what fades a map where no rows are near
     "points",  # a checksum of the rows, and their PointSet
     "grey",  # grey points: the colour that they take beside another set
     "entry",  # its Entry in the legend

@@ -12,7 +12,8 @@ from fitplot._core.held_out import HeldOut, read_test
 from fitplot._core.labels import Classes, listing
 from fitplot._core.model import Model, is_a
 from fitplot._core.model.classifier import Classifier, read_labelled
-from fitplot._core.options import BaseOptions
+from fitplot._core.options import BaseOptions, check_choice
+from fitplot._core.progress import shows_progress
 from fitplot._core.sampling import sample_by_class
 from fitplot._core.scale import FREE, AxisState, Scale
 from fitplot._core.types import (
@@ -29,14 +30,20 @@ from fitplot._core.types import (
 )
 from fitplot._core.view import View, placed_rows
 from fitplot._core.view.holding import has_levels, levels_at
-from fitplot._core.view.projection import Projection, choose_projection
+from fitplot._core.view.maps import Map
+from fitplot._core.view.projection import (
+    AskedProjection,
+    Plane,
+    ProjectionName,
+    choose_projection,
+    is_as_asked,
+)
 from fitplot._core.view.slicing import choose_slice
 from fitplot.boundary import overlays
 from fitplot.boundary.regions import MOST_RESOLUTION, Partition, find_regions
 from fitplot.boundary.result import Boundary, Markers, Shapes
 
 Method = Literal["contourf", "contour", "analytic"]
-ProjectionName = Literal["discriminant", "pca", None]
 
 _MOST_ROWS = 10_000  # that the model is asked about, as many of each class of y
 _MOST_UNLABELLED_ROWS = 200_000  # where only its answers can reveal a rare class
@@ -62,7 +69,7 @@ class Options(BaseOptions):
     method: Method = "contourf"
     features: Features = None
     at: At = None
-    projection: ProjectionName = None
+    projection: AskedProjection = None
     xlim: AskedLimits = None
     ylim: AskedLimits = None
     resolution: int | None = None
@@ -75,10 +82,12 @@ class Options(BaseOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.projection and self.features is not None:
+        if isinstance(self.projection, str):
+            check_choice("projection", self.projection, ProjectionName)
+        if self.projection is not None and self.features is not None:
             raise ValueError(
                 "features and projection both choose the axes. Got "
-                f"{self.features!r} and {self.projection!r}. Pass one of them."
+                f"{self.features!r} and {self.projection!r:.40}. Pass one of them."
             )
         cells = MOST_RESOLUTION if self.resolution is None else self.resolution
         if not isinstance(cells, int | np.integer) or not 2 <= cells <= MOST_RESOLUTION:
@@ -95,6 +104,7 @@ class Options(BaseOptions):
             )
 
 
+@shows_progress
 def compute_boundary(
     estimator: Estimator,
     X: Rows,
@@ -103,7 +113,7 @@ def compute_boundary(
     *,
     features: Features = None,
     at: At = None,
-    projection: ProjectionName = None,
+    projection: AskedProjection = None,
     xlim: AskedLimits = None,
     ylim: AskedLimits = None,
     resolution: int | None = None,
@@ -127,6 +137,7 @@ def compute_boundary(
     --------
     >>> from sklearn.datasets import load_iris
     >>> from sklearn.tree import DecisionTreeClassifier
+    >>> from fitplot import compute_boundary
     >>> X, y = load_iris(return_X_y=True)
     >>> tree = DecisionTreeClassifier(max_depth=2, random_state=0).fit(X[:, 2:], y)
     >>> boundary = compute_boundary(tree, X[:, 2:], y)
@@ -223,10 +234,11 @@ def _choose_view(
     """Slice or project, keeping every row where an earlier model has put it."""
     table, features, at, kind = data.X, options.features, options.at, options.projection
     if shown is None or list(shown.template.keys) != list(table.keys):
-        view = None if kind else choose_slice(model, table, features, at)
-        return view or choose_projection(model, data, kind, at)
-    if isinstance(shown, Projection):
-        if kind in (None, shown.kind) and features is None and at is None:
+        view = choose_slice(model, table, features, at) if kind is None else None
+        may_map = options.method != "analytic"
+        return view or choose_projection(model, data, kind, at, may_map)
+    if isinstance(shown, Plane | Map):
+        if is_as_asked(shown, kind) and features is None and at is None:
             return shown
     elif kind is None:
         same = [table.keys[j] for j in shown.columns[: len(shown.names)]]
@@ -236,8 +248,8 @@ def _choose_view(
             return view
     raise ValueError(
         f"ax already shows X along {listing(shown.names)}. Got features={features!r}, "
-        f"projection={kind!r} and at={at!r}, which would put its rows elsewhere. Leave "
-        "those out, or use another Axes."
+        f"projection={kind!r:.40} and at={at!r}, which would put its rows elsewhere. "
+        "Leave those out, or use another Axes."
     )
 
 
@@ -318,23 +330,27 @@ def _judged_regions(
     The share comes for all rows, and by the code that is predicted.
     """
     data, points = train.data, train.points
-    in_view = train.shown[view.contains(points)[train.shown]]
+    in_view = train.shown[(view.contains(points) & view.can_judge(points))[train.shown]]
     how = options.method, options.resolution
     if view.is_whole and len(in_view) <= _MOST_ROWS:
-        rows = guides = in_view
-        partition = find_regions(classifier, view, points[guides], *how)
+        rows = in_view
+        partition = find_regions(classifier, view, points[rows], *how)
         codes = partition.codes
     else:
         most = _MOST_UNLABELLED_ROWS if data.y is None else _MOST_ROWS
-        rows = sample_by_class(in_view, data.codes[in_view], most)
+        rows = sample_by_class(in_view, data.codes[in_view], data.X.afford(most))
         codes = classifier.codes_of(view, data.X, rows)
-        most = _MOST_ROWS // 2 if view.is_whole else _GUIDING_ROWS
-        guides = sample_by_class(rows, codes, most)
+        n_guides = _MOST_ROWS // 2 if view.is_whole else _GUIDING_ROWS
+        guides = sample_by_class(rows, codes, data.X.afford(n_guides))
         partition = find_regions(classifier, view, points[guides], *how)
+        if view.is_whole and not partition.exact and len(rows) < len(in_view):
+            # Another sample, since the rows that were traced round would flatter it.
+            rows = sample_by_class(in_view, data.codes[in_view], most, seed=1)
+            codes = classifier.codes_of(view, data.X, rows)
     if not len(rows):
         return partition, np.nan, {}
     holds = partition.holds(points[rows], codes)
-    weights = _sampling_weights(data.codes + 1, in_view, rows, guides)
+    weights = _sampling_weights(data.codes + 1, in_view, rows)
     by_code = {
         code: float(np.average(holds[codes == code], weights=weights[codes == code]))
         for code in np.unique(codes[codes >= 0]).tolist()
@@ -342,17 +358,10 @@ def _judged_regions(
     return partition, float(np.average(holds, weights=weights)), by_code
 
 
-def _sampling_weights(strata: Ints, every: Ints, rows: Ints, guides: Ints) -> Floats:
-    """Tell how many of `every` row each of `rows` stands for.
-
-    A guide stands only for itself, since the regions were fitted to it.
-    """
-    total, sampled, guiding = (
-        np.bincount(strata[own], minlength=strata.max() + 1)
-        for own in (every, rows, guides)
-    )
-    by_stratum = (total - guiding) / np.maximum(sampled - guiding, 1)
-    return np.where(np.isin(rows, guides), 1, by_stratum[strata[rows]])
+def _sampling_weights(strata: Ints, every: Ints, rows: Ints) -> Floats:
+    """Tell how many of `every` row each row of a stratified sample stands for."""
+    own = strata[rows]
+    return np.bincount(strata[every])[own] / np.bincount(own)[own]
 
 
 def _is_polynomial_everywhere(model: Model, view: View, options: Options) -> bool:

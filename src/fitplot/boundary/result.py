@@ -68,8 +68,9 @@ class Boundary:
         The value of each column that is held fixed.
     agreement : float
         The share of the rows in the window that lie in the region of the class which
-        the model predicts for them. It is not accuracy. Past 10,000 rows it is
-        estimated from a stratified sample, and with no row in the window it is NaN.
+        the model predicts for them. It is not accuracy. Past 10,000 rows (2,000 if
+        they are very wide) it is estimated from a stratified sample, and with no row in
+        the window it is NaN. On a map, it leaves out the rows that are its anchors.
     class_agreement : dict
         For each label, ``agreement`` among the rows that are predicted as it.
     exact : bool

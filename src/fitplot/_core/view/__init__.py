@@ -26,6 +26,7 @@ from fitplot._core.types import (
     Rows,
 )
 
+_MOST_FILLED = 2000  # cells that a sparse row is taken to have, in sizing batches
 Values = dict[int, object]  # by the position of their column
 
 
@@ -55,6 +56,15 @@ class View(ABC):
     @abstractmethod
     def values(self, points: Points) -> Floats:
         """Return the varying columns at some points of the picture."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """What a figure writes along the axes."""
+        return self.names
+
+    def can_judge(self, points: Points) -> Bools:
+        """Flag the places of the rows on which the picture can fairly be judged."""
+        return np.ones(len(points), dtype=bool)
 
     @property
     def is_whole(self) -> bool:
@@ -114,7 +124,7 @@ class View(ABC):
         """Call a model at some points. Its exceptions pass, and name the window."""
         width = self.template.n_columns
         if self.template.is_sparse:
-            width = len(self.columns) + self.template.data.nnz
+            width = min(len(self.columns), _MOST_FILLED) + self.template.data.nnz
         try:
             return in_batches(lambda part: function(self.rows(part)), points, width)
         except Exception as error:

@@ -6,11 +6,16 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
 
+from fitplot._core.sampling import in_batches
+from fitplot._core.table import Table
 from fitplot._core.types import Floats, Ints
 from fitplot._core.view import check_finite
 
 PlaneKind = Literal["discriminant", "pca"]
+
+_MOST_DIMENSIONS = 30  # in which a map finds a row's neighbours
 
 
 class Directions(NamedTuple):
@@ -21,33 +26,67 @@ class Directions(NamedTuple):
     kind: PlaneKind
 
 
+class Compression(NamedTuple):
+    """A linear map from some columns of X to a few coordinates."""
+
+    columns: list[int]
+    mean: Floats  # which a missing value counts as
+    weights: Floats
+
+    def of(self, table: Table) -> Floats:
+        """Return the coordinates of every row."""
+
+        def place(rows: Ints) -> Floats:
+            return self.project(_matrix(table.take(rows), self.columns, self.mean))
+
+        width = 1 if table.is_sparse else table.n_columns
+        return in_batches(place, np.arange(table.n_rows), width)
+
+    def project(self, matrix: Any) -> Floats:
+        """Return the coordinates of rows of just these columns, with none missing."""
+        if sparse.issparse(matrix):
+            return matrix @ self.weights - self.mean @ self.weights
+        return (matrix - self.mean) @ self.weights
+
+
 class Cloud:
     """Rows to project. Dense columns are standardised, so that units do not matter."""
 
-    def __init__(self, matrix: Any, names: list[str]) -> None:
-        self._matrix, self._is_dense = matrix, not sparse.issparse(matrix)
+    def __init__(self, sample: Table, columns: list[int]) -> None:
+        self.columns, self._is_dense = columns, not sample.is_sparse
+        self.filled = matrix = _matrix(sample, columns, np.nan)
         if not self._is_dense:
             self.mean = np.ravel(matrix.mean(axis=0))
             self._scale, self._rows = np.ones(len(self.mean)), matrix
             self._variance = matrix.power(2).mean() - np.mean(self.mean**2)
             return
-        check_finite(matrix, names)
-        present = np.ma.masked_invalid(matrix)
-        self.mean = present.mean(axis=0).filled(0)
-        centred = (present - self.mean).filled(0)
-        self._scale = np.where(centred.any(axis=0), centred.std(axis=0), 1)
+        self.mean = np.ma.masked_invalid(matrix).mean(axis=0).filled(0)
+        self.filled = np.where(np.isnan(matrix), self.mean, matrix)
+        centred = self.filled - self.mean
+        self._scale = np.where(np.ptp(centred, axis=0), centred.std(axis=0), 1)
         self._rows, self._variance = centred / self._scale, 1.0
+
+    @cached_property
+    def compression(self) -> Compression:
+        """The leading singular vectors, which keep the distances between rows."""
+        n = min(_MOST_DIMENSIONS, *self._rows.shape)
+        weights = randomized_svd(self._rows, n, n_iter=4, random_state=0)[2].T
+        return Compression(self.columns, self.mean, weights / self._scale[:, None])
 
     def bounds(self) -> tuple[Any, Any]:
         """Return the least and the greatest value of each column."""
         if not self._is_dense:
-            return min(self._matrix.min(), 0), np.inf
-        return np.fmin.reduce(self._matrix), np.fmax.reduce(self._matrix)
+            return min(self.filled.min(), 0), np.inf
+        return self.filled.min(axis=0), self.filled.max(axis=0)
 
     def basis(self, directions: Directions) -> Floats:
         """Return the least-squares map from the picture back to the columns."""
         points = self._project(directions.weights * self._scale[:, None])
         return (self._rows.T @ np.linalg.pinv(points).T).T * self._scale
+
+    def shares(self, directions: Directions) -> Floats:
+        """Return each column's share of the variance along each (Pratt's measure)."""
+        return directions.weights.T * self.basis(directions)
 
     def principal_components(self, standardised: bool = True) -> Directions:
         if standardised:
@@ -58,7 +97,7 @@ class Cloud:
             )
             components, name = (
                 components * self._scale[:, None],
-                "Unscaled principal component",
+                "Unscaled component",
             )
         return self._directions(
             components[:, :2],
@@ -77,7 +116,7 @@ class Cloud:
 
     def along_scores(self, scores: Floats) -> Iterator[Directions]:
         """Yield the plane that best keeps the differences between a model's scores."""
-        scores = scores.reshape(len(scores), -1).astype(float)
+        scores = scores.reshape(len(scores), -1)
         if scores.shape[1] > 1:
             scores = scores - scores.mean(axis=1, keepdims=True)
         if np.isfinite(scores).all():
@@ -100,9 +139,7 @@ class Cloud:
             )
         elif rank == 1:
             both = np.column_stack([weights, self._component_of_rest(weights)])
-            yield self._directions(
-                both, "discriminant", "Discriminant", "Principal component of the rest"
-            )
+            yield self._directions(both, "discriminant", "Discriminant", "Remainder")
 
     def _component_of_rest(self, first: Floats) -> Floats:
         """Find the direction of most variance that is uncorrelated with `first`."""
@@ -124,6 +161,15 @@ class Cloud:
         return Directions(
             weights * np.sign(largest) / self._scale[:, None], names, kind
         )
+
+
+def _matrix(table: Table, columns: list[int], fill: Floats | float) -> Any:
+    """Return some columns as floats, with `fill` for a dense one's missing values."""
+    if table.is_sparse:
+        return table.data[:, columns].astype(float)
+    matrix = table.numbers(columns)
+    check_finite(matrix, [table.name(j) for j in columns])
+    return np.where(np.isnan(matrix), fill, matrix)
 
 
 def _components(rows: Any) -> tuple[Floats, Floats]:

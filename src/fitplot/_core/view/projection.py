@@ -1,174 +1,280 @@
-"""Planes through many features, chosen to agree with the model."""
+"""Planes through many features, chosen to agree with the model; or else a map."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fitplot._core.data import Data
 from fitplot._core.model import Model
 from fitplot._core.model.classifier import Classifier
-from fitplot._core.sampling import in_batches, sample_rows
+from fitplot._core.model.scores import as_columns
+from fitplot._core.sampling import sample_by_class, sample_rows
 from fitplot._core.scale import Scale
 from fitplot._core.table import Table
-from fitplot._core.types import Ask, At, Floats, Ints, Points
+from fitplot._core.types import Ask, At, Bools, Floats, Ints, Points
 from fitplot._core.view import View
 from fitplot._core.view.columns import constant_columns
-from fitplot._core.view.directions import Cloud, Directions, PlaneKind
-from fitplot._core.view.holding import hold, is_by_name, read_at, with_best_categories
+from fitplot._core.view.directions import Cloud, Compression, Directions, PlaneKind
+from fitplot._core.view.holding import (
+    Held,
+    hold,
+    is_by_name,
+    read_at,
+    with_best_categories,
+)
+from fitplot._core.view.maps import Map, make_map, neighbours_agree, read_embedding
 from fitplot._core.view.slicing import make_slice
+
+ProjectionName = Literal["discriminant", "pca", "tsne"]
+AskedProjection = ProjectionName | ArrayLike | None
 
 _MOST_CODES = 12  # whole numbers with so few values are taken for category codes
 _MOST_ROWS, _MOST_CELLS, _JUDGED_ROWS = 3000, 10_000_000, 1000
+_MOST_SPARSE_COLUMNS = 256  # that are filled in the rows of a plane
+_GOOD_PLANE, _CLEAR_GAIN = 0.8, 0.1  # in agreement: where no map is tried, or kept
+_LEAST_MAPPED = 50  # rows, with fewer of which too few are left to judge a map
+_MOST_NAMED, _LONGEST_LABEL = 3, 36  # features in an axis's label, and its letters
 
 
 @dataclass(frozen=True)
-class Projection(View):
-    """Rows go to the picture by `weights`, and come back by least squares."""
+class Plane(View):
+    """Rows go to the picture by a `compression`, and come back by least squares."""
 
     kind: PlaneKind
-    mean: Floats
-    weights: Floats  # (columns, 2)
+    compression: Compression
+    origin: Floats
     basis: Floats  # (2, columns)
+    explained: tuple[str, ...]  # the names, with the features that weigh most in each
     bounds: tuple[Floats, Floats] | None = None  # for a model that needs them
 
-    def locate(self, table: Table) -> Floats:
-        if table.is_sparse:
-            return (
-                _matrix(table, self.columns) @ self.weights - self.mean @ self.weights
-            )
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.explained
 
-        def place(rows: Ints) -> Floats:
-            centred = table.take(rows).numbers(self.columns) - self.mean
-            return np.where(np.isnan(centred), 0, centred) @ self.weights
-
-        return in_batches(place, np.arange(table.n_rows), table.n_columns)
+    def locate(self, table: Table) -> Points:
+        return self.compression.of(table)
 
     def values(self, points: Points) -> Floats:
         values = points @ self.basis
-        values += self.mean
+        values += self.origin
         return values.clip(*self.bounds) if self.bounds else values
 
 
-def choose_projection(model: Model, data: Data, kind: PlaneKind | None, at: At) -> View:
-    """Return the plane of that `kind`, or of any, that agrees best with the model."""
-    table = data.X
+class Judge(NamedTuple):
+    """A sample of X with the model's answers, by which views are compared."""
+
+    classifier: Classifier
+    sample: Table
+    scores: Floats | None
+    codes: Ints
+    judged: Ints  # rows of the sample, as many of each predicted class
+
+    def agreement(self, view: View, points: Points, rows: Ints) -> Floats:
+        """Tell, by class, how many of `rows` get their own code at their `points`."""
+        answers = view.evaluate(self.classifier.model.predict, points[rows])
+        return self.by_class(self.classifier.read(answers) == self.codes[rows], rows)
+
+    def by_class(self, hits: Bools, rows: Ints) -> Floats:
+        """Return the share of hits in each class that `rows` have."""
+        codes = self.codes[rows]
+        return np.array([hits[codes == code].mean() for code in np.unique(codes)])
+
+
+def choose_projection(
+    model: Model, data: Data, asked: AskedProjection, at: At, may_map: bool
+) -> View:
+    """Return the plane or map that is `asked` for, or else the one that agrees best."""
+    table, kind = data.X, asked if isinstance(asked, str | None) else "given"
+    given = read_embedding(asked, table.n_rows) if kind == "given" else None
+    if kind in ("tsne", "given") and not may_map:
+        raise ValueError(
+            "method='analytic' needs an exact border. Got a map, which has none. Use "
+            "method='contour', or a plane."
+        )
+    most = _MOST_ROWS if table.is_sparse else _MOST_CELLS // table.n_columns
+    every, most = np.arange(table.n_rows), min(max(most, 50), _MOST_ROWS)
+    # A fair sample, and enough rows of any rare class.
+    rows = sample_by_class(every, data.codes, most // 10)
+    rows = np.union1d(rows, sample_rows(every, most))
+    columns = _varying_columns(model, table, table.take(rows), at)
+    if len(columns) == 2 and kind is None:
+        view = make_slice(model, table, columns, at)
+        return with_best_categories(model, table, view, at)
+    judge = _judge(model, data, rows, columns)
+    cloud, held = Cloud(judge.sample, columns), hold(model, table, set(columns), at)
+    tune = partial(with_best_categories, model, table, at=at)
+    if kind in ("tsne", "given"):
+        return tune(make_map(held, table, rows, judge.codes, cloud, given))
+    plane, shares = _best_plane(judge, cloud, held, kind, tune)
+    sizes = [np.sum(judge.codes == c) for c in np.unique(judge.codes[judge.judged])]
+    if kind or not may_map or np.average(shares, weights=sizes) >= _GOOD_PLANE:
+        return plane
+    least = shares.mean() + _CLEAR_GAIN
+    foreseen = neighbours_agree(cloud, judge.codes, judge.judged)
+    if (
+        len(rows) < _LEAST_MAPPED
+        or judge.by_class(foreseen, judge.judged).mean() < least
+    ):
+        return plane  # so nobody waits for a t-SNE that cannot help
+    found = tune(make_map(held, table, rows, judge.codes, cloud, None))
+    points = found.points[rows]
+    unseen = judge.judged[found.can_judge(found.points)[rows[judge.judged]]]
+    return found if judge.agreement(found, points, unseen).mean() >= least else plane
+
+
+def is_as_asked(shown: Plane | Map, asked: AskedProjection) -> bool:
+    """Whether a view that is on the Axes is the one that a later call asks for."""
+    if isinstance(asked, str | None):
+        return asked in (None, shown.kind)
+    return isinstance(shown, Map) and np.array_equal(asked, shown.points)
+
+
+def _judge(model: Model, data: Data, rows: Ints, columns: list[int]) -> Judge:
+    """Ask the model about some rows of X; about wide ones, mostly just once."""
+    sample, every = data.X.take(rows).with_floats(columns), np.arange(len(rows))
+    asked = sample_by_class(every, data.codes[rows], sample.afford(len(rows)))
+    answers = sample.evaluate(model.predict, asked)
+    classifier = Classifier(model, data, rows[asked], answers)
+    function = classifier.score or classifier.probability
+    scores = sample.evaluate(function, every).astype(float) if function else None
+    codes, others = np.empty_like(every), np.setdiff1d(every, asked)
+    codes[asked] = classifier.read(answers)
+    if scores is not None and len(others):  # good enough to choose directions by
+        by_class = as_columns(scores[others], classifier.score is None)
+        codes[others] = classifier.column_codes(by_class.shape[1])[by_class.argmax(1)]
+    elif len(others):
+        codes[others] = classifier.read(sample.evaluate(model.predict, others))
+    judged = sample_by_class(asked, codes[asked], sample.afford(_JUDGED_ROWS))
+    return Judge(classifier, sample, scores, codes, judged)
+
+
+def _best_plane(
+    judge: Judge, cloud: Cloud, held: Held, kind: str | None, tune: Callable[..., Plane]
+) -> tuple[Plane, Floats]:
+    """Return the plane that agrees best on the average class, and its agreements."""
+    tried = []
+    for source, directions in _candidates(judge, cloud, kind):
+        plane = _plane(source, directions, held)
+        points = plane.compression.project(cloud.filled)
+        if not _answers_everywhere(judge.classifier.model.predict, plane, points):
+            plane = replace(plane, bounds=cloud.bounds())
+        plane = tune(plane)
+        tried.append((plane, judge.agreement(plane, points, judge.judged)))
+        if tried[-1][1].min() == 1:
+            break
+    if not tried:
+        raise ValueError(
+            "projection='discriminant' needs rows of two predicted classes. The model "
+            "gives every row of X the same. Use projection='pca'."
+        )
+    return max(tried, key=lambda found: found[1].mean())
+
+
+def _candidates(
+    judge: Judge, cloud: Cloud, kind: str | None
+) -> Iterator[tuple[Cloud, Directions]]:
+    codes, groups = judge.codes, np.unique(judge.codes)
+    fits = [(cloud, np.arange(len(codes)))]
+    members = [np.flatnonzero(codes == code) for code in groups]
+    if 5 * min(map(len, members)) < max(map(len, members)):
+        # Least squares overlooks a rare class, unless its rows are repeated.
+        size = len(codes) // len(groups)
+        even = np.concatenate([np.resize(sample_rows(m, size), size) for m in members])
+        fits.append((Cloud(judge.sample.take(even), cloud.columns), even))
+    for own, rows in fits if kind != "pca" else ():
+        if judge.scores is not None:
+            yield from ((own, found) for found in own.along_scores(judge.scores[rows]))
+        yield from ((own, found) for found in own.discriminants(codes[rows]))
+    if kind != "discriminant":
+        yield cloud, cloud.principal_components()
+    if kind is None:  # a model of raw distances sees little but the widest columns
+        yield cloud, cloud.principal_components(standardised=False)
+
+
+def _plane(cloud: Cloud, directions: Directions, held: Held) -> Plane:
+    weights, names, kind = directions
+    columns, origin, basis = cloud.columns, cloud.mean, cloud.basis(directions)
+    if held.template.is_sparse and len(columns) > _MOST_SPARSE_COLUMNS:
+        # Rows stay sparse: the columns that count most stand in for the others, and
+        # are stretched so that a row still lies at the point that it was built from.
+        kept = np.sort(
+            np.argsort(-cloud.shares(directions).sum(axis=0))[:_MOST_SPARSE_COLUMNS]
+        )
+        basis = np.linalg.pinv(basis[:, kept] @ weights[kept]) @ basis[:, kept]
+        origin = (
+            origin[kept] + (origin @ weights - origin[kept] @ weights[kept]) @ basis
+        )
+        columns = [columns[j] for j in kept]
+    return Plane(
+        **held._asdict(),
+        columns=columns,
+        names=names,
+        scales=(Scale(), Scale()),
+        kind=kind,
+        compression=Compression(cloud.columns, cloud.mean, weights),
+        origin=origin,
+        basis=basis,
+        explained=tuple(_label(held.template, cloud, directions, k) for k in (0, 1)),
+    )
+
+
+def _label(table: Table, cloud: Cloud, directions: Directions, axis: int) -> str:
+    """Name an axis, and the features with most of its variance, signed as weighted."""
+    label, weights = directions.names[axis], directions.weights[:, axis]
+    shares = cloud.shares(directions)[axis]
+    order = np.argsort(-shares, kind="stable")
+    # A principal component is known by its name, unless it is mostly one feature.
+    needs_one = directions.kind == "discriminant" or shares.max() > 0.5
+    for k, j in enumerate(order[:_MOST_NAMED]):
+        sign = "+" if weights[j] > 0 else "\N{MINUS SIGN}"
+        longer = f"{label}{', ' if k else ': '}{sign}{table.name(cloud.columns[j])}"
+        if len(longer) > _LONGEST_LABEL and (k or not needs_one):
+            return f"{label}, …" if k else label
+        if shares[order[: k + 1]].sum() > 0.9:
+            return longer
+        label = longer
+    return f"{label}, …"
+
+
+def _answers_everywhere(predict: Ask, plane: View, points: Points) -> bool:
+    """Try the corners, where a plane leaves the data's range (and logarithms fail)."""
+    shares = np.array([(-1, -1), (-1, 11), (11, -1), (11, 11)]) / 10
+    try:
+        with np.errstate(invalid="raise", divide="raise"):
+            plane.evaluate(
+                predict, points.min(axis=0) + shares * np.ptp(points, axis=0)
+            )
+    except (ValueError, IndexError, FloatingPointError):
+        return False
+    return True
+
+
+def _varying_columns(model: Model, table: Table, sample: Table, at: At) -> list[int]:
+    """List the numeric columns that are not constant, held or taken as categories."""
     if (given := read_at(table, at)) and not is_by_name(at):
         raise ValueError(
             "at can be a whole row only for a slice. Got a row and no features. Pass "
             "features=, or give at as a dict of the columns to hold."
         )
     kept = {*given, *model.encoded_columns(table, at_once=True)}
-    kept |= model.unused_columns(table)
-    free = [
+    kept |= model.unused_columns(table) | constant_columns(
+        table, range(table.n_columns)
+    )
+    columns = [
         j for j in range(table.n_columns) if j not in kept and table.kind(j) != "other"
     ]
-    constant = constant_columns(table, free)
-    most = (
-        _MOST_ROWS
-        if table.is_sparse
-        else min(_MOST_ROWS, _MOST_CELLS // table.n_columns)
-    )
-    rows = sample_rows(np.arange(table.n_rows), max(most, 50))
-    columns = _interpolable(
-        model, table.take(rows), [j for j in free if j not in constant]
-    )
     if len(columns) < 2:
         raise ValueError(
             f"projection needs two numeric columns that vary. Got {len(columns)}. "
             "Leave projection out, or choose the axes with features=."
         )
-    if len(columns) == 2 and kind is None:
-        view = make_slice(model, table, columns, at)
-        return with_best_categories(model, table, view, at)
-    held = hold(model, table, set(columns), at)._asdict()
-    sample = table.take(rows).with_floats(columns)
-    blank = partial(Projection, **held, columns=columns, scales=(Scale(), Scale()))
-    plane = _best_plane(model, sample, data, rows, kind, columns, blank)
-    return with_best_categories(model, table, plane, at)
-
-
-def _best_plane(
-    model: Model,
-    sample: Table,
-    data: Data,
-    sampled: Ints,
-    kind: PlaneKind | None,
-    columns: list[int],
-    blank: Callable[..., Projection],
-) -> Projection:
-    rows = np.arange(sample.n_rows)
-    cloud = Cloud(_matrix(sample, columns), [sample.name(j) for j in columns])
-    answers = sample.evaluate(model.predict, rows)
-    classifier = Classifier(model, data, sampled, answers)
-    codes = classifier.read(answers)
-    judged = sample_rows(rows, _JUDGED_ROWS)
-    best, best_agreement = None, -1.0
-    for directions in _candidates(cloud, classifier, sample, codes, kind):
-        plane = blank(
-            **directions._asdict(), mean=cloud.mean, basis=cloud.basis(directions)
-        )
-        points = plane.locate(sample)
-        if not _answers_everywhere(model.predict, plane, points):
-            plane = replace(plane, bounds=cloud.bounds())
-        seen = classifier.read(plane.evaluate(model.predict, points[judged]))
-        if (agreement := float(np.mean(seen == codes[judged]))) > best_agreement:
-            best, best_agreement = plane, agreement
-        if agreement == 1:
-            break
-    if best is None:
-        raise ValueError(
-            "projection='discriminant' needs rows of two predicted classes. The model "
-            "gives every row of X the same. Use projection='pca'."
-        )
-    return best
-
-
-def _candidates(
-    cloud: Cloud,
-    classifier: Classifier,
-    sample: Table,
-    codes: Ints,
-    kind: PlaneKind | None,
-) -> Iterator[Directions]:
-    if kind != "pca":
-        if function := classifier.score or classifier.probability:
-            yield from cloud.along_scores(
-                sample.evaluate(function, np.arange(len(codes)))
-            )
-        yield from cloud.discriminants(codes)
-    if kind != "discriminant":
-        yield cloud.principal_components()
-    if kind is None:  # a model of raw distances sees little but the widest columns
-        yield cloud.principal_components(standardised=False)
-
-
-def _answers_everywhere(predict: Ask, plane: View, points: Points) -> bool:
-    """Try the corners, where a plane leaves the data's range (and logarithms fail)."""
-    low, high = points.min(axis=0), points.max(axis=0)
-    corners = low + np.array([(-1, -1), (-1, 11), (11, -1), (11, 11)]) / 10 * (
-        high - low
-    )
-    try:
-        with np.errstate(invalid="raise", divide="raise"):
-            plane.evaluate(predict, corners)
-    except (ValueError, IndexError, FloatingPointError):
-        return False
-    return True
-
-
-def _matrix(table: Table, columns: list[int]) -> Any:
-    if table.is_sparse:
-        return table.native.tocsr()[:, columns].astype(float)
-    return table.numbers(columns)
-
-
-def _interpolable(model: Model, sample: Table, columns: list[int]) -> list[int]:
-    """Leave out booleans and category codes, unless too little else remains."""
     if sample.is_sparse:
         return columns
+    # Booleans and category codes are left out too, unless too little else remains.
     encoded = model.encoded_columns(sample, at_once=False)
     others = [j for j in columns if j not in encoded]
     smooth = [j for j in others if not _looks_like_codes(sample.numbers([j]))]
@@ -177,9 +283,5 @@ def _interpolable(model: Model, sample: Table, columns: list[int]) -> list[int]:
 
 def _looks_like_codes(values: Floats) -> bool:
     distinct = np.unique(values[~np.isnan(values)])
-    repeats = len(values) >= 2 * len(distinct)
-    return (
-        len(distinct) <= _MOST_CODES
-        and repeats
-        and bool((distinct == distinct.round()).all())
-    )
+    is_few = len(distinct) <= min(_MOST_CODES, len(values) / 2)
+    return is_few and bool((distinct == distinct.round()).all())

@@ -16,6 +16,7 @@ from fitplot._core.labels import Classes, listing
 from fitplot._core.messages import warn
 from fitplot._core.names import by_name
 from fitplot._core.options import shows_options
+from fitplot._core.progress import shows_progress
 from fitplot._core.types import (
     AskedLimits,
     At,
@@ -26,15 +27,17 @@ from fitplot._core.types import (
     Rows,
     Vector,
 )
+from fitplot._core.view.maps import Map
+from fitplot._core.view.projection import AskedProjection
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas, shown_view
 from fitplot._draw.legend import check_legend
 from fitplot._draw.memory import recall, remember
 from fitplot._draw.points import Mark, checked_point_style
-from fitplot._draw.shapes import line_vertices, region_path
+from fitplot._draw.shapes import line_vertices, printed_dot, region_path
 from fitplot._draw.style import Marker, Style, checked_style, tint
 from fitplot._draw.text import legend_label, with_math
-from fitplot.boundary.compute import Method, Options, ProjectionName, compute_for_axes
+from fitplot.boundary.compute import Method, Options, compute_for_axes
 from fitplot.boundary.display import layers, shading
 from fitplot.boundary.display.looks import (
     UNLABELLED,
@@ -95,6 +98,7 @@ class BoundaryDisplay:
     --------
     >>> from sklearn.datasets import make_moons
     >>> from sklearn.svm import SVC
+    >>> from fitplot import BoundaryDisplay
     >>> X, y = make_moons(noise=0.2, random_state=0)
     >>> display = BoundaryDisplay.from_estimator(SVC().fit(X, y), X, y)
     >>> list(display.plot(hatches=True).hatches_)
@@ -110,6 +114,7 @@ class BoundaryDisplay:
         )
         self.boundary = next(iter(self.boundaries.values()))
 
+    @shows_progress
     def plot(
         self,
         ax: Axes | None = None,
@@ -154,11 +159,14 @@ class BoundaryDisplay:
         canvas, limits = Canvas(self.ax_, note), (boundary.xlim, boundary.ylim)
         canvas.frame(limits, boundary._markers.xy, _MOST_GAPS)
         self._widen_earlier()
+        canvas.dot = printed_dot(self.ax_, boundary.borders.values())
         self.colorbar_: Colorbar | None = None
         is_filled = boundary._is_filled and not several if fill is None else fill
         self._draw_regions(canvas, looks, fill_style if is_filled else None)
         self._draw_shading(canvas, looks, colorbar)
         layers.part_strips(canvas, boundary)
+        if isinstance(boundary._view, Map):
+            line_style = layers.fade_empty_space(canvas, boundary._view) | line_style
         points = self._draw_points(canvas, looks, point_style)
         self._draw_borders(canvas, looks, line_style)
         self._draw_overlays(canvas, looks)
@@ -171,6 +179,7 @@ class BoundaryDisplay:
 
     @classmethod
     @shows_options(Options, plot)
+    @shows_progress
     def from_estimator(
         cls,
         estimator: Estimator,
@@ -346,7 +355,7 @@ def plot_boundary(
     *,
     features: Features = None,
     at: At = None,
-    projection: ProjectionName = None,
+    projection: AskedProjection = None,
     xlim: AskedLimits = None,
     ylim: AskedLimits = None,
     resolution: int | None = None,
@@ -395,9 +404,11 @@ def plot_boundary(
         Values to hold other columns at. Where the dict names a category, only its
         rows are drawn and judged. With ``"trend"``, the other numeric columns follow
         their linear trend on the plotted ones.
-    projection : {"discriminant", "pca"}, optional
-        The plane for more than two features. By default, the one that agrees best
-        with the model.
+    projection : {"discriminant", "pca", "tsne"} or array of shape (n, 2), optional
+        The view of more than two features: a plane, a t-SNE map, or a map of the rows
+        at your own coordinates. By default, the plane that agrees best with the model;
+        or a map, if that plane agrees on under 80% of rows and the map is clearly
+        better.
     xlim, ylim : pair of float, optional
         The window. By default it is the data, padded.
     resolution : int, optional
@@ -445,6 +456,7 @@ def plot_boundary(
     --------
     >>> from sklearn.datasets import load_iris
     >>> from sklearn.neighbors import KNeighborsClassifier
+    >>> from fitplot import plot_boundary
     >>> X, y = load_iris(return_X_y=True)
     >>> model = KNeighborsClassifier(15).fit(X[:, 2:], y)
     >>> display = plot_boundary(None, model, X[:, 2:], y)

@@ -8,16 +8,20 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from fitplot._core.types import Ints, Label
+from fitplot._core.view.maps import Map
 from fitplot._draw.axes import label_axes, scale_ticks
 from fitplot._draw.canvas import Canvas
+from fitplot._draw.memory import recall, remember
 from fitplot._draw.points import Mark
-from fitplot._draw.style import LINE_STYLES, Color, tint
+from fitplot._draw.style import LINE_STYLES, Color, Style, tint
 from fitplot._draw.text import literal
 from fitplot.boundary.display.looks import Looks
 from fitplot.boundary.overlays import Contours, Grid
+from fitplot.boundary.regions import grid_nodes
 from fitplot.boundary.result import Boundary
 
 _MUCH_LOWER = 0.1  # than the share of all predictions that are reproduced
+_VEIL_ZORDER, _VEIL_NODES, _VEIL_STEPS, _THICKEST_VEIL = 0.5, 81, 14, 0.85
 
 
 def draw_levels(canvas: Canvas, contours: Contours, looks: Looks) -> list[ContourSet]:
@@ -67,6 +71,22 @@ def part_strips(canvas: Canvas, boundary: Boundary) -> None:
         )
 
 
+def fade_empty_space(canvas: Canvas, view: Map) -> Style:
+    """Veil a map where no rows are near; return the style of borders that fade too."""
+    if not recall(canvas.ax, "veil"):
+        nodes, shape = grid_nodes(_VEIL_NODES), (_VEIL_NODES, _VEIL_NODES)
+        x, y = view.to_data(nodes).T.reshape(2, *shape)
+        levels = np.linspace(0.01, 1.01, _VEIL_STEPS + 1)
+        colors = [(*canvas.paper, _THICKEST_VEIL * level) for level in levels[1:]]
+        emptiness = 1 - view.nearness(nodes).reshape(shape)
+        veil = canvas.ax.contourf(
+            x, y, emptiness, levels, colors=colors, antialiased=True
+        )
+        veil.set(zorder=_VEIL_ZORDER)
+        remember(canvas.ax, "veil", veil)
+    return {"zorder": _VEIL_ZORDER - 0.01}
+
+
 def draw_curves(
     canvas: Canvas, grid: Grid, looks: Looks, model_color: Color
 ) -> dict[Label, Line2D]:
@@ -93,7 +113,7 @@ def mark_rows(
 def name_axes(canvas: Canvas, boundary: Boundary, looks: Looks) -> None:
     """Name the features. Along a single one, y shows classes or their probability."""
     ax, curves, features = canvas.ax, boundary._overlays.curves, boundary._view.names
-    label_axes(ax, *features)
+    label_axes(ax, *boundary._view.labels)
     scale_ticks(ax, boundary._view.scales)
     if curves:
         low, high = boundary.ylim
@@ -103,7 +123,9 @@ def name_axes(canvas: Canvas, boundary: Boundary, looks: Looks) -> None:
         own = f"Probability of {others[0]}" if len(others) == 1 else "Probability"
         ax.set_ylabel(ax.get_ylabel() or own)
     elif len(features) == 1:
-        ax.set_yticks(range(len(looks)), [look.name for look in looks.values()])
+        names = tuple(look.name for look in looks.values())
+        ax.set_yticks(range(len(names)), names)
+        remember(ax, "levels", ax.yaxis, names)
 
 
 def write_note(

@@ -1,0 +1,182 @@
+"""Maps: t-SNE or the user's embedding, and when one takes the place of a plane."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import sparse
+from sklearn.datasets import load_digits, make_blobs
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.svm import SVC
+
+from fitplot import compute_boundary, plot_boundary
+
+from judging import Counting, assert_tiles, assert_true, in_own_region
+
+# Twelve clusters in as many directions, and places that set them round a circle.
+Y = np.arange(360) % 12
+NOISE = np.random.default_rng(0).normal(size=(360, 14))
+X = 6 * np.eye(12)[Y] + NOISE[:, :12]
+RING = 12 * np.exp(1j * np.pi * Y / 6)[:, None].view(float) + NOISE[:, 12:] / 2
+MODEL = LogisticRegression().fit(X, Y)
+
+
+@pytest.fixture
+def no_tsne(monkeypatch):
+    monkeypatch.setattr("sklearn.manifold.TSNE", lambda **_: pytest.fail("t-SNE ran"))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_digits_get_a_map_with_every_class():
+    images, digits = load_digits(return_X_y=True)
+    models = {
+        "svc": SVC(),
+        "forest": RandomForestClassifier(20, random_state=0),
+        "network": MLPClassifier(max_iter=40, random_state=0),
+    }
+    models = {name: model.fit(images, digits) for name, model in models.items()}
+    display = plot_boundary(None, models, images, digits)
+    assert display.ax_.get_xlabel() == "t-SNE 1"
+    for name, boundary in display.boundaries.items():
+        assert list(boundary.regions) == list(range(10))
+        assert boundary.agreement >= 0.9
+        assert_true(boundary, models[name], most=3e-3, n=2000)
+
+
+@pytest.mark.parametrize(
+    "options", [{"method": "analytic"}, {"projection": "discriminant"}]
+)
+def test_a_poor_plane_can_be_kept(options, no_tsne):
+    boundary = compute_boundary(MODEL, X, Y, **options)
+    assert boundary.exact
+    assert boundary.agreement < 0.8
+
+
+def test_no_map_is_tried_if_the_plane_is_good_or_neighbours_disagree(no_tsne):
+    blobs, labels = make_blobs(200, 5, random_state=0)
+    assert compute_boundary(SVC().fit(blobs, labels), blobs).agreement > 0.8
+    memory = KNeighborsClassifier(1).fit(X, np.arange(360) // 90)
+    assert compute_boundary(memory, X, resolution=64).agreement < 0.8
+
+
+def test_rows_lie_at_the_given_coordinates():
+    boundary = compute_boundary(MODEL, X, Y, projection=RING.tolist())
+    np.testing.assert_array_equal(boundary.points, RING)
+    assert boundary.agreement > 0.95
+    assert not boundary.exact
+    assert_tiles(boundary)
+    assert_true(boundary, MODEL, most=2e-3, n=5000)
+
+
+def test_a_meaningless_embedding_is_not_flattered():
+    # Each wide row is the way back for its own cell, where it is always right.
+    generator = np.random.default_rng(0)
+    wide, places = generator.normal(size=(400, 300)), generator.normal(size=(400, 2))
+    model = Counting(lambda rows: rows[:, 0] > 0)
+    boundary = compute_boundary(model, wide, projection=places)
+    assert sum(map(len, model.calls)) < 4000
+    assert in_own_region(boundary, places, wide[:, 0] > 0).mean() > 0.8
+    assert boundary.agreement == pytest.approx(0.5, abs=0.15)
+
+
+def test_regions_fade_where_no_rows_are_near():
+    display = plot_boundary(None, MODEL, X, projection=RING, line_kwargs={"lw": 0})
+    display.figure_.canvas.draw()
+    pixels = np.asarray(display.figure_.canvas.buffer_rgba())[::-1, :, :3]
+    near, far = (
+        255 - pixels[tuple(display.ax_.transData.transform(xy).astype(int)[::-1])].min()
+        for xy in [(12, 0), (3, 0)]
+    )
+    assert 0 < far < near / 3
+
+
+def test_test_rows_and_later_calls_share_the_map():
+    first = plot_boundary(
+        None, MODEL, X[:240], Y[:240], projection=RING[:240], test=(X[240:], Y[240:])
+    )
+    hollow = np.vstack([points.get_offsets() for points in first.test_points_])
+    assert np.abs(np.hypot(*hollow.T) - 12).max() < 2
+    for projection in None, RING[:240]:
+        later = plot_boundary(first.ax_, MODEL, X[:240], projection=projection)
+        np.testing.assert_array_equal(later.boundary.points, RING[:240])
+    every = plot_boundary(first.ax_, MODEL, X).boundary.points
+    np.testing.assert_allclose(every[:240], RING[:240], atol=1e-6)
+    assert np.median(np.hypot(*(every - RING)[240:].T)) < 1.5
+    with pytest.raises(ValueError, match="already shows"):
+        plot_boundary(first.ax_, MODEL, X[:240], projection=-RING[:240])
+
+
+def test_large_data_is_embedded_from_a_sample(monkeypatch):
+    sizes = []
+
+    class FirstTwoColumns:
+        def __init__(self, **_):
+            pass
+
+        def fit_transform(self, rows):
+            sizes.append(len(rows))
+            return rows[:, :2]
+
+    monkeypatch.setattr("sklearn.manifold.TSNE", FirstTwoColumns)
+    blobs, labels = make_blobs([10_000, 10_000, 12], 5, random_state=1)
+    model = LogisticRegression().fit(blobs, labels)
+    boundary = compute_boundary(model, blobs, labels, projection="tsne")
+    assert sizes == [2000]
+    assert boundary.points.shape == (len(blobs), 2)
+    assert list(boundary.class_agreement) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("width", [12, 5000])
+def test_sparse_rows_stay_sparse(width):
+    words = sparse.csr_array(np.where(X > 1, X, 0))
+    words.resize(360, width)
+    model = LogisticRegression().fit(words, Y)
+    boundary = compute_boundary(model, words, Y, projection=RING)
+    assert boundary.to_features(RING).nnz <= 12 * 360
+    assert boundary.agreement > 0.9
+    assert_true(boundary, model, most=2e-3, n=3000)
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas])
+def test_categories_come_from_the_nearest_rows(convert):
+    frame = pd.DataFrame(np.where(NOISE[:, :12] > 2, np.nan, X)).add_prefix("x")
+    frame["side"] = np.where(Y < 6, "north", "south")
+    frame["rooms"] = pd.array([1, 2, None] * 120, dtype="Int64")
+    rows = convert(frame)
+
+    def model(built):
+        assert list(built.dtypes) == list(rows.dtypes)
+        return np.asarray(built["side"] == "north")
+
+    boundary = compute_boundary(model, rows, projection=RING)
+    assert (boundary.held, boundary.agreement) == ({}, 1)
+    held = compute_boundary(model, rows, projection=RING, at={"side": "north"})
+    assert list(held.regions) == [True]
+
+
+def test_a_map_pickles_without_its_model():
+    stored = pickle.dumps(compute_boundary(MODEL, X, Y, projection=RING))
+    assert b"sklearn" not in stored
+    rows = pickle.loads(stored).to_features(RING)
+    assert (MODEL.predict(rows) == Y).mean() > 0.95
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"projection": RING[1:]}, r"\(360, 2\). Got shape \(359, 2\)"),
+        ({"projection": X}, r"Got shape \(360, 12\)"),
+        ({"projection": RING * [1, np.nan]}, "projection must be finite"),
+        ({"projection": np.full((360, 2), "far")}, "projection must be real numbers"),
+        ({"projection": RING, "features": [0, 1]}, "one of them"),
+        ({"projection": "tsne", "method": "analytic"}, "Got a map"),
+    ],
+)
+def test_bad_maps_are_refused(options, message, no_tsne):
+    with pytest.raises(ValueError, match=message):
+        compute_boundary(MODEL, X, Y, **options)
