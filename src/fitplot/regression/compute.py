@@ -1,7 +1,6 @@
 """From a fitted model to its curves or surface."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from fitplot._core.held_out import HeldOut
 from fitplot._core.model import Model
 from fitplot._core.model.risk import Risk
 from fitplot._core.polynomial import Polynomial, recognise_polynomials
+from fitplot._core.progress import shows_progress
 from fitplot._core.scale import FREE, AxisState, Scale
 from fitplot._core.types import (
     AskedLimits,
@@ -25,19 +25,16 @@ from fitplot._core.types import (
 )
 from fitplot._core.view import View
 from fitplot.regression import sampling
-from fitplot.regression.bands import compute_bands
-from fitplot.regression.inputs import Inputs, Subgroup, read_inputs
-from fitplot.regression.observations import (
-    PlacedRows,
-    check_scale,
-    no_observations,
-    observe,
-    place,
-)
-from fitplot.regression.options import BandKind, Options
+from fitplot.regression.bands import with_bands
+from fitplot.regression.inputs import BandKind, Inputs, Options, read_inputs
+from fitplot.regression.observations import Observations, check_scale, observe, place
 from fitplot.regression.result import Regression
 
+Asked = Sequence[AskedLimits]  # xlim and ylim
+Axes = Sequence[AxisState]  # what x and y ask of a picture
 
+
+@shows_progress
 def compute_regression(
     estimator: Estimator,
     X: Rows,
@@ -85,139 +82,115 @@ def compute_regression(
 
 
 def build_regressions(
-    models: Sequence[Inputs], options: Options, axes: Sequence[AxisState] = (FREE, FREE)
+    models: list[Inputs], options: Options, axes: Axes = (FREE, FREE)
 ) -> dict[Label, Regression]:
     """Make every call of the models. A lone fit has the key None."""
     fits: dict[Label, Regression] = {}
     for inputs in models:
-        view = inputs.subgroups[0].view
-        placed = [place(inputs.model, data, view) for data in inputs.row_sets]
-        own = [_fit(inputs, part, placed, options, axes) for part in inputs.subgroups]
-        if inputs.data.y is not None and not isinstance(inputs.model, Risk):
-            check_scale(inputs.model, inputs.data.y, own)
-        if options.band:
-            own = _with_bands(inputs, own, options)
-        fits |= zip((part.key for part in inputs.subgroups), own, strict=True)
+        model, (data, *_), _, subgroups = inputs
+        placed = [place(inputs, rows) for rows in inputs.row_sets]
+        own = [_fit(inputs, k, placed, options, axes) for k in range(len(subgroups))]
+        if data.y is not None and not isinstance(model, Risk):
+            check_scale(model, data.y, own)
+        own = with_bands(model, data, own, options) if options.band else own
+        fits |= zip((part.key for part in subgroups), own, strict=True)
     return fits
 
 
 def _fit(
-    inputs: Inputs,
-    part: Subgroup,
-    placed: Sequence[PlacedRows],
-    options: Options,
-    axes: Sequence[AxisState],
+    inputs: Inputs, k: int, placed: list[Observations], options: Options, axes: Axes
 ) -> Regression:
-    """Frame all rows as the `axes` allow, and follow the model over a subgroup's."""
-    model, asked = inputs.model, (options.xlim, options.ylim)
-    points = np.vstack([rows.points for rows in placed])
-    view = part.view.framed(points, asked, axes)
-    seen, *others = (observe(model, rows, part, view) for rows in placed)
-    test = others[0] if others else no_observations(len(view.names))
-    is_panel = part.levels.keys() - {inputs.by}
-    span = _span(model, placed) if is_panel or isinstance(model, Risk) else []
-    if len(view.names) == 2:
-        grid, prediction = sampling.sample_surface(model, view)
-        _check_answers(prediction, view)
-        frame = view.scales
-    else:
-        if inputs.by is not None:
-            points = _own_points(part, placed, view)
-        points = points[view.contains(points)]
-        view = _end_with_data(view, points, options.xlim, axes[0])
-        heights = np.r_[seen.observed, test.observed, span]
+    """Frame all rows as the `axes` allow, and follow the model over subgroup `k`'s."""
+    model, part, asked = inputs.model, inputs.subgroups[k], (options.xlim, options.ylim)
+    view = part.view.framed(np.vstack([s.points for s in placed]), asked, axes)
+    own = [s.take(s.subgroup == k) for s in placed]
+    drawn = [s.take(view.contains(s.points) & ~np.isnan(s.y)) for s in own]
+    n_in_window, is_partial = sum(len(s.y) for s in drawn), part.is_partial(model)
+    if not (draws_all := len(view.names) == 1 and not is_partial):
+        drawn = [observe(model, s, view, is_partial) for s in drawn]
+    seen, test, *_ = *drawn, drawn[0].take(np.arange(0))
+    span = _span(model, placed, is_panel=bool(part.levels.keys() - {inputs.by}))
+    if len(view.names) == 1:
+        points = np.vstack([s.points for s in (placed if inputs.by is None else own)])
+        view = _end_with_data(
+            view, points, options.xlim, axes[0], inputs.by is not None
+        )
+        heights = np.r_[seen.y, test.y, span]
         grid, prediction, frame = _trace(model, view, points, heights, asked, axes)
-    fitted, series = seen.fitted, _polynomial(model, view, grid, prediction)
-    if fitted is None:
-        fitted = np.interp(seen.points[:, 0], grid[:, 0], prediction)
+    else:
+        (grid, prediction), frame = sampling.sample_surface(model, view), view.scales
+        _check_answers(prediction, view)
+    if draws_all:
+        seen = seen._replace(
+            fitted=np.interp(seen.points[:, 0], grid[:, 0], prediction)
+        )
+    series = _polynomial(model, view, grid, prediction)
     return Regression(
-        grid,
-        prediction,
-        lower=None,
-        upper=None,
-        band_name=None,
+        grid=grid,
+        prediction=prediction,
         polynomial=series.terms() if series else None,
         rows=seen.rows,
         points=seen.points,
-        observed=seen.observed,
-        fitted=fitted,
+        observed=seen.y,
+        fitted=seen.fitted,
         test_points=test.points,
-        test_observed=test.observed,
+        test_observed=test.y,
         pos_label=model.label if isinstance(model, Risk) else None,
-        target=inputs.data.y_name,
+        target=seen.data.y_name,
         model_name=model.name,
         _series=series,
         _view=view,
-        _limits=tuple(scale.limits for scale in frame),
+        _frame=frame,
         _asked=tuple(map(Scale.as_coordinates, frame, asked)),
-        _span=np.array(span),
+        _span=span,
         _by=inputs.by,
         _description=model.description,
-        _is_partial=part.is_partial(model),
-        _band_has_noise=False,
-        _n_rows=inputs.data.n_rows,
-        _n_in_window=seen.n_in_window + test.n_in_window,
+        _is_partial=is_partial,
+        _band_has_noise=options.band == "prediction",
+        _n_rows=seen.data.n_rows,
+        _n_in_window=n_in_window,
     )
 
 
-def _with_bands(
-    inputs: Inputs, fits: list[Regression], options: Options
-) -> list[Regression]:
-    curves = [(fit._view, fit.grid, fit.prediction) for fit in fits]
-    bands = compute_bands(inputs.model, inputs.data, curves, options)
-    return [
-        replace(fit, lower=lower, upper=upper, band_name=name, _band_has_noise=noisy)
-        for fit, (lower, upper, name, noisy) in zip(fits, bands, strict=True)
-    ]
-
-
-def _own_points(part: Subgroup, placed: Sequence[PlacedRows], view: View) -> Points:
-    """Return a level's points. If they all lie at one place, they get a short line."""
-    points = np.vstack([r.points[part.has(r.data.X)[r.rows]] for r in placed])
-    if len(points) and not np.ptp(points):
-        return view.to_data(view.to_unit(points[:1]) + np.array([[-0.02], [0.02]]))
-    return points
-
-
-def _span(model: Model, placed: Sequence[PlacedRows]) -> list[float]:
-    """Return the range of y over all rows, so that the panels of subgroups match."""
+def _span(model: Model, placed: list[Observations], is_panel: bool) -> Floats:
+    """Return heights to frame: all y for a panel of one level, so panels match."""
     if isinstance(model, Risk):
-        return [0, 1]
-    y = np.concatenate([rows.y for rows in placed])
-    return [y.min(), y.max()] if len(y) else []
+        return np.array([0.0, 1.0])
+    y = np.concatenate([s.y for s in placed]) if is_panel else np.empty(0)
+    return sampling.extremes(y[~np.isnan(y)])
 
 
 def _trace(
-    model: Model,
-    view: View,
-    points: Points,
-    observed: Floats,
-    asked: Sequence[AskedLimits],
-    axes: Sequence[AxisState],
+    model: Model, view: View, points: Points, y: Floats, asked: Asked, axes: Axes
 ) -> tuple[Points, Floats, tuple[Scale, ...]]:
-    """Frame a curve by its first stops, and refine it to suit that height."""
-    every = sampling.every_stop(view.scales[0])
+    """Frame a curve by its first stops and the rows' y, and refine it to suit that."""
+    every, points = sampling.every_stop(view.scales[0]), points[view.contains(points)]
     x = sampling.first_stops(model, view, points) if every is None else every
-    y = view.evaluate(model.values, x[:, None]).astype(float) if len(x) else x
-    _check_answers(y, view)
-    heights = sampling.height_range(x, [y], observed, axes[1])
+    fit = view.evaluate(model.values, x[:, None]).astype(float) if len(x) else x
+    _check_answers(fit, view)
+    heights = sampling.height_range(x, [fit], y, axes[1])
     spans = view.limits[0], heights if len(heights) else np.full(2, np.nan)
     frame = tuple(map(Scale.framed, (*view.scales, Scale()), spans, asked, axes, "xy"))
     if every is None:
-        x, y = sampling.refine_curve(model, view, x, y, frame[1])
-    return x[:, None], y, frame
+        x, fit = sampling.refine_curve(model, view, x, fit, frame[1])
+    return x[:, None], fit, frame
 
 
 def _end_with_data(
-    view: View, points: Points, xlim: AskedLimits, axis: AxisState
+    view: View, points: Points, xlim: AskedLimits, axis: AxisState, is_level: bool
 ) -> View:
     """End a curve where its points do, unless the call or the Axes sets that end."""
-    has_range = len(points) and points.min() < points.max()
-    if axis.fixed or view.scales[0].discrete or not has_range:
+    if axis.fixed or view.scales[0].discrete:
         return view
-    given = (None, None) if xlim is None else xlim
-    ends = zip(given, (points.min(), points.max()), strict=True)
-    return view.framed(points, [[own if e is None else e for e, own in ends]], [axis])
+    if is_level and len(points) and not np.ptp(points):  # one place gets a short line
+        points = view.to_data(view.to_unit(points[:1]) + np.array([[-0.02], [0.02]]))
+    ends = np.unique(sampling.extremes(points[view.contains(points)]))
+    if len(ends) < 2:
+        return view
+    given = zip((None, None) if xlim is None else xlim, ends, strict=True)
+    return view.framed(
+        ends[:, None], [[own if e is None else e for e, own in given]], [axis]
+    )
 
 
 def _check_answers(prediction: Floats, view: View) -> None:

@@ -1,26 +1,57 @@
 """Checking a call, and choosing a slice for each of its models and levels."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from fitplot._core.data import Data
-from fitplot._core.held_out import read_test
+from fitplot._core.held_out import HeldOut, read_test
 from fitplot._core.labels import as_floats, as_numbers, listing
-from fitplot._core.messages import warn
 from fitplot._core.model import Model
 from fitplot._core.model.classifier import read_labelled
 from fitplot._core.model.risk import Risk, read_risk
 from fitplot._core.names import by_name
+from fitplot._core.options import BaseOptions
 from fitplot._core.table import Table
-from fitplot._core.types import Bools, Estimator, Features, Label, Rows, Vector
+from fitplot._core.types import (
+    AskedLimits,
+    At,
+    Column,
+    Estimator,
+    Features,
+    Label,
+    Rows,
+    Seed,
+    Vector,
+)
 from fitplot._core.view import View
 from fitplot._core.view.holding import has_levels, levels_at
 from fitplot._core.view.slicing import choose_slice, levels_of
-from fitplot.regression.options import Options
 
+BandKind = Literal["confidence", "prediction", None]
 _LABELLERS = ("clusterer", "outlier_detector", "density_estimator")
+
+
+@dataclass(frozen=True)
+class Options(BaseOptions):
+    """See :func:`fitplot.plot_regression`."""
+
+    features: Features = None
+    at: At = None
+    by: Column | None = None
+    test: HeldOut = None
+    pos_label: Label | None = None
+    classes: Sequence[Label] | None = None
+    xlim: AskedLimits = None
+    ylim: AskedLimits = None
+    band: BandKind = None
+    level: float = 0.95
+    sample_weight: Vector = None
+    groups: Vector = None
+    n_jobs: int | None = None
+    random_state: Seed = 0
 
 
 class Subgroup(NamedTuple):
@@ -29,10 +60,6 @@ class Subgroup(NamedTuple):
     key: Label  # its level under by=, or else its model's name in a dict
     view: View
     levels: dict[int, object]  # by column
-
-    def has(self, table: Table) -> Bools:
-        """Flag its rows."""
-        return has_levels(table, self.levels)
 
     def is_partial(self, model: Model) -> bool:
         """Whether its rows differ from the slice, so that y must be adjusted."""
@@ -48,10 +75,6 @@ class Inputs(NamedTuple):
     row_sets: list[Data]  # X and y, and then any test rows
     by: int | None  # the position of the column
     subgroups: list[Subgroup]
-
-    @property
-    def data(self) -> Data:
-        return self.row_sets[0]
 
 
 def read_inputs(
@@ -87,9 +110,6 @@ def _read_one(
     data = Data.read(table, y, options.sample_weight, groups=options.groups)
     given = [*filter(None, [data, read_test(options.test, model, table)])]
     by, subgroups = _subgroups(name, model, table, options)
-    if by is not None:
-        for part in given:
-            _warn_of_lost_rows(part.X, by, subgroups)
     names_class = options.pos_label is not None or options.classes is not None
     if not (names_class or model.classes or model.kind == "classifier"):
         return Inputs(model, [*map(_with_numbers, given)], by, subgroups)
@@ -115,10 +135,20 @@ def _subgroups(
     name: str | None, model: Model, table: Table, options: Options
 ) -> tuple[int | None, list[Subgroup]]:
     """Make one slice, or one for each level of `by` or of a second plotted category."""
-    features: Features = options.features
-    named, at = levels_at(model, table, options.at), options.at
+    features, at = options.features, options.at
+    named = levels_at(model, table, at)
+
+    def choose(also: dict[int, object]) -> View:
+        view = choose_slice(model, table, features, at, also=also, prefer_curve=True)
+        if view is None:
+            raise ValueError(
+                f"features must pick one or two of the {table.n_columns} columns of X. "
+                f"Got None. Choose from {listing(table.keys, most=40)}."
+            )
+        return view
+
     if options.by is None:
-        view = _slice(model, table, features, at, {})
+        view = choose({})
         plotted = view.columns[: len(view.names)]
         # Zeros and ones can also be the edges of a surface, or the two ends of a curve.
         is_range = len(plotted) == 2 or table.n_rows == 2
@@ -134,8 +164,7 @@ def _subgroups(
     parts = []
     for level in levels_of(table, column, "by"):
         if has_levels(table, own := named | {column: level}).any():
-            view = _slice(model, table, features, at, {column: level})
-            parts.append(Subgroup(level, view, own))
+            parts.append(Subgroup(level, view := choose({column: level}), own))
             features = tuple(table.keys[j] for j in view.columns[: len(view.names)])
     if not parts or len(view.names) > 1 or column in named:
         raise ValueError(
@@ -143,26 +172,3 @@ def _subgroups(
             f"Got by={options.by!r}, features={features!r} and at={at!r:.60}."
         )
     return column, parts
-
-
-def _warn_of_lost_rows(table: Table, by: int, subgroups: list[Subgroup]) -> None:
-    """Count the rows that only their value of `by` keeps out of the picture."""
-    named = {j: level for j, level in subgroups[0].levels.items() if j != by}
-    n_drawn = sum(part.has(table).sum() for part in subgroups)
-    if n_lost := has_levels(table, named).sum() - n_drawn:
-        warn(
-            f"{n_lost} of {table.n_rows} rows are left out: a missing or new value in "
-            f"{table.name(by)!r}."
-        )
-
-
-def _slice(
-    model: Model, table: Table, features: Features, at: object, also: dict[int, object]
-) -> View:
-    view = choose_slice(model, table, features, at, also=also, prefer_curve=True)
-    if view is None:
-        raise ValueError(
-            f"features must pick one or two of the {table.n_columns} columns of X. "
-            f"Got None. Choose from {listing(table.keys, most=40)}."
-        )
-    return view

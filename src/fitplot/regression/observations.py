@@ -1,7 +1,6 @@
 """The rows that are drawn around a fit: y, partial residuals or outcomes."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,84 +9,81 @@ from fitplot._core.messages import warn
 from fitplot._core.model import Model
 from fitplot._core.model.risk import Risk
 from fitplot._core.sampling import sample_by_class, sample_rows
-from fitplot._core.types import Floats, Ints, Points
+from fitplot._core.types import Bools, Floats, Ints, Points
 from fitplot._core.view import View, placed_rows
-from fitplot.regression.inputs import Subgroup
+from fitplot._core.view.holding import has_levels
+from fitplot.regression.inputs import Inputs
 from fitplot.regression.result import Regression
 
 _MOST_PARTIAL_RESIDUALS = 20_000  # each costs two predictions
 _MOST_ON_SURFACE = 2_000  # more would hide it
 
 
-class PlacedRows(NamedTuple):
-    """The rows of some data that have a place in the picture."""
+class Observations(NamedTuple):
+    """Some rows of the data, at their places in the picture."""
 
     data: Data
     rows: Ints
     points: Points
-    y: Floats  # empty if there is none
+    y: Floats  # NaN if the call has none
+    fitted: Floats  # NaN until it is known
+    subgroup: Ints  # the number of each row's, or -1
+
+    def take(self, chosen: Bools | Ints) -> Self:
+        if chosen.dtype == bool and chosen.all():
+            return self
+        return self._make([self.data, *(np.asarray(v)[chosen] for v in self[1:])])
 
 
-class Observations(NamedTuple):
-    """What :class:`fitplot.Regression` reports of the drawn rows."""
-
-    rows: Ints
-    points: Points
-    observed: Floats
-    fitted: Floats | None  # None leaves it to interpolation along the curve
-    n_in_window: int
-
-
-def no_observations(n_features: int) -> Observations:
-    none = np.empty(0)
-    return Observations(none.astype(int), np.empty((0, n_features)), none, none, 0)
-
-
-def place(model: Model, data: Data, view: View) -> PlacedRows:
+def place(inputs: Inputs, data: Data) -> Observations:
     """Locate the rows, and leave out those with a missing value."""
-    points, y = view.locate(data.X), data.y
+    model, (_, view, levels), y = inputs.model, inputs.subgroups[0], data.y
+    points, subgroup = view.locate(data.X), np.full(data.n_rows, -1)
+    for k, part in enumerate(inputs.subgroups):
+        subgroup[has_levels(data.X, part.levels)] = k
+    named = {j: level for j, level in levels.items() if j != inputs.by}
+    if n_lost := np.count_nonzero(has_levels(data.X, named) & (subgroup < 0)):
+        warn(
+            f"{n_lost} of {data.n_rows} rows are left out: a missing or new value in "
+            f"{data.X.name(inputs.by)!r}."
+        )
     if y is None:
-        rows = placed_rows(points, view.names)
-        return PlacedRows(data, rows, points[rows], np.empty(0))
-    if isinstance(model, Risk):
-        y = np.where(data.codes < 0, np.nan, data.codes_in([model.positive]) == 0)
-    rows = placed_rows(np.c_[points, y], (*view.names, data.y_name))
-    return PlacedRows(data, rows, points[rows], y[rows])
+        y, rows = np.full(data.n_rows, np.nan), placed_rows(points, view.names)
+    else:
+        if isinstance(model, Risk):
+            y = np.where(data.codes < 0, np.nan, data.codes_in([model.positive]) == 0)
+        rows = placed_rows(np.c_[points, y], (*view.names, data.y_name))
+    every = Observations(data, np.arange(len(y)), points, y, np.nan * y, subgroup)
+    return every if len(rows) == len(y) else every.take(rows)
 
 
 def observe(
-    model: Model, placed: PlacedRows, part: Subgroup, view: View
+    model: Model, seen: Observations, view: View, is_partial: bool
 ) -> Observations:
-    """Choose a subgroup's rows in the window, and adjust y for what is held."""
-    data, rows, points, y = placed
-    inside = np.flatnonzero(view.contains(points) & part.has(data.X)[rows])
-    n, is_curve = len(inside), len(view.names) == 1
-    if not len(y) or not n:
-        return no_observations(len(view.names))
-    if is_curve and not part.is_partial(model):  # which draws any number of rows
-        return Observations(rows[inside], points[inside], y[inside], None, n)
-    most = _MOST_PARTIAL_RESIDUALS if is_curve else _MOST_ON_SURFACE
+    """Ask the fit at a sample of rows, and perhaps turn y into partial residuals."""
+    if not len(every := np.arange(len(seen.y))):
+        return seen
+    most = _MOST_ON_SURFACE if len(view.names) == 2 else _MOST_PARTIAL_RESIDUALS
     if isinstance(model, Risk):
-        kept = sample_by_class(inside, y[inside].astype(int), most)
+        seen = seen.take(sample_by_class(every, seen.y.astype(int), most))
     else:
-        kept = sample_rows(inside, most)
-    rows, points, y = rows[kept], points[kept], y[kept]
-    fitted = view.evaluate(model.values, points)
-    if not part.is_partial(model):
-        return Observations(rows, points, y, fitted, n)
-    observed = y - data.X.evaluate(model.values, rows) + fitted
-    known = placed_rows(observed[:, None], ("the model's prediction",))
-    return Observations(rows[known], points[known], observed[known], fitted[known], n)
+        seen = seen.take(sample_rows(every, most))
+    seen = seen._replace(fitted=view.evaluate(model.values, seen.points))
+    if not is_partial:
+        return seen
+    y = seen.y - seen.data.X.evaluate(model.values, seen.rows) + seen.fitted
+    return seen._replace(y=y).take(placed_rows(y[:, None], ("the model's prediction",)))
 
 
-def check_scale(model: Model, y: Floats, fits: Sequence[Regression]) -> None:
+def check_scale(model: Model, y: Floats, fits: list[Regression]) -> None:
     """Warn of predictions on another scale than y, such as logarithms or rates."""
     y = y[np.concatenate([fit.rows for fit in fits])]
     predicted = y - np.concatenate([fit.observed - fit.fitted for fit in fits])
-    pair = np.array([y, predicted])[:, ~np.isnan(predicted)]
+    rows = sample_rows(np.flatnonzero(~np.isnan(predicted)), _MOST_PARTIAL_RESIDUALS)
+    pair = np.array([y[rows], predicted[rows]])
     settings = [model.name, *(v for _, v in model.parameters if isinstance(v, str))]
     is_quantile = "quantile" in " ".join(settings).lower()
-    if pair.shape[1] >= 20 and not is_quantile and _differ_in_scale(pair):
+    if len(rows) >= 20 and not is_quantile and _differ_in_scale(pair):
         warn(
             f"The fit is on another scale than y: its predictions average "
             f"{pair[1].mean():.3g}, and y {pair[0].mean():.3g}. If it is a model of "
@@ -112,4 +108,6 @@ def _differ_in_scale(pair: Floats) -> bool:
     logs = np.log(medians[::-1].clip(1e-300) + np.array([[0], [1]]))
     is_log = np.abs(logs - medians).min() < 0.2 * np.ptp(medians)
     follows = np.corrcoef(pair).min() > 2.5 / np.sqrt(pair.shape[1])  # beyond chance
-    return (follows and is_log) or (bias > 0.9 and gap > (0.75 if follows else 0.9))
+    if follows and is_log:  # which a y of zeros and ones can seem, with no gap at all
+        return gap > 0.25
+    return bias > 0.9 and gap > (0.75 if follows else 0.9)

@@ -3,24 +3,17 @@
 import math
 from dataclasses import dataclass, field
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from fitplot._core.names import Description
 from fitplot._core.polynomial import Polynomial, Terms, format_equation
-from fitplot._core.types import (
-    AskedLimits,
-    Column,
-    Floats,
-    Ints,
-    Label,
-    Limits,
-    Points,
-    Rows,
-)
+from fitplot._core.scale import Scale
+from fitplot._core.types import AskedLimits, Column, Floats, Ints, Label, Points, Rows
 from fitplot._core.view import View
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Regression:
     """A model's curve or surface, with its band and its points. It holds no model.
 
@@ -63,9 +56,9 @@ class Regression:
 
     grid: Points = field(repr=False)
     prediction: Floats = field(repr=False)
-    lower: Floats | None = field(repr=False)
-    upper: Floats | None = field(repr=False)
-    band_name: str | None
+    lower: Floats | None = field(default=None, repr=False)
+    upper: Floats | None = field(default=None, repr=False)
+    band_name: str | None = None
     polynomial: Terms | None
     rows: Ints = field(repr=False)
     points: Points = field(repr=False)
@@ -78,8 +71,8 @@ class Regression:
     model_name: str
     _series: Polynomial | None = field(repr=False)  # stable far from zero too
     _view: View = field(repr=False)
-    _limits: tuple[Limits, ...] = field(repr=False)  # of x and y, as framed
-    _asked: tuple[AskedLimits, ...] = field(repr=False)  # and as given
+    _frame: tuple[Scale, ...] = field(repr=False)  # of x and y
+    _asked: tuple[AskedLimits, ...] = field(repr=False)  # their limits, as given
     _span: Floats = field(repr=False)  # heights to frame, whichever rows are drawn
     _by: int | None = field(repr=False)  # the column of which it is one level
     _description: Description = field(repr=False)
@@ -108,6 +101,11 @@ class Regression:
     def _heights(self) -> list[Floats]:
         """The prediction, and then the edges of any band."""
         return [z for z in (self.prediction, self.lower, self.upper) if z is not None]
+
+    @property
+    def _row_heights(self) -> Floats:
+        """What a picture must frame besides the fit."""
+        return np.r_[self.observed, self.test_observed, self._span]
 
     def to_features(self, points: ArrayLike) -> Rows:
         """Build rows for the estimator from values of the plotted features."""

@@ -1,7 +1,7 @@
 """Where to ask the model: closely at bends and jumps, in a few batches of rows."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -107,11 +107,11 @@ def height_range(
 
     points, lines = on_page(observed), on_page(np.concatenate(curves))
     if not len(points) or not len(lines):
-        return axis.transform.back(_extremes(np.r_[points, lines]))
+        return axis.transform.back(extremes(np.r_[points, lines]))
     even = [on_page(np.interp(np.linspace(x[0], x[-1], 101), x, y)) for y in curves]
     quartiles = [np.quantile(values, [0.25, 0.75]) for values in even if len(values)]
-    core = _extremes(np.concatenate([points, *quartiles]))
-    whole, height = _extremes(np.r_[core, lines]), core[1] - core[0]
+    core = extremes(np.concatenate([points, *quartiles]))
+    whole, height = extremes(np.r_[core, lines]), core[1] - core[0]
     is_wild = (np.abs(whole - core) > height) & (height > 0)
     padded = core + 0.2 * height * np.array([-1, 1])
     return axis.transform.back(np.where(is_wild, padded, whole))
@@ -125,7 +125,8 @@ def _between(ends: Floats, inner: Floats) -> Floats:
     return np.column_stack([ends[:, 0], inner.reshape(len(ends), -1), ends[:, 1]])
 
 
-def _extremes(values: Floats) -> Floats:
+def extremes(values: Floats) -> Floats:
+    """Return the least and the greatest value, if there are any."""
     return np.array([values.min(), values.max()]) if len(values) else values
 
 
@@ -194,21 +195,13 @@ def thin_curve(x: Floats) -> Ints:
     return np.union1d(by_distance, by_count)
 
 
-def thin_grid(grid: Points) -> tuple[Points, Callable[[Floats], Floats]]:
-    """Return fewer points, and a function that interpolates from them to the grid."""
+def thin_grid(grid: Points) -> Points:
+    """Return fewer stops of a curve, or the coarsest lattice of a surface."""
     if grid.shape[1] == 1:
-        stops = grid[thin_curve(grid[:, 0])]
-        return stops, lambda values: np.interp(grid[:, 0], stops[:, 0], values)
+        return grid[thin_curve(grid[:, 0])]
     side = math.isqrt(len(grid))
-    lines = np.arange(0, side, (side - 1) // _CELLS[0])
-
-    def bilinear(values: Floats) -> Floats:
-        square = values.reshape(len(lines), -1)
-        for _ in "xy":
-            square = np.array([np.interp(range(side), lines, row) for row in square]).T
-        return square.ravel()
-
-    return grid.reshape(side, side, 2)[np.ix_(lines, lines)].reshape(-1, 2), bilinear
+    stride = (side - 1) // _CELLS[0]
+    return grid.reshape(side, side, 2)[::stride, ::stride].reshape(-1, 2)
 
 
 def mesh_lines(values: Floats) -> tuple[Ints, ...]:

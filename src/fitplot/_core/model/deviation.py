@@ -19,12 +19,12 @@ def has_deviation(model: Model, with_noise: bool) -> bool:
     is_wrong = is_a(final, "DummyRegressor", "ARDRegression", "BayesianRidge")
     if is_wrong or not hasattr(final, "predict"):
         return False
-    if is_process(model) and np.size(final.alpha) > 1:
+    if _is_process(model) and np.size(final.alpha) > 1:
         return not with_noise  # the noise is known for the training rows only
     return "return_std" in inspect.signature(final.predict).parameters
 
 
-def is_process(model: Model) -> bool:
+def _is_process(model: Model) -> bool:
     """Whether its deviation is a posterior's, in which the noise can be told apart."""
     return is_a(model.final, _PROCESS)
 
@@ -40,7 +40,7 @@ def deviation(model: Model, with_noise: bool, rows: Rows) -> Floats:
 def _noise(model: Model, columns: Rows) -> tuple[Floats | float, float]:
     """Return the noise variance that `return_std` includes, and what it leaves out."""
     final = model.final
-    if not is_process(model):
+    if not _is_process(model):
         return 0.0, 0.0
     # White noise is in a kernel's diagonal, but not between two equal sets of rows.
     rows = np.asarray(columns, dtype=float)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from copy import copy, deepcopy
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.spatial.distance import cdist, pdist
@@ -15,97 +15,130 @@ from sklearn.model_selection import KFold
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.validation import has_fit_parameter
 
 from fitplot._core.data import Data
 from fitplot._core.model import Model, is_a
 from fitplot._core.model.risk import Risk
+from fitplot._core.progress import counted
 from fitplot._core.sampling import sample_rows
-from fitplot._core.types import Ask, Estimator, Floats, Ints, Label
+from fitplot._core.types import Estimator, Floats, Ints, Label
 
-_QUIET_SECONDS = 2.0  # before a progress bar appears
 _MOST_TRIES, _ROWS_COMPARED = 20, 2000
 _CATBOOST_LOGGING = ("verbose", "silent", "verbose_eval", "logging_level")
 
-# The rows to fit on, and what to ask: a function that is handed the copy's `values`.
-Job = tuple[Ints, Callable[[Ask], Floats]]
+Answer = TypeVar("Answer")
+Job = tuple[Ints, Callable[[Model], Answer]]  # the rows to fit on, and what to ask
 
 
 class Refitter:
-    """Fits copies of a model on some of the rows, with their weights."""
+    """Fits copies of a model on some of the rows, with their weights.
 
-    def __init__(self, model: Model, data: Data) -> None:
+    Those go to the last step, and with `weighs_steps` to any other that takes them.
+    """
+
+    def __init__(self, model: Model, data: Data, weighs_steps: bool = False) -> None:
         self.name, self.blank = model.name, _unfitted(model)
+        self.weight_keys = _weight_keys(self.blank, weighs_steps)
         self.positive: Label = model.positive if isinstance(model, Risk) else None
         has_tags = isinstance(model.final, BaseEstimator)
         takes_column = has_tags and not get_tags(model.final).target_tags.single_output
         self.data = replace(data, y=np.c_[data.y]) if takes_column else data
 
-    def run(self, jobs: Iterable[Job], seeds: Ints, n_jobs: int | None) -> list[Floats]:
+    def run(
+        self, jobs: Iterable[Job[Answer]], seeds: Ints, n_jobs: int | None
+    ) -> list[Answer]:
         """Return what each job asks of its fit, passing over a minority that fail.
 
         A part of the rows can lack a rare category, for example.
         """
-        from tqdm import tqdm  # slow to import, and seldom needed
-
         tasks = (delayed(self._try)(*task) for task in zip(jobs, seeds, strict=True))
         done = Parallel(n_jobs, return_as="generator")(tasks)
-        bar = tqdm(done, "Refitting", len(seeds), leave=False, delay=_QUIET_SECONDS)
-        results = list(bar)
+        results = list(counted(done, "Refitting", len(seeds)))
         errors = [result for result in results if isinstance(result, Exception)]
         if 2 * len(errors) > len(results):
             reason = f"fails on these rows, or on part of them ({errors[0]})"
             raise _cannot_refit(self.name, reason) from errors[0]
         return [result for result in results if not isinstance(result, Exception)]
 
-    def _try(self, job: Job, seed: int) -> Floats | Exception:
+    def _try(self, job: Job[Answer], seed: int) -> Answer | Exception:
         rows, ask = job
         try:
             return ask(self._fit(self.data.take(rows), seed))
         except Exception as error:
             return error
 
-    def _fit(self, part: Data, seed: int) -> Ask:
+    def _fit(self, part: Data, seed: int) -> Model:
         if self.positive is not None and (part.y == np.asarray(part.y)[0]).all():
             risk = float(np.asarray(part.y)[0] == self.positive)  # nothing to fit
-            return lambda rows: np.full(np.shape(rows)[0], risk)  # type: ignore[call-overload]
+            return Model(lambda rows: np.full(np.shape(rows)[0], risk))
         estimator = deepcopy(self.blank)
         _seed(estimator, np.random.default_rng(seed))
-        weights = {} if part.weights is None else {_weight_key(estimator): part.weights}
-        estimator.fit(part.X.native, part.y, **weights)
+        keys = [] if part.weights is None else self.weight_keys
+        estimator.fit(part.X.native, part.y, **dict.fromkeys(keys, part.weights))
         if self.positive is None:
-            return Model(estimator).values
-        return Risk(estimator, Model(estimator).classes, self.positive).values
+            return Model(estimator)
+        return Risk(estimator, Model(estimator).classes, self.positive)
 
 
-def check_refit(model: Model, data: Data, observed: Floats) -> None:
-    """Refuse a model that fitting these rows does not give back.
+def checked_refitter(model: Model, data: Data, observed: Floats) -> Refitter:
+    """Find how fitting these rows gives the model back, or refuse it."""
+    refitter = Refitter(model, data)
+    if _gives_back(refitter, model, observed):
+        return refitter
+    if data.weights is not None and model.steps:
+        refitter = Refitter(model, data, weighs_steps=True)
+        if _gives_back(refitter, model, observed):
+            return refitter
+    raise other_rows(model)
 
-    A fit may depend on chance and on the order of the rows. So the model need only be
-    about as near to one refit as refits are to each other, in its predictions and in
-    the size of its errors.
+
+def _gives_back(refitter: Refitter, model: Model, observed: Floats) -> bool:
+    """Whether the model is about as near to one refit as refits are to each other.
+
+    A fit may depend on chance and on the order of the rows, so it need not be equal.
+    It is compared in its predictions, the size of its errors and its `_records`.
     """
-    refitter, everything = Refitter(model, data), np.arange(data.n_rows)
+    data, everything = refitter.data, np.arange(len(observed))
     rows, rng = sample_rows(everything, _ROWS_COMPARED), np.random.default_rng(0)
 
-    def ask(values: Ask) -> Floats:
-        return np.nan_to_num(data.X.evaluate(values, rows).astype(float))
+    def ask(fit: Model) -> tuple[Floats, Floats, Floats]:
+        values = np.nan_to_num(data.X.evaluate(fit.values, rows).astype(float))
+        return (
+            values,
+            np.r_[np.linalg.norm(observed[rows] - values)],
+            _records(fit.final),
+        )
 
-    own, y = ask(model.values), observed[rows]
+    own, error, records = ask(model)
     # A twentieth of the standard error of a mean cannot be seen in any band.
-    negligible = 0.05 * np.linalg.norm(y - own) / np.sqrt(data.n_rows)
-    negligible += 1e-5 * np.linalg.norm(own - own.mean())
-
-    def is_among(points: Floats) -> bool:
-        spread = pdist(points[1:]).max(initial=0)
-        return bool(cdist(points[:1], points[1:]).min() <= negligible + spread)
-
-    fits = own[None]
+    unseen = 0.05 * error[0] / np.sqrt(data.n_rows) + 1e-5 * np.linalg.norm(
+        own - own.mean()
+    )
+    allowed, fits = (unseen, unseen, 1e-5 * records.sum()), []
     for attempt in range(_MOST_TRIES):
         order = rng.permutation(everything) if attempt else everything
-        fits = np.vstack([fits, *refitter.run([(order, ask)], np.r_[attempt], None)])
-        if is_among(fits) and is_among(cdist(fits, [y])):
-            return
-    raise other_rows(model)
+        fits += refitter.run([(order, ask)], np.r_[attempt], None)
+        measures = zip((own, error, records), allowed, *fits, strict=True)
+        if all(
+            cdist([mine], theirs).min() <= slack + pdist(theirs).max(initial=0)
+            for mine, slack, *theirs in measures
+        ):
+            return True
+    return False
+
+
+def _records(final: Any) -> Floats:
+    """Return what some very random models keep of their rows, whatever their seed.
+
+    That is a tree's root, RANSAC's flag for each row, and a path's largest penalty.
+    """
+    if hasattr(final, "tree_"):
+        return np.r_[final.tree_.weighted_n_node_samples[0] * final.tree_.impurity[0]]
+    return np.r_[
+        np.size(getattr(final, "inlier_mask_", ())),
+        np.max(getattr(final, "alphas_", 0)),
+    ]
 
 
 def other_rows(model: Model) -> ValueError:
@@ -119,12 +152,19 @@ def other_rows(model: Model) -> ValueError:
     )
 
 
-def _weight_key(estimator: Any) -> str:
-    """Name the argument of `fit` that reaches the last step's `sample_weight`."""
+def _weight_keys(estimator: Any, weighs_steps: bool) -> list[str]:
+    """Name the arguments of `fit` that reach the last step's weights, or any step's."""
     if not isinstance(estimator, Pipeline) or get_config()["enable_metadata_routing"]:
-        return "sample_weight"
-    name, last = estimator.steps[-1]
-    return f"{name}__{_weight_key(last)}"
+        return ["sample_weight"]
+    *first, last = estimator.steps
+    steps = [
+        s for s in first if weighs_steps and has_fit_parameter(s[1], "sample_weight")
+    ]
+    return [
+        f"{name}__{key}"
+        for name, step in (*steps, last)
+        for key in _weight_keys(step, weighs_steps)
+    ]
 
 
 def _seed(part: Any, rng: np.random.Generator) -> None:

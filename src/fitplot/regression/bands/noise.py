@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special, stats
 
-from fitplot._core.sampling import sample_rows
 from fitplot._core.types import Floats, Ints
 from fitplot.regression.bands.task import BandTask
 
@@ -14,7 +13,7 @@ LOCAL = "local noise"  # the method, as a legend names it
 
 _SIGNIFICANCE = 0.01
 _PLAIN_RATIO = 1.25  # of the largest size to the smallest
-_MOST_ROWS, _MOST_HELD, _MOST_LEVELS, _MOST_TERMS = 10_000, 20, 30, 6
+_MOST_HELD, _MOST_LEVELS, _MOST_TERMS = 20, 30, 6
 
 
 class Noise(NamedTuple):
@@ -24,51 +23,43 @@ class Noise(NamedTuple):
     margins: Floats  # how far below and above the fit a new row can fall: two rows
 
 
-def compared_rows(task: BandTask) -> Ints:
-    """Choose enough rows to tell how the noise varies."""
-    return sample_rows(np.arange(task.data.n_rows), _MOST_ROWS)
+def uneven_noise(task: BandTask, errors: Floats, *weights: Floats) -> Noise | None:
+    """Model the size of the errors of the task's sample; None unless it plainly varies.
 
-
-def uneven_noise(
-    task: BandTask, rows: Ints, errors: Floats, by_weight: bool = False
-) -> Noise | None:
-    """Model the size of the `errors` of some `rows`; None unless it plainly varies.
-
-    The model is a gamma regression with a log link, built by forward selection.
+    The model is a gamma regression with a log link, built by forward selection. It may
+    also depend on any `weights` of those rows.
     """
-    rows, errors = rows[~np.isnan(errors)], errors[~np.isnan(errors)]
+    is_known = np.r_[~np.isnan(errors), np.ones(len(task.prediction), bool)]
+    rows, errors = task.sample[~np.isnan(errors)], errors[~np.isnan(errors)]
     n, units = len(rows), np.unique(task.data.units[rows], return_inverse=True)[1]
     if n < 10 or errors.std() <= 1e-4 * task.observed[rows].std():
         return None  # too few to tell, or only the rounding of an exact fit
-    variables = list(_variables(task, rows, by_weight))
+    variables = [values[is_known] for values in _variables(task, *weights)]
     terms = [term for values in variables for term in _terms(values, n)]
     widths = np.array([term.shape[1] for term in terms], float)
     # Bonferroni's bounds, which ask more of wide terms.
     bounds = special.chdtri(widths, _SIGNIFICANCE / len(variables) / widths)
-    design: Floats = np.ones((len(variables[0]), 1))  # the rows, then the curves
 
-    def with_best_term(design: Floats, scores: Floats) -> Floats | None:
+    def grow(design: Floats, scores: Floats) -> Floats:
+        """Add the best of the simplest terms that explain the scores, if any does."""
         gains = [_score_test(design[:n], t[:n], scores, units) for t in terms] - bounds
         if gains.max(initial=0) <= 0:
-            return None
+            return design
         is_simplest = widths == widths[gains > 0].min()
         return np.column_stack([design, terms[np.argmax(gains * is_simplest)]])
 
+    design: Floats = np.ones((len(variables[0]), 1))  # the rows, then the fits
+    trend, size = design, design[:, 0]
     # A fit that is too stiff leaves a trend in the errors, which is not noise.
-    trend = design
     for _ in range(_MOST_TERMS):
-        if (wider := with_best_term(trend, errors)) is None:
+        if trend is (trend := grow(trend, errors)):
             break
-        trend = wider
     scatter: Floats = errors - _projection(trend[:n], errors)
-    size = np.ones(len(design))
     for _ in range(_MOST_TERMS):
         ranks = stats.rankdata(np.abs(scatter) / size[:n])
-        wider = with_best_term(design, special.ndtri((1 + ranks / (n + 1)) / 2))
-        if wider is None:
+        if design is (design := grow(design, special.ndtri((1 + ranks / (n + 1)) / 2))):
             break
-        design, scatter = wider, errors
-        size = np.exp(design @ _fit_sizes(design[:n], np.abs(errors)))
+        scatter, size = errors, np.exp(design @ _fit_sizes(design[:n], np.abs(errors)))
     known, asked = size[:n], size[n:].clip(size[:n].min() / 2, size[:n].max() * 2)
     if known.max() < _PLAIN_RATIO * known.min():
         return None
@@ -79,17 +70,16 @@ def uneven_noise(
     return Noise(asked / np.sqrt(np.mean(known**2)), np.outer(sides, asked))
 
 
-def _variables(task: BandTask, rows: Ints, by_weight: bool) -> Iterator[Floats]:
-    """Yield what the noise may depend on, at the rows and then along the curves."""
-    table, (views, grids, _) = task.data.X.take(rows), zip(*task.curves, strict=True)
-    yield from np.vstack([views[0].locate(table), *grids]).T
-    if by_weight and task.data.weights is not None:
-        yield np.r_[task.data.weights[rows], np.full(len(task.fit), np.nan)]
-    if views[0].held:
-        yield np.r_[task.data.X.evaluate(task.model.values, rows), task.fit]
-    repeats = [1] * len(rows) + [len(grid) for grid in grids]
-    tables = table, *(view.template for view in views)
-    for key in list(views[0].held)[:_MOST_HELD]:
+def _variables(task: BandTask, *weights: Floats) -> Iterator[Floats]:
+    """Yield what the noise may depend on, in the sample and then along the fits."""
+    table, view = task.data.X.take(task.sample), task.fits[0]._view
+    yield from np.vstack([view.locate(table), *(fit.grid for fit in task.fits)]).T
+    yield from (np.r_[own, np.nan * task.prediction] for own in weights)
+    if view.held:
+        yield np.r_[task.fitted, task.prediction]
+    repeats = [1] * table.n_rows + [len(fit.grid) for fit in task.fits]
+    tables = table, *(fit._view.template for fit in task.fits)
+    for key in list(view.held)[:_MOST_HELD]:
         j = table.position(key, "at")
         if table.kind(j) == "number":
             values = np.concatenate([t.numbers([j])[:, 0] for t in tables])

@@ -4,21 +4,23 @@ import math
 from functools import partial
 
 import numpy as np
+from scipy import ndimage
 
 from fitplot._core.data import Data
+from fitplot._core.model import Model
 from fitplot._core.model.refit import Refitter
-from fitplot._core.types import Ask, Floats, Ints
-from fitplot.regression.bands.noise import LOCAL, compared_rows, uneven_noise
-from fitplot.regression.bands.task import Band, BandTask
+from fitplot._core.types import Floats, Ints
+from fitplot.regression.bands.noise import LOCAL, uneven_noise
+from fitplot.regression.bands.task import BandTask, Fits
+from fitplot.regression.result import Regression
 from fitplot.regression.sampling import thin_grid
 
 _RESAMPLES, _FOLDS = 200, 10
 
 
-def bootstrap_band(task: BandTask) -> Band:
+def bootstrap_band(task: BandTask, refitter: Refitter) -> Fits:
     """Take percentiles, at each point, of fits to rows drawn with replacement."""
-    data, options = task.data, task.options
-    tail = (1 - options.level) / 2
+    data, options, tail = task.data, task.options, (1 - task.options.level) / 2
     # A higher level needs more resamples, to keep five in each tail.
     count = max(_RESAMPLES, round(5 / tail))
     if count > 10 * _RESAMPLES or data.n_rows < 3:
@@ -26,81 +28,81 @@ def bootstrap_band(task: BandTask) -> Band:
             "A bootstrap band needs a level of at most 0.995, and three rows. Got "
             f"level={options.level} and {data.n_rows} rows."
         )
-    thinned = [(view, *thin_grid(grid)) for view, grid, _ in task.curves]
+    thinned = [(fit._view, thin_grid(fit.grid)) for fit in task.fits]
 
-    def ask(values: Ask) -> Floats:
-        return np.concatenate([view.evaluate(values, x) for view, x, _ in thinned])
+    def ask(refit: Model) -> list[Floats]:
+        return [view.evaluate(refit.values, stops) for view, stops in thinned]
 
     rng = np.random.default_rng(options.random_state)
     seeds = rng.integers(2**31, size=count)
-    jobs = ((_resample(data, rng), ask) for _ in seeds)
-    refits = np.array(Refitter(task.model, data).run(jobs, seeds, options.n_jobs))
-    ends = np.cumsum([len(stops) for _, stops, _ in thinned])[:-1]
-    parts = zip(
-        thinned, np.hsplit(_quantiles(refits, [tail, 1 - tail]), ends), strict=True
+    answers = refitter.run(
+        ((_resample(data, rng), ask) for _ in seeds), seeds, options.n_jobs
     )
-    edges = np.hstack(
-        [list(map(interpolate, part)) for (*_, interpolate), part in parts]
-    )
-    lower, upper = np.where(np.isnan(task.fit), np.nan, edges)
+    edges = [
+        [_on_grid(fit, edge) for edge in _quantiles(np.array(refits), tail)]
+        for fit, *refits in zip(task.fits, *answers, strict=True)
+    ]
     method = "bootstrap" if data.groups is None else "bootstrap of groups"
-    return task.band(lower, upper, "range of refits", method)
+    return task.between(np.hstack(edges), method, kind="range of refits")
 
 
 def _resample(data: Data, rng: np.random.Generator) -> Ints:
     """Draw rows or whole groups. In order, many rows are far faster to copy."""
-    n = data.n_rows if data.groups is None else data.units.max() + 1
+    n = data.units.max() + 1
     drawn = np.sort(rng.integers(n, size=n, dtype=np.int32))
     if data.groups is None:
         return drawn
-    return np.repeat(
-        np.arange(data.n_rows), np.bincount(drawn, minlength=n)[data.units]
-    )
+    return np.arange(data.n_rows).repeat(np.bincount(drawn, minlength=n)[data.units])
 
 
-def out_of_fold_band(task: BandTask) -> Band:
+def _quantiles(refits: Floats, tail: float) -> Floats:
+    """Pass over the refits that have no answer at a point, unless most have none."""
+    shares, missing = [tail, 1 - tail], np.isnan(refits).mean(axis=0)
+    ends = np.quantile(refits, shares, axis=0, method="weibull")
+    if (partly := (missing > 0) & (missing <= 0.5)).any():
+        ends[:, partly] = np.nanquantile(refits[:, partly], shares, 0, method="weibull")
+    return ends
+
+
+def _on_grid(fit: Regression, thinned: Floats) -> Floats:
+    """Interpolate linearly from `thin_grid` to the whole grid, with the fit's gaps."""
+    if len(fit.shape) == 1:
+        values = np.interp(fit.grid[:, 0], thin_grid(fit.grid)[:, 0], thinned)
+    else:
+        square = thinned.reshape(math.isqrt(len(thinned)), -1)
+        values = ndimage.zoom(square, fit.shape[0] / len(square), order=1).ravel()
+    return np.where(np.isnan(fit.prediction), np.nan, values)
+
+
+def out_of_fold_band(task: BandTask, refitter: Refitter) -> Fits:
     """Find the errors that a new row stays within: a ten-fold jackknife interval."""
     data, options = task.data, task.options
     _error_rank(data.n_rows, options.level)  # refuses too few rows before any is fitted
     rng = np.random.default_rng(options.random_state)
     folds = (rng.permutation(data.units.max() + 1) % _FOLDS)[data.units]
-    seeds = rng.integers(2**31, size=folds.max() + 1)
-
-    def ask(rows: Ints, values: Ask) -> Floats:
-        return np.column_stack([rows, data.X.evaluate(values, rows)])
-
-    jobs = (
-        (np.flatnonzero(folds != k), partial(ask, np.flatnonzero(folds == k)))
-        for k in range(len(seeds))
+    seeds, errors = (
+        rng.integers(2**31, size=folds.max() + 1),
+        np.full(len(folds), np.nan),
     )
-    answers = Refitter(task.model, data).run(jobs, seeds, options.n_jobs)
-    (held_out, predicted), errors = np.vstack(answers).T, np.full(data.n_rows, np.nan)
-    errors[held_out.astype(int)] = task.observed[held_out.astype(int)] - predicted
+
+    def ask(fold: int, refit: Model) -> tuple[int, Floats]:
+        return fold, data.X.evaluate(refit.values, np.flatnonzero(folds == fold))
+
+    jobs = ((np.flatnonzero(folds != k), partial(ask, k)) for k in range(len(seeds)))
+    for fold, predicted in refitter.run(jobs, seeds, options.n_jobs):
+        errors[folds == fold] = task.observed[folds == fold] - predicted
     method = "out-of-fold" if data.groups is None else "out-of-group"
-    rows = compared_rows(task)
-    if noise := uneven_noise(task, rows, errors[rows]):
-        return task.around(noise.margins, "prediction band", method, LOCAL)
+    if noise := uneven_noise(task, errors[task.sample]):
+        return task.around(noise.margins, method, LOCAL)
     sizes = np.sort(np.abs(errors[~np.isnan(errors)]))
-    margin = sizes[_error_rank(len(sizes), options.level) - 1]
-    return task.around(margin, "prediction band", method)
+    return task.around(sizes[_error_rank(len(sizes), options.level) - 1], method)
 
 
 def _error_rank(n: int, level: float) -> int:
     """A new error is as likely to take any of n + 1 places among n others."""
-    rank = math.ceil(round(level * (n + 1), 9))
-    if rank > n or n < 2:
-        least = max(2, math.ceil(round(level / (1 - level), 9)))
+    if n < (least := max(2, math.ceil(round(level / (1 - level), 9)))):
         raise ValueError(
             f"A prediction band at level={level} needs at least {least} rows for this "
             f"model. Got {n}. Lower the level, or leave the band out."
         )
-    return rank
-
-
-def _quantiles(refits: Floats, shares: list[float]) -> Floats:
-    """Pass over the refits that have no answer at a point, unless most have none."""
-    ends = np.quantile(refits, shares, axis=0, method="weibull")
-    missing = np.isnan(refits).mean(axis=0)
-    if (partly := (missing > 0) & (missing <= 0.5)).any():
-        ends[:, partly] = np.nanquantile(refits[:, partly], shares, 0, method="weibull")
-    return ends
+    return math.ceil(round(level * (n + 1), 9))

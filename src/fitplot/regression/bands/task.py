@@ -1,37 +1,30 @@
-"""What every method is asked for, and what it answers."""
+"""What every method is asked for, and how it answers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from fitplot._core.data import Data
-from fitplot._core.model import Model
+from fitplot._core.model import Model, is_a
 from fitplot._core.model.risk import Risk
-from fitplot._core.types import Ask, Floats, Points
-from fitplot._core.view import View
-from fitplot.regression.options import Options
+from fitplot._core.sampling import sample_rows
+from fitplot._core.types import Ask, Floats, Ints
+from fitplot.regression.inputs import Options
+from fitplot.regression.result import Regression
 
-Curve = tuple[View, Points, Floats]  # or a surface: its grid, and the fit there
-
-
-class Band(NamedTuple):
-    """The edges at each point of the grid, and what a legend calls them."""
-
-    lower: Floats
-    upper: Floats
-    name: str
-    has_noise: bool  # whether it is known to be for new rows, rather than for the fit
+Fits = list[Regression]
+_MOST_SAMPLED = 10_000
+_BAYESIAN = ("ARDRegression", "BayesianRidge", "GaussianProcessRegressor")
 
 
 @dataclass(frozen=True)
 class BandTask:
-    """One model's curves, which are handled end to end as one, and its own rows."""
+    """One model's own rows, and its fits, which are handled end to end as one curve."""
 
     model: Model
     data: Data
-    curves: Sequence[Curve]
+    fits: Fits
     options: Options
 
     @property
@@ -39,8 +32,12 @@ class BandTask:
         return self.options.band == "prediction"
 
     @property
-    def fit(self) -> Floats:
-        return np.concatenate([fit for *_, fit in self.curves])
+    def is_bayesian(self) -> bool:
+        return is_a(self.model.final, *_BAYESIAN)
+
+    @property
+    def prediction(self) -> Floats:
+        return np.concatenate([fit.prediction for fit in self.fits])
 
     @property
     def observed(self) -> Floats:
@@ -48,19 +45,34 @@ class BandTask:
         y = np.asarray(self.data.y)
         return 1.0 * (y == self.model.positive) if isinstance(self.model, Risk) else y
 
-    def evaluate(self, function: Ask) -> Floats:
-        """Call a function of rows at every point of the curves."""
-        return np.concatenate(
-            [v.evaluate(function, grid) for v, grid, _ in self.curves]
-        )
+    @cached_property
+    def sample(self) -> Ints:
+        """Enough rows to tell how the noise varies."""
+        return sample_rows(np.arange(self.data.n_rows), _MOST_SAMPLED)
 
-    def band(self, lower: Floats, upper: Floats, kind: str, *methods: str) -> Band:
-        """Name some edges, as in "95% confidence band (HC3)"."""
+    @cached_property
+    def fitted(self) -> Floats:
+        """The model's answers for the `sample`."""
+        return self.data.X.evaluate(self.model.values, self.sample)
+
+    def evaluate(self, function: Ask) -> Floats:
+        """Call a function of rows at every point of the fits."""
+        return np.concatenate([f._view.evaluate(function, f.grid) for f in self.fits])
+
+    def between(self, edges: Floats, *methods: str, kind: str = "") -> Fits:
+        """Give the fits two rows of edges, named as in "95% confidence band (HC3)"."""
+        kind = kind or f"{self.options.band} band"
         method = ", ".join(filter(None, methods))
         name = f"{100 * self.options.level:g}% {kind}" + (method and f" ({method})")
-        return Band(lower, upper, name, self.has_noise)
+        parts = np.hsplit(edges, np.cumsum([len(fit.grid) for fit in self.fits])[:-1])
+        return [
+            replace(fit, lower=lower, upper=upper, band_name=name)
+            for fit, (lower, upper) in zip(self.fits, parts, strict=True)
+        ]
 
-    def around(self, margins: Floats, kind: str, *methods: str) -> Band:
-        """Like `band`, for distances from the fit: one row, or one for each side."""
-        below, above = np.broadcast_to(margins, (2, len(self.fit)))
-        return self.band(self.fit - below, self.fit + above, kind, *methods)
+    def around(self, margins: Floats, *methods: str, kind: str = "") -> Fits:
+        """Like `between`, for distances from the fit: one row, or one for each side."""
+        if self.is_bayesian and not self.has_noise:
+            kind = "credible band"
+        edges = self.prediction + np.array([[-1], [1]]) * margins
+        return self.between(edges, *methods, kind=kind)

@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from matplotlib.artist import Artist, getp
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
-from matplotlib.lines import Line2D
 
 from fitplot._core.held_out import HeldOut
 from fitplot._core.names import distinct_names
 from fitplot._core.options import shows_options
+from fitplot._core.progress import shows_progress
 from fitplot._core.scale import Scale
 from fitplot._core.types import (
     AskedLimits,
@@ -25,29 +23,22 @@ from fitplot._core.types import (
     Seed,
     Vector,
 )
-from fitplot._draw.axes import (
-    axis_states,
-    check_axes,
-    get_axes,
-    label_axes,
-    scale_ticks,
-)
+from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.legend import check_legend
 from fitplot._draw.memory import recall, remember
 from fitplot._draw.points import checked_point_style
-from fitplot._draw.style import Style, checked_style
+from fitplot._draw.style import Style
 from fitplot._draw.text import legend_label, literal, with_math
 from fitplot.regression.compute import build_regressions
-from fitplot.regression.display import contours, curve, surface
-from fitplot.regression.display.artists import Artists, Key, PointStyle
-from fitplot.regression.inputs import read_inputs
-from fitplot.regression.options import BandKind, Options
+from fitplot.regression.display import contours
+from fitplot.regression.display.curve import Curves
+from fitplot.regression.display.picture import Artists, Key, Picture
+from fitplot.regression.display.surface import Surfaces
+from fitplot.regression.inputs import BandKind, Options, read_inputs
 from fitplot.regression.result import Regression
 
 _CALL = "plot_regression(ax, estimator, X, y)"
-# "levels" are the contour lines of a later model, over the first one's "contours".
-_Picture = Literal["curve", "surface", "contours", "levels"]
 
 
 class RegressionDisplay(Artists):
@@ -113,9 +104,7 @@ class RegressionDisplay(Artists):
         *,
         name: str | None = None,
     ) -> None:
-        fits = (
-            dict(regression) if isinstance(regression, Mapping) else {None: regression}
-        )
+        fits = {**regression} if isinstance(regression, Mapping) else {None: regression}
         if not fits or not all(isinstance(fit, Regression) for fit in fits.values()):
             raise TypeError(
                 "regression must be a result of compute_regression. Got "
@@ -127,6 +116,7 @@ class RegressionDisplay(Artists):
         own = self.regression.model_name if name is None else name
         self.regressions = {own: self.regression} if self._is_lone else fits
 
+    @shows_progress
     def plot(
         self,
         ax: Axes | None = None,
@@ -143,34 +133,36 @@ class RegressionDisplay(Artists):
 
         The parameters are those of :func:`plot_regression`.
         """
-        check_axes(ax, _CALL, flat=False)
+        axes.check_axes(ax, _CALL, flat=False)
         check_legend(legend)
         fit, names = self.regression, (name, kwargs.pop("label", None), self.name)
         name = next((with_math(text) for text in names if text is not None), None)
         picture = _choose_picture(ax, len(fit.names), bool(fit.band_name), residuals)
-        style, labels = _checked_style(picture, kwargs), self._labels(name)
-        points = partial(checked_point_style, scatter_kwargs, fit._n_rows)
-        points(fit.rows)  # refuses a bad style before anything is drawn
+        style, fits = picture.checked(kwargs), [*self.regressions.values()]
+        checked_point_style(scatter_kwargs, fit._n_rows)  # before anything is drawn
 
-        self.ax_ = get_axes(ax, "3d" if picture == "surface" else None)
-        self.figure_, canvas = self.ax_.get_figure(root=True), Canvas(self.ax_, note)
+        self.ax_ = ax = axes.get_axes(ax, "3d" if picture is Surfaces else None)
+        self.figure_, canvas = ax.get_figure(root=True), Canvas(ax, note)
         Artists.__init__(self)  # forgets those of an earlier plot
         has_labelled = self._label_axes(picture)
-        keys = self._draw(canvas, picture, style, points, name is not None, residuals)
-        scale_ticks(self.ax_, fit._view.scales)
-        if colorbar and self.contours_ and picture == "contours":
+        keys = picture(
+            canvas, self, fits, style, scatter_kwargs, residuals, name is not None
+        ).draw()
+        axes.scale_ticks(ax, fit._view.scales)
+        if colorbar and self.contours_ and picture is contours.Contours:
             label = _response_label(fit, " ")
-            self.colorbar_ = contours.draw_colorbar(self.ax_, self.contours_, label)
+            self.colorbar_ = contours.draw_colorbar(ax, self.contours_, label)
         if fit._is_partial and self.scatter_ and (has_labelled or self.colorbar_):
-            remember(self.ax_, "partial", self.scatter_)
-        wordings = _note_wordings(self.ax_, [*self.regressions.values()])
+            remember(ax, "partial", self.scatter_)
+        wordings = _note_wordings(ax, fits)
         self.note_ = canvas.note(wordings) if wordings and note else None
-        self._enter_fits(canvas, keys, labels)
+        self._enter_fits(canvas, keys, self._labels(name))
         self._draw_legend(canvas, legend, [key[0] for key in keys])
         return self
 
     @classmethod
     @shows_options(Options, plot)
+    @shows_progress
     def from_estimator(
         cls,
         estimator: Estimator,
@@ -193,12 +185,12 @@ class RegressionDisplay(Artists):
         >>> RegressionDisplay.from_estimator(model, X, y).regression.equation()
         'y = 2*x0 + 1'
         """
-        check_axes(ax, _CALL, flat=False)
+        axes.check_axes(ax, _CALL, flat=False)
         options, style = Options.split(keywords)
         models = read_inputs(estimator, X, y, options)
         n_features = len(models[0].subgroups[0].view.names)
         _choose_picture(ax, n_features, bool(options.band))  # before any refits
-        fits = build_regressions(models, options, axis_states(ax))
+        fits = build_regressions(models, options, axes.axis_states(ax))
         return cls(fits, name=style.get("name")).plot(ax, **style)
 
     def _labels(self, name: str | None) -> list[str | None]:
@@ -209,43 +201,13 @@ class RegressionDisplay(Artists):
         texts = map(with_math if self.regression._by is None else literal, keys)
         return [text if name is None else f"{name}, {text}" for text in texts]
 
-    def _label_axes(self, picture: _Picture) -> bool:
+    def _label_axes(self, picture: type[Picture]) -> bool:
         """Label the axes that have no label. Return whether the response got ours."""
-        ax, fit = self.ax_, self.regression
-        if picture in ("contours", "levels"):
-            label_axes(ax, *fit.names)
-            return False
-        is_free = not getp(ax, "ylabel" if picture == "curve" else "zlabel")
-        joint = " " if picture == "curve" else "\n"  # the z axis is short
-        label_axes(ax, *fit.names, _response_label(fit, joint))
-        return is_free
-
-    def _draw(
-        self,
-        canvas: Canvas,
-        picture: _Picture,
-        style: Style,
-        points: PointStyle,
-        is_named: bool,
-        residuals: bool,
-    ) -> list[Key]:
-        fits, keys = [*self.regressions.values()], list[Key]()
-        if picture == "curve":
-            return curve.draw_curves(
-                canvas, fits, style, points, self, is_named, residuals
-            )
-        for fit in fits:
-            user = {} if keys and not fit._is_partial else points(fit.rows)
-            if picture == "surface":
-                keys.append(surface.draw_surface(canvas, fit, dict(style), user, self))
-            elif (under := contours.filled_contours(self.ax_)) is None:
-                keys.append(contours.draw_filled(canvas, fit, style, user, self))
-            else:
-                own = style if picture == "levels" else {}
-                keys.append(contours.draw_lines(canvas, fit, own, under, self))
-            if residuals and len(fit.rows):
-                self.stems_ = surface.draw_stems(canvas, fit)
-        return keys
+        ax, fit, is_flat = self.ax_, self.regression, picture is not Surfaces
+        is_free = not getp(ax, "ylabel" if is_flat else "zlabel")
+        response = _response_label(fit, " " if is_flat else "\n")  # the z axis is short
+        axes.label_axes(ax, *[*fit.names, response][: 2 if is_flat else 3])
+        return is_free and picture in (Curves, Surfaces)
 
     def _enter_fits(
         self, canvas: Canvas, keys: list[Key], labels: list[str | None]
@@ -265,9 +227,8 @@ class RegressionDisplay(Artists):
         for artist, text in zip(unnamed, texts, strict=True):
             artist.set_label(legend_label(literal(text.replace("<lambda>", "Fit"))))
         # A curve has one band and a surface two sheets. Each is named by its method.
-        for fit, band in zip(
-            fits, self.bands_[:: len(self.regression.names)], strict=False
-        ):
+        bands = self.bands_[:: len(self.regression.names)]
+        for fit, band in zip(fits, bands, strict=False):
             canvas.explain([band], str(fit.band_name))
         canvas.explain(self.test_points_, "Test rows")
 
@@ -402,7 +363,7 @@ def plot_regression(
     5.6
     """
     arguments = dict(locals())
-    check_axes(ax, _CALL, flat=False)
+    axes.check_axes(ax, _CALL, flat=False)
     if X is None:  # it has a default only so that a forgotten Axes is named first
         raise TypeError(f"X must be the model's input rows. Got None. Call {_CALL}.")
     return RegressionDisplay.from_estimator(**arguments.pop("kwargs"), **arguments)
@@ -410,7 +371,7 @@ def plot_regression(
 
 def _choose_picture(
     ax: Axes | None, n_features: int, has_band: bool, residuals: bool = False
-) -> _Picture:
+) -> type[Picture]:
     """Choose the picture that suits the Axes, or refuse the Axes."""
     is_3d = ax is not None and ax.name == "3d"
     if n_features == 1 and is_3d:
@@ -419,32 +380,23 @@ def _choose_picture(
             "name two columns in features."
         )
     if n_features == 1:
-        return "curve"
+        return Curves
     if ax is None or is_3d:
-        return "surface"
+        return Surfaces
     if has_band or residuals:
         raise ValueError(
             f"{'band' if has_band else 'residuals'} with two features needs a 3-D "
             'Axes. Got a flat one. Pass ax=None, or an Axes with projection="3d".'
         )
-    return "levels" if contours.filled_contours(ax) else "contours"
-
-
-def _checked_style(picture: _Picture, style: Style) -> Style:
-    if picture == "contours":
-        return contours.checked_fill_style(style)
-    if picture == "surface":
-        return checked_style(style, PolyCollection([]), "a surface")
-    return checked_style(style, Line2D([], []), "a line")
+    return contours.LevelLines if contours.filled_contours(ax) else contours.Contours
 
 
 def _response_label(fit: Regression, joint: str) -> str:
     if fit.pos_label is not None:
         (label,) = Scale(levels=(fit.pos_label,)).names
         stands_alone = fit.target == "y" and isinstance(fit.pos_label, str)
-        return (
-            f"Probability of{joint}{'' if stands_alone else f'{fit.target} = '}{label}"
-        )
+        event = label if stands_alone else f"{fit.target} = {label}"
+        return f"Probability of{joint}{event}"
     if not len(fit.rows):
         return "Prediction"
     return f"{fit.target}{joint}(partial residuals)" if fit._is_partial else fit.target

@@ -18,13 +18,11 @@ from scipy import ndimage
 
 from fitplot._core.options import check_choice
 from fitplot._core.types import Floats, Points
-from fitplot._draw.axes import obey_limits
-from fitplot._draw.canvas import Canvas
 from fitplot._draw.memory import recall
 from fitplot._draw.points import Mark, marker_width
 from fitplot._draw.style import Style
 from fitplot._draw.text import literal
-from fitplot.regression.display.artists import Artists, Key
+from fitplot.regression.display.picture import Key, Picture
 from fitplot.regression.result import Regression
 
 _Extend = Literal["neither", "min", "max", "both", None]
@@ -34,82 +32,99 @@ _MOST_LEAVES = 100  # whose outlines still leave room for the colours
 _RAGGED_LEVELS = 4
 
 
-def checked_fill_style(style: Style) -> Style:
-    """Refuse unknown keywords, of which `contourf` only warns after it has drawn."""
-    if unknown := sorted(style.keys() - _KEYWORDS):
-        raise TypeError(
-            f"Got the keyword {unknown[0]!r}, which is neither an option here nor one "
-            f"of filled contours: {', '.join(_KEYWORDS)}."
-        )
-    check_choice("extend", style.get("extend"), _Extend)
-    mpl.colormaps.get_cmap(style.get("cmap", "viridis"))
-    return {key: value for key, value in style.items() if value is not None}
-
-
 def filled_contours(ax: Axes | None) -> QuadContourSet | None:
     """Return the contours of the first model on the Axes, if it has some."""
     return next((m for m in recall(ax, "model") if isinstance(m, QuadContourSet)), None)
 
 
-def draw_filled(
-    canvas: Canvas, fit: Regression, style: Style, points: Style, drawn: Artists
-) -> Key:
-    """Fill levels that span the fit and the points alike."""
-    own: Style = {"cmap": "viridis", "zorder": 0.9}
-    filled = canvas.ax.contourf(*_lattice(fit), **own | _with_levels(fit, style))
-    if "alpha" not in style:  # closes the seams that PDF viewers show
-        filled.set(edgecolor="face", linewidth=0.3, antialiased=True)
-    _add(canvas, fit, filled, drawn)
-    if n := len(fit.rows):
-        own = {"c": fit.observed, "cmap": filled.cmap, "norm": filled.norm}
-        if MarkerStyle(points.get("marker", "o")).is_filled():
-            own |= {"edgecolor": "white", "linewidth": marker_width(canvas.ax, n) / 9}
-        dots = canvas.points(fit.points, Mark(canvas.ink), None, points, **own)
-        drawn.points_ += dots.artists
-    if len(fit.test_points):  # rings in the colour of y, like the solid points
-        own = {"edgecolor": filled.to_rgba(fit.test_observed), "linewidth": 1.0}
-        own |= {"facecolor": "white", "crowd": n + len(fit.test_points)}
-        drawn.test_points_ += canvas.points(
-            fit.test_points, Mark(canvas.ink, size=1.25), **own
-        ).artists
-    if splits := _splits(fit):
-        drawn.splits_ = canvas.lines(splits, color="white", linewidth=0.6, zorder=1)
-    # Legends take no contours, so an empty patch stands for them.
-    key = Rectangle((0, 0), 0, 0, facecolor=filled.cmap(0.5), linewidth=0)
-    return [canvas.ax.add_artist(key)]
+class LevelLines(Picture):
+    """Later models as labelled lines, at the levels of the first one's `Contours`."""
+
+    def draw(self) -> list[Key]:
+        return [self._draw_lines(fit, self.style) for fit in self.fits]
+
+    def _draw_lines(self, fit: Regression, style: Style) -> Key:
+        canvas, under = (
+            self.canvas,
+            getattr(filled_contours(self.canvas.ax), "levels", ()),
+        )
+        own = {"linewidth": 0.7 * mpl.rcParams["lines.linewidth"], "color": "black"}
+        style = canvas.next_look(-1).line | own | style
+        key, width = canvas.line(np.empty(0), np.empty(0), **style), style["linewidth"]
+        x, y, z = _lattice(fit)
+        z, levels = _decluttered(z, np.asarray(under))
+        lines = canvas.ax.contour(x, y, z, levels, colors=[style["color"]])
+        lines.set(linewidth=width, linestyle=style["linestyle"], zorder=1.9)
+        self._add(fit, lines)
+        for artist in (lines, *canvas.label_levels(lines, style["color"])):
+            # A halo shows them on both ends of the colour scale.
+            artist.set_path_effects(
+                [withStroke(linewidth=width + 1, foreground="white")]
+            )
+        return [key]
+
+    def _add(self, fit: Regression, lines: QuadContourSet) -> None:
+        self.drawn.contours_ = self.drawn.contours_ or lines
+        self.canvas.add_model(lines)
+        self.canvas.frame([scale.limits for scale in fit._frame], fit.grid)
+        self.obey_limits()
 
 
-def draw_lines(
-    canvas: Canvas, fit: Regression, style: Style, under: QuadContourSet, drawn: Artists
-) -> Key:
-    """Draw a later model as labelled lines, at the first one's levels."""
-    own = {"linewidth": 0.7 * mpl.rcParams["lines.linewidth"], "color": "black"}
-    style = canvas.next_look(-1).line | own | style
-    key, width = canvas.line(np.empty(0), np.empty(0), **style), style["linewidth"]
-    x, y, z = _lattice(fit)
-    z, levels = _decluttered(z, np.asarray(under.levels))
-    lines = canvas.ax.contour(x, y, z, levels, colors=[style["color"]])
-    lines.set(linewidth=width, linestyle=style["linestyle"], zorder=1.9)
-    _add(canvas, fit, lines, drawn)
-    for artist in (lines, *canvas.label_levels(lines, style["color"])):
-        # A halo shows them on both ends of the colour scale.
-        artist.set_path_effects([withStroke(linewidth=width + 1, foreground="white")])
-    return [key]
+class Contours(LevelLines):
+    """The first model, in filled levels that span it and the points alike."""
+
+    @staticmethod
+    def checked(style: Style) -> Style:
+        """Refuse unknown keywords, of which `contourf` only warns after drawing."""
+        if unknown := sorted(style.keys() - _KEYWORDS):
+            raise TypeError(
+                f"Got the keyword {unknown[0]!r}, which is neither an option here nor "
+                f"one of filled contours: {', '.join(_KEYWORDS)}."
+            )
+        check_choice("extend", style.get("extend"), _Extend)
+        mpl.colormaps.get_cmap(style.get("cmap", "viridis"))
+        return {key: value for key, value in style.items() if value is not None}
+
+    def draw(self) -> list[Key]:
+        canvas, (fit, *later) = self.canvas, self.fits
+        style = _with_levels(fit, self.style)
+        filled = canvas.ax.contourf(*_lattice(fit), **style)
+        if "alpha" not in style:  # closes the seams that PDF viewers show
+            filled.set(edgecolor="face", linewidth=0.3, antialiased=True)
+        self._add(fit, filled)
+        self._draw_rows(fit, filled)
+        if splits := _splits(fit):
+            self.drawn.splits_ = canvas.lines(splits, color="white", lw=0.6, zorder=1)
+        # Legends take no contours, so an empty patch stands for them.
+        key = Rectangle((0, 0), 0, 0, facecolor=filled.cmap(0.5), linewidth=0)
+        return [[canvas.ax.add_artist(key)], *(self._draw_lines(f, {}) for f in later)]
+
+    def _draw_rows(self, fit: Regression, filled: QuadContourSet) -> None:
+        canvas, drawn, user = self.canvas, self.drawn, self.point_style(fit)
+        own: Style = {"c": fit.observed, "cmap": filled.cmap, "norm": filled.norm}
+        if n := len(fit.rows):
+            if MarkerStyle(user.get("marker", "o")).is_filled():
+                own |= {
+                    "edgecolor": "white",
+                    "linewidth": marker_width(canvas.ax, n) / 9,
+                }
+            drawn.points_ += canvas.points(
+                fit.points, Mark(canvas.ink), None, user, **own
+            ).artists
+        if len(
+            xy := fit.test_points
+        ):  # rings in the colour of y, like the solid points
+            own = {"edgecolor": filled.to_rgba(fit.test_observed), "linewidth": 1.0}
+            own |= {"facecolor": "white", "crowd": n + len(xy)}
+            drawn.test_points_ += canvas.points(
+                xy, Mark(canvas.ink, size=1.25), **own
+            ).artists
 
 
 def draw_colorbar(ax: Axes, filled: QuadContourSet, label: str) -> Colorbar:
     # On a log scale, matplotlib would number only the powers of ten.
     numbers = "%g" if isinstance(filled.norm, LogNorm) else None
     return ax.figure.colorbar(filled, ax=ax, label=literal(label), format=numbers)
-
-
-def _add(
-    canvas: Canvas, fit: Regression, lines: QuadContourSet, drawn: Artists
-) -> None:
-    drawn.contours_ = drawn.contours_ or lines
-    canvas.add_model(lines)
-    canvas.frame(fit._limits, fit.grid)
-    obey_limits(canvas.ax, fit._asked, fit._limits)
 
 
 def _splits(fit: Regression) -> list[Points]:
@@ -142,7 +157,7 @@ def _decluttered(z: Floats, levels: Floats) -> tuple[Floats, Floats]:
 
 def _with_levels(fit: Regression, style: Style) -> Style:
     """Choose round levels, unless the user has listed them."""
-    values = np.r_[fit.prediction, fit.observed, fit.test_observed, fit._span]
+    values = np.r_[fit.prediction, fit._row_heights]
     levels = style.get("levels", _LEVELS)
     is_log = style.get("norm") == "log" or isinstance(style.get("norm"), LogNorm)
     values = values[values > 0] if is_log else values
@@ -152,7 +167,8 @@ def _with_levels(fit: Regression, style: Style) -> Style:
         levels = (_log_levels if is_log else _even_levels)(levels, *ends)
     # Whatever the levels leave out takes the end colours, rather than none.
     extend = get_args(_Extend)[int(low < levels[0]) + 2 * int(high > levels[-1])]
-    return {"extend": extend} | style | {"levels": levels}
+    own: Style = {"cmap": "viridis", "zorder": 0.9, "extend": extend}
+    return own | style | {"levels": levels}
 
 
 def _even_levels(most: int, low: float, high: float) -> Floats:
