@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fitplot._core.progress import counted
 from fitplot._core.types import Array, Ints, Points
 
 _CELLS_IN_BATCH = 4_000_000
@@ -39,8 +40,8 @@ def spread(n: int) -> Points:
 def in_batches(function: Callable[[Array], object], items: Array, width: int) -> Array:
     """Call a model on items that become rows of `width` values, a batch at a time."""
     size = max(1, min(_ROWS_IN_BATCH, _CELLS_IN_BATCH // width))
-    outputs = []
-    for start in range(0, len(items), size):
+    outputs, starts = [], range(0, len(items), size)
+    for start in counted(starts, "Predicting", len(starts)):
         batch = items[start : start + size]
         outputs.append(np.asarray(function(batch)))
         if outputs[-1].shape[:1] != (len(batch),):

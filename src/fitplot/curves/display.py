@@ -15,6 +15,7 @@ from matplotlib.lines import Line2D
 from fitplot._core.model import Model
 from fitplot._core.names import by_name
 from fitplot._core.options import Keywords, check_digits, shows_options
+from fitplot._core.progress import shows_progress
 from fitplot._core.types import Estimator, Limits, Rows, Vector
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas
@@ -95,6 +96,7 @@ class CurveDisplay(ABC, Generic[C]):
         return [row for one in series for row in table_rows(kind, one)]
 
     @classmethod
+    @shows_progress
     def from_estimator(
         cls,
         estimator: Estimator,
@@ -131,6 +133,7 @@ class CurveDisplay(ABC, Generic[C]):
         return cls(report, name=name).plot(ax, **style)
 
     @classmethod
+    @shows_progress
     def from_predictions(
         cls, y_true: Vector, y_score: Vector, *, ax: Axes | None = None, **keywords: Any
     ) -> Self:
@@ -156,6 +159,7 @@ class CurveDisplay(ABC, Generic[C]):
         return cls(report, name=name).plot(ax, **style)
 
     @classmethod
+    @shows_progress
     def from_cv_results(
         cls,
         cv_results: Keywords,
@@ -232,6 +236,7 @@ class CurveDisplay(ABC, Generic[C]):
         kind = self._kind()
         return Report(kind, [Series(curve, kind.statistics(curve)) for curve in listed])
 
+    @shows_progress
     def plot(
         self,
         ax: Axes | None = None,

@@ -10,6 +10,7 @@ from fitplot._core.labels import as_text, listing, read_class_names
 from fitplot._core.messages import warn
 from fitplot._core.names import Description
 from fitplot._core.options import Keywords
+from fitplot._core.progress import shows_progress
 from fitplot._core.types import Array, Bools
 from fitplot.curves.intervals import why_no_inference
 from fitplot.curves.kind import C, Kind, Statistic
@@ -61,6 +62,7 @@ class Report(Generic[C]):
         return self.series[-1] if has_average else (self.listed or self.series)[0]
 
 
+@shows_progress
 def compute_curve(kind_type: type[Kind[C]], arguments: Keywords) -> C:
     """Answer a ``compute_`` function, given its `locals()`."""
     kind = kind_type.split(arguments)[0]

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from fitplot._core.messages import warn
 from fitplot._core.options import check_choice, check_level
+from fitplot._core.progress import shows_progress
 from fitplot._core.types import Floats, Label, Seed, Vector
 from fitplot.curves import intervals, roc_bands
 from fitplot.curves.auc import AucMethod, auc_interval, estimate_auc
@@ -84,6 +85,7 @@ class Roc(RankCurve):
             return max_fpr - missed
         return 1 - 0.5 * missed / (max_fpr - max_fpr**2 / 2)
 
+    @shows_progress
     def band(
         self,
         kind: RocBand = "pointwise",

@@ -1,0 +1,101 @@
+"""Slow calls show progress, and can be interrupted."""
+
+import sys
+import threading
+import time
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from sklearn.datasets import make_moons
+from sklearn.linear_model import LogisticRegression, Ridge
+
+import fitplot
+from fitplot._core import progress
+
+X, Y = make_moons(60, noise=0.3, random_state=0)
+FIGURES = {
+    "boundary": (fitplot.plot_boundary, X, LogisticRegression),
+    "regression": (fitplot.plot_regression, X[:, :1], Ridge),
+    "roc": (fitplot.plot_roc, X, LogisticRegression),
+    "precision-recall": (fitplot.plot_precision_recall, X, LogisticRegression),
+    "calibration": (fitplot.plot_calibration, X, LogisticRegression),
+    "net benefit": (fitplot.plot_net_benefit, X, LogisticRegression),
+}
+every_figure = pytest.mark.parametrize("figure", FIGURES.values(), ids=FIGURES)
+
+
+def with_hook(kind, hook, method="_decision_function"):
+    """Return a model that calls `hook` before each answer, or before each fit."""
+    method = method if hasattr(kind, method) else "decision_function"
+
+    def hooked(self, *arguments):
+        hook()
+        return getattr(kind, method)(self, *arguments)
+
+    return type("Hooked", (kind,), {method: hooked})()
+
+
+@pytest.fixture
+def wait_for(monkeypatch, capsys):
+    """Give a hook that holds the work up until a text is shown, and what was shown."""
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "_SECONDS_A_FRAME", 0.001)
+    shown, tries = [], iter(range(2000))
+
+    def make(text):
+        def hook():
+            while text not in "".join(shown) and next(tries, None) is not None:
+                time.sleep(0.005)
+                shown.append(capsys.readouterr().err)
+
+        return hook, shown
+
+    return make
+
+
+@every_figure
+def test_progress_shows_while_the_model_is_busy(figure, wait_for):
+    (plot, rows, kind), (hook, shown) = figure, wait_for("[00:")
+    plot(Figure().add_subplot(), with_hook(kind, hook).fit(rows, Y), rows, Y)
+    assert "[00:" in "".join(shown)
+
+
+def test_refits_are_counted(wait_for):
+    hook, shown = wait_for("Refitting")
+    model = with_hook(Ridge, hook, "fit")
+    Ridge.fit(model, X[:, :1], X[:, 1])
+    fitplot.compute_regression(model, X[:, :1], X[:, 1], band="prediction")
+    assert "Refitting" in "".join(shown)
+
+
+def test_a_quick_call_is_silent(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 600)
+    fitplot.compute_boundary(LogisticRegression().fit(X, Y), X, Y)
+    assert capsys.readouterr() == ("", "")
+
+
+def pixels(ax):
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    return FigureCanvasAgg(ax.figure).print_to_buffer()[0]
+
+
+@every_figure
+@pytest.mark.parametrize("when", ["first", "last"])
+def test_an_interrupt_leaves_the_axes_as_it_was(figure, when):
+    (plot, rows, kind), calls, fatal = figure, [], sys.maxsize
+
+    def hook():
+        calls.append(1)
+        if len(calls) == fatal:
+            raise KeyboardInterrupt
+
+    ax, model = Figure((3, 2)).add_subplot(), with_hook(kind, hook).fit(rows, Y)
+    plot(Figure().add_subplot(), model, rows, Y)
+    fatal = len(calls) + (1 if when == "first" else len(calls))
+    ax.plot(np.arange(3))
+    before = pixels(ax), ax.get_children(), threading.active_count()
+    with pytest.raises(KeyboardInterrupt):
+        plot(ax, model, rows, Y)
+    assert (pixels(ax), ax.get_children(), threading.active_count()) == before
