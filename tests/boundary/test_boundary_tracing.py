@@ -122,7 +122,7 @@ def test_the_model_is_not_run_on_every_row_of_large_data():
     X = np.random.default_rng(0).normal(size=(300_000, 2))
     model = Counting(lambda X: np.hypot(*X.T) > 1)
     compute_boundary(model, X, np.hypot(*X.T) > 1)
-    assert sum(map(len, model.calls)) < 30_000
+    assert sum(map(len, model.calls)) < 40_000  # with a second sample to judge on
 
 
 def test_a_higher_resolution_is_more_accurate():

@@ -17,9 +17,10 @@ from fitplot._core.model.classifier import Classifier
 from fitplot._core.sampling import spread
 from fitplot._core.types import Array, Bools, Ints, Points
 from fitplot._core.view import View
+from fitplot._core.view.maps import Map
 from fitplot.boundary.regions.polynomial import stand_ins, tile_polynomials, tile_rule
 from fitplot.boundary.regions.polynomial.rule import Rule
-from fitplot.boundary.regions.tiling import NoClosedFormError, Tiling, segments
+from fitplot.boundary.regions.tiling import NoClosedFormError, Tiling, overlay, segments
 from fitplot.boundary.regions.trace import (
     Guides,
     patch_islands,
@@ -89,7 +90,8 @@ def find_regions(
         codes = classifier.codes_at(view, points)
         return Partition(cells, view, codes, True, "its axes are categories")
     try:
-        found = next(_confirmed(classifier, view, points, method == "analytic"))
+        must_be_exact = method == "analytic"
+        found = next(_confirmed(classifier, view, points, must_be_exact, resolution))
     except NoClosedFormError as error:
         reason = f"{classifier.model.name} has no closed form here: {error}"
         if method == "analytic":
@@ -116,14 +118,20 @@ def extend_regions(rule: Rule, view: View) -> Partition:
 
 
 def _confirmed(
-    classifier: Classifier, view: View, points: Points, must_be_exact: bool
+    classifier: Classifier,
+    view: View,
+    points: Points,
+    must_be_exact: bool,
+    resolution: int | None,
 ) -> Iterator[Partition]:
     """Yield the closed forms that `predict` agrees with, or raise with the reason."""
     if classifier.model.overrides_predict:
         raise NoClosedFormError("it overrides predict, or the score under it")
     if not all(scale.is_number for scale in view.scales):
         raise NoClosedFormError("an axis holds categories or dates")
-    trees = tile_trees(classifier, view, must_be_exact)
+    if isinstance(view, Map):
+        raise NoClosedFormError("it is drawn on a map")
+    trees = tile_trees(classifier, view, points, must_be_exact, resolution)
     for tiling in chain(trees, tile_polynomials(classifier, view)):
         # A line is straight in the data, whatever the scales of the axes are.
         own = view.linear() if tiling.rule and tiling.rule.degree < 2 else view
@@ -166,10 +174,12 @@ def _trace(
         return trace_strips(classify, view, guides[0], resolution)
     if len(view.names) == 1:
         return trace_line(classify, guides[0], resolution)
+    if isinstance(view, Map) and view.is_stepped:  # one row for each Voronoi cell
+        return overlay(view.cell_edges(), classify)
     if not model.follows_conventions or model.overrides_predict:
         # It may hide a tree or a checkerboard, so it gets more probes.
         return trace_plane(classify, guides, 1500, resolution, view.is_linear)
-    for rule in stand_ins(classifier, view):
+    for rule in () if isinstance(view, Map) else stand_ins(classifier, view):
         by_rule = rule.on_unit_square(view)
         if (by_rule(guides[0]) == guides[1]).all():
             tiling = trace_plane(by_rule, guides, 200, resolution, view.is_linear)

@@ -10,13 +10,16 @@ from scipy.spatial import KDTree
 from fitplot._core.messages import warn
 from fitplot._core.roots import bisect
 from fitplot._core.sampling import spread
-from fitplot._core.types import Array, Floats, Ints, Points
+from fitplot._core.types import Array, Bools, Floats, Ints, Points
 from fitplot._core.view import View
 from fitplot.boundary.regions.grid import corners_differ, flagged, grid_nodes
 from fitplot.boundary.regions.tiling import Classify, Tiling, assemble, overlay
 
 MOST_RESOLUTION = 4096
 _COARSEST, _SMOOTH, _ROUGH = 64, 256, 512  # cells a side: first, and last by default
+_MANY_CLASSES = 40  # which make borders long and rows dear: smooth ones stop earlier
+_FEW_ENDS = 50  # loose ones, which can wait for the next level
+_SURPRISE = 0.005  # loose ends a halved cell, past which a border is rough
 _MOST_MIXED_CELLS = 30_000  # beyond which they are not halved again
 _MOST_NODES = 220_000  # that are predicted
 _MOST_VERTICES = 100_000  # past which a picture is a texture, and patching is slow
@@ -46,10 +49,9 @@ def trace_plane(
     spread evenly, so they also tell how much of the result is right.
     """
     grid = _Quadtree(classify, guides, spread(n_probes))
-    is_finished = grid.refine_to(resolution or _SMOOTH)
-    if is_finished and resolution is None and grid.is_rough():
-        is_finished = grid.refine_to(_ROUGH)
-    bisections = 7 if grid.size <= _SMOOTH and is_finished else 5
+    is_finished = grid.refine(resolution)
+    # To 1/16,384 of the window, which is a fifth of a dot at 600 dpi.
+    bisections = max(5, 14 * is_finished - int(np.log2(grid.size)))
     # On a log axis only short pieces are straight both on the page and in the data.
     tolerance = 0.6 / grid.size / 2**bisections * (is_linear and is_finished)
     pieces = _march(grid.codes, classify, bisections)
@@ -149,36 +151,46 @@ class _Quadtree:
         self.probes = probes, codes[len(nodes) :]
         self._points = np.vstack([guides[0], probes])
         self._point_codes = np.append(guides[1], self.probes[1])
-        self._classify, self._surprise = classify, 0.0
+        self._classify = classify
         self._known = np.ones(self.codes.shape, dtype=bool)
 
     @property
     def size(self) -> int:
         return len(self.codes) - 1
 
-    def refine_to(self, size: int) -> bool:
-        """Halve the cells until there are `size` a side; False if out of budget."""
+    def refine(self, resolution: int | None) -> bool:
+        """Halve cells up to a resolution, or while it pays; False if out of budget."""
+        cells, size = self._mixed_cells(), resolution or _ROUGH
+        is_crowded = len(np.unique(self.codes)) > _MANY_CLASSES
         while self.size < size:
-            cells = np.column_stack(flagged(corners_differ(self.codes)))
             if len(cells) > _MOST_MIXED_CELLS:
                 return False
-            self._halve(np.vstack([cells, self._stray_cells()]))
+            loose = self._halve(np.vstack([cells, self._stray_cells()]))
+            # A border is smooth if halving has found next to no new detail.
+            few, strays = _SURPRISE * len(cells), len(self._stray_cells())
+            is_smooth = len(loose) <= few and strays <= few * is_crowded
+            if is_smooth and not resolution and (is_crowded or self.size >= _SMOOTH):
+                size = self.size
+            if self.size >= size or len(loose) > _FEW_ENDS:
+                self._follow(loose)
             if np.count_nonzero(self._known) > _MOST_NODES:
                 self.codes = self.codes[::2, ::2]  # the last level is not complete
                 return False
+            cells = self._mixed_cells()
         return True
 
-    def is_rough(self) -> bool:
-        """Whether the last halving found detail that the one before had missed."""
-        return self._surprise > 0.005 or len(self._stray_cells()) > 0
+    def _mixed_cells(self) -> Ints:
+        return np.column_stack(flagged(corners_differ(self.codes)))
 
-    def _halve(self, cells: Ints) -> None:
-        """Predict within some cells, and follow the borders that lead out of them."""
+    def _halve(self, cells: Ints) -> Ints:
+        """Predict within some cells; return where borders lead out of them."""
         self.codes = self.codes.repeat(2, axis=1)[:, :-1].repeat(2, axis=0)[:-1]
         coarse, self._known = self._known, np.zeros(self.codes.shape, dtype=bool)
         self._known[::2, ::2] = coarse
-        loose = self._predict(self._around(2 * cells, _CHILDREN))
-        self._surprise = len(loose) / max(len(cells), 1)
+        return self._predict(self._around(2 * cells, _CHILDREN))
+
+    def _follow(self, loose: Ints) -> None:
+        """Follow borders from their loose ends, in a bounded number of calls."""
         for around, along in _REACHES:
             if not len(loose) or np.count_nonzero(self._known) > _MOST_NODES:
                 break
@@ -230,12 +242,18 @@ def _march(codes: Ints, classify: Classify, bisections: int) -> tuple[Floats, Ar
     crossings[crossed] = bisect(classify, own, a, b, bisections)[which]
 
     count, starts = crossed.sum(axis=1), crossed.copy()
-    # Three or four classes meet in the middle of their crossings...
-    targets = (crossings.sum(axis=1) / count[:, None])[:, None].repeat(4, axis=1)
-    # ...and two are parted by a chord, from the first crossing to the last.
-    chords = np.flatnonzero(count == 2)
+    # Two classes are parted by a chord, from the first crossing to the last...
+    chords, targets = np.flatnonzero(count == 2), np.zeros(nodes.shape)
     last = 3 - crossed[chords, ::-1].argmax(axis=1)
     targets[chords], starts[chords, last] = crossings[chords, last][:, None], False
+    # ...and more meet where the chords of the cells around them point.
+    side, steps = np.zeros(crossed.shape, dtype=np.intp), np.zeros((len(first), 2))
+    side[crossed], start = which, crossed[chords].argmax(axis=1)
+    step = crossings[chords, last] - crossings[chords, start]
+    steps[side[chords, start]] = steps[side[chords, last]] = step * size
+    met = np.flatnonzero(count > 2)
+    lines = crossings[met] * size, steps[side[met]], crossed[met]
+    targets[met] = _junctions(cells[met], *lines)[:, None] / size
     # Where opposite corners agree, the centre tells whether they are joined.
     saddles = np.flatnonzero(count == 4)
     centres = classify((cells[saddles] + 0.5) / size)
@@ -245,3 +263,16 @@ def _march(codes: Ints, classify: Classify, bisections: int) -> tuple[Floats, Ar
         starts[joined, 1 - k :: 2] = False
     ends = np.stack([crossings[starts], targets[starts]], axis=1)
     return ends, np.column_stack([corners[starts], following[starts]])
+
+
+def _junctions(cells: Ints, crossings: Floats, steps: Floats, crossed: Bools) -> Points:
+    """Find the point of each cell nearest to the lines that enter it (dual contouring).
+
+    The lines go through the `crossings` of its sides along `steps`, in units of cells.
+    """
+    middles = crossings.sum(axis=1) / crossed.sum(axis=1, keepdims=True)
+    normals = steps[..., ::-1] * (1, -1) * crossed[..., None]
+    gaps = (normals * (crossings - middles[:, None])).sum(axis=2, keepdims=True)
+    # Least squares, with a slight pull to the middle for lines that are parallel.
+    moves = np.linalg.solve(normals.mT @ normals + 0.003 * np.eye(2), normals.mT @ gaps)
+    return (middles + moves[..., 0]).clip(cells + 0.02, cells + 0.98)

@@ -51,7 +51,8 @@ def tile_polynomials(classifier: Classifier, view: View) -> Iterator[Tiling]:
 def tile_rule(rule: Rule, view: View) -> Tiling:
     """Tile the window on which a rule's series are written."""
     if rule.degree < 2:
-        lines, own, tolerance = straight_borders(rule), view.linear(), 1e-9
+        own, tolerance = view.linear(), 1e-9
+        lines = straight_borders(rule, own)
     else:  # on a log axis, only short pieces are straight in the data too
         lines, own = curved_borders(rule, view), view
         tolerance = SAG / 2 if view.is_linear else 0

@@ -29,6 +29,7 @@ _MOST_COARSE_DEGREE = 6
 _MOST_CROSSINGS = 20_000  # of the grid, by all curves
 _MOST_CRITICAL_POINTS = 64  # for each curve
 _NODES_IN_BATCH = 70_000
+_REACH = 3  # cells, within which a curve may pass though its tangent does not
 _PLAIN, _ON_RIDGE, _CRITICAL = 1, 3, 6  # the weights of nodes
 
 Wanted = Callable[[slice], Bools]  # flags the nodes of some curves: (curve, x, y)
@@ -83,7 +84,7 @@ class Curves:
 def find_curves(rule: Rule, view: View) -> tuple[Curves, CrossedEdges]:
     """Return the curves that may be borders, and the grid edges that they cross."""
     size = _COARSE if rule.degree <= _MOST_COARSE_DEGREE and view.is_linear else _FINE
-    series, wanted = _rivals(rule, view, size)
+    series, wanted = rivals(rule, view, size)
     curves, step = Curves(rule, view, series), _NODES_IN_BATCH // size**2
     none = np.empty(0, dtype=np.intp)
     found = CrossedEdges(np.empty((0, 2)), np.empty((0, 2)), none, none)
@@ -99,38 +100,44 @@ def find_curves(rule: Rule, view: View) -> tuple[Curves, CrossedEdges]:
     return curves, found
 
 
-def _rivals(rule: Rule, view: View, size: int) -> tuple[Floats, Wanted]:
+def rivals(rule: Rule, view: View, size: int) -> tuple[Floats, Wanted]:
     """Return the series of the curves that may be borders, and where they may."""
-    if rule.breaks_ties or len(rule.codes) == 2:
-        series = rule.voting_curves if rule.votes else rule.series[:, 1:]
+    if len(rule.codes) == 2:
+        series = rule.series[:, -1:]
         return series, lambda _: np.ones((1, size, size), dtype=bool)
     values, *slopes = Curves(rule, view, rule.series).on_grid(size)
     if rule.votes:
-        matters = _widened(_deciding_votes(values, slopes, rule.tally))
+        series, matters = rule.series, _deciding_votes(values, slopes, rule)
         kept = np.flatnonzero(matters.any(axis=(1, 2)))
-        return rule.series[:, kept], lambda batch: matters[kept[batch]]
+        if rule.breaks_ties:  # by the difference of two classes' sums
+            series = np.hstack([series, series @ rule.tally @ rule.tally.T])
+        return series[:, kept], lambda batch: _widened(matters[kept[batch]])
     lags = values.max(axis=0) - values
-    is_rival = _widened(_is_near_zero(lags, np.gradient(lags, axis=(1, 2))))
+    is_rival = _widened(_is_near_zero(lags, np.gradient(lags, axis=(1, 2)), _REACH))
     flat = is_rival.reshape(len(values), -1).astype(np.float32)
     first, second = np.nonzero(np.triu(flat @ flat.T, 1))
     series = rule.series[:, second] - rule.series[:, first]
     return series, lambda batch: is_rival[first[batch]] & is_rival[second[batch]]
 
 
-def _deciding_votes(values: Floats, slopes: list[Floats], tally: Floats) -> Bools:
-    """Flag where each pair's vote is close, and may change the winner."""
-    is_close = _is_near_zero(values, slopes)
+def _deciding_votes(values: Floats, slopes: list[Floats], rule: Rule) -> Bools:
+    """Flag where each pair's vote may change the winner; then where a tie-break may."""
+    # A straight line's slope tells exactly whether it enters the square round a node.
+    reach = _REACH if rule.degree > 1 else 0.51
+    is_close, tally = _is_near_zero(values, slopes, reach), rule.tally
     votes = (2 * (values > 0).astype(np.int8) - 1) * ~is_close
     sure = np.tensordot(tally.T.astype(np.float32), votes, 1)
     open_votes = np.tensordot(np.abs(tally.T, dtype=np.float32), is_close, 1)
     may_win = sure + open_votes >= (sure - open_votes).max(axis=0)
     may_win &= may_win.sum(axis=0) > 1
-    return is_close & (may_win[tally.argmin(axis=1)] | may_win[tally.argmax(axis=1)])
+    first, second = may_win[tally.argmin(axis=1)], may_win[tally.argmax(axis=1)]
+    votes = is_close & (first | second)
+    return np.concatenate([votes, first & second]) if rule.breaks_ties else votes
 
 
-def _is_near_zero(values: Floats, slopes: list[Floats]) -> Bools:
-    """Flag the values that may reach zero within a cell or two."""
-    return np.abs(values) <= 3 * (np.abs(slopes[0]) + np.abs(slopes[1]))
+def _is_near_zero(values: Floats, slopes: list[Floats], reach: float) -> Bools:
+    """Flag the values whose tangents reach zero within so many cells."""
+    return np.abs(values) <= reach * (np.abs(slopes[0]) + np.abs(slopes[1]))
 
 
 def _widened(flags: Bools) -> Bools:

@@ -44,12 +44,6 @@ class Rule:
         one = np.eye(len(self.codes))
         return np.array([one[j] - one[i] for i, j in pairs(len(self.codes))])
 
-    @property
-    def voting_curves(self) -> Floats:
-        """The series of all the curves on which a vote can change the winner."""
-        sums = [self.series @ self.tally @ self.tally.T] if self.breaks_ties else []
-        return np.hstack([self.series, *sums])
-
     def tables(self, series: Floats) -> Floats:
         """Lay out each column of `series` by its degrees in x and in y."""
         tables = np.zeros((series.shape[1], self.degree + 1, self.degree + 1))

@@ -4,25 +4,39 @@ import numpy as np
 import shapely
 
 from fitplot._core.types import Array, Floats, Points
+from fitplot._core.view import View
+from fitplot.boundary.regions.grid import grid_nodes
+from fitplot.boundary.regions.polynomial.curves import rivals
 from fitplot.boundary.regions.polynomial.rule import Rule
 
 # Each row (a, b, c) is the half-plane a x + b y + c >= 0.
 _SQUARE = np.array([(1, 0, 0), (-1, 0, 1), (0, 1, 0), (0, -1, 1)], dtype=float)
 # The terms of a linear series, 1, 2 y - 1 and 2 x - 1, are the columns.
 _TERMS = np.array([(0, 0, 2), (0, 2, 0), (1, -1, -1)])
+_NODES = 49  # a side of the grid that tells where a vote matters
 _OVERSHOOT = 1e-7  # so that segments which meet cross, whatever the rounding
 
 
-def straight_borders(rule: Rule) -> Array:
+def straight_borders(rule: Rule, view: View) -> Array:
     """Return lines in the unit square, which stands for a window with linear axes."""
     to_planes = _TERMS[:, : len(rule.series)]
-    if rule.votes:
-        ends = _clipped((to_planes @ rule.voting_curves).T, np.empty((0, 3)))
+    if rule.votes:  # whole lines would cut the square into classes ** 4 pieces
+        series, wanted = rivals(rule, view, _NODES)
+        lines, nodes = (to_planes @ series).T, grid_nodes(_NODES)
+        near = (nodes[own.ravel()] for own in wanted(slice(None)))
+        parts = map(_clipped, lines[:, None], map(_box_round, near))
+        ends = np.vstack([np.empty((0, 2, 2)), *parts])
     else:  # two classes meet where they tie and no other beats them
         scores = (to_planes @ rule.series).T
         leads = (own - scores for own in scores)
         ends = np.vstack([_clipped(lead[:k], lead) for k, lead in enumerate(leads)])
     return shapely.linestrings(ends)
+
+
+def _box_round(points: Points) -> Floats:
+    """Return the half-planes of a box round some points."""
+    (left, bottom), (right, top) = points.min(axis=0), points.max(axis=0)
+    return np.column_stack([_SQUARE[:, :2], [-left, right, -bottom, top]])
 
 
 def _clipped(lines: Floats, half_planes: Floats) -> Floats:

@@ -1,7 +1,6 @@
 """The route for tree models, which are constant on the lattice of their thresholds."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,10 +8,16 @@ from fitplot._core.model import Model
 from fitplot._core.model.classifier import Classifier
 from fitplot._core.model.splits import Splits, place_splits, read_splits, seen_columns
 from fitplot._core.sampling import spread
-from fitplot._core.types import Bools, Floats, Ints
+from fitplot._core.types import Bools, Floats, Ints, Points
 from fitplot._core.view import View
 from fitplot.boundary.regions.tiling import NoClosedFormError, Tiling
-from fitplot.boundary.regions.trees.corners import Lines, block_corners, tile_corners
+from fitplot.boundary.regions.trees.corners import (
+    Lines,
+    block_corners,
+    summed,
+    tile_corners,
+    tile_evenly,
+)
 from fitplot.boundary.regions.trees.leaves import (
     ANYWHERE,
     Cuts,
@@ -21,16 +26,22 @@ from fitplot.boundary.regions.trees.leaves import (
 )
 from fitplot.boundary.regions.trees.painting import paint_leaves
 
-MOST_PREDICTED_CELLS = 400_000  # where `predict` labels each cell
+MOST_PREDICTED_CELLS = 400_000  # where `predict` labels each cell, if it must be exact
+_USUAL_PREDICTED_CELLS = 70_000  # and otherwise: enough for 256 bins a side
 MOST_PAINTED_CELLS = 16_000_000  # where leaves add up, unless there are...
 MOST_LEAVES = 60_000  # ...no more leaves than this
 _EVEN = np.linspace(0, 1, 1601)  # the lines that stand in for thresholds past those
+_CORNERS_A_ROW, _USUAL_ROWS = 20, 2000  # more are a texture that no printer resolves
 _STOPS = np.linspace(0, 1, 65)
 _AXES = np.where(np.eye(2)[:, None], _STOPS[:, None], ANYWHERE)  # (axis, stop, 2)
 
 
 def tile_trees(
-    classifier: Classifier, view: View, must_be_exact: bool
+    classifier: Classifier,
+    view: View,
+    points: Points,
+    must_be_exact: bool,
+    resolution: int | None,
 ) -> Iterator[Tiling]:
     """Label the lattice from the leaves if they add up, and else by `predict`."""
     if (splits := read_splits(classifier.model)) is None:
@@ -38,7 +49,9 @@ def tile_trees(
     cuts = _cuts(classifier.model, view, splits)
     lines = [_lines(cuts.positions[cuts.axes == axis], view) for axis in (0, 1)]
     width, height = (len(own) - 1 for own in lines)
-    limit = f"{MOST_PREDICTED_CELLS:,} cells"
+    most = MOST_PREDICTED_CELLS
+    most = most if must_be_exact else min(most, _USUAL_PREDICTED_CELLS)
+    limit = f"{most:,} cells"
     if adds_leaves(classifier, splits):
         limit = f"{MOST_PAINTED_CELLS:,} cells or {MOST_LEAVES:,} leaves"
         n_leaves = np.count_nonzero(cuts.positions % 1) + len(splits.values)
@@ -46,9 +59,14 @@ def tile_trees(
         if is_exact or not must_be_exact:
             used = [v if is_exact or len(v) < len(_EVEN) else _EVEN for v in lines]
             leaves = read_leaves(classifier, view, splits, cuts, used)
-            tiling = paint_leaves(classifier, view, *leaves, used)
-            yield tiling if is_exact else replace(tiling, cell=float(_EVEN[1]))
-    if width * height > MOST_PREDICTED_CELLS:
+            corners = summed(paint_leaves(classifier, view, *leaves, used, most))
+            is_plain = len(corners) <= _CORNERS_A_ROW * max(len(points), _USUAL_ROWS)
+            if is_exact and (is_plain or must_be_exact):
+                yield tile_corners(corners, used)
+            else:
+                guides = view.to_unit(points), classifier.codes_at(view, points)
+                yield tile_evenly(corners, used, resolution or len(_EVEN) - 1, *guides)
+    if width * height > most:
         raise NoClosedFormError(
             f"its thresholds make a lattice of {width:,} by {height:,} cells, past the "
             f"limit of {limit}"
@@ -62,7 +80,7 @@ def _predict_cells(classifier: Classifier, view: View, lines: Lines) -> Tiling:
     centres = view.to_data(np.column_stack([x.ravel(), y.ravel()]))
     codes = classifier.codes_at(view, centres).reshape(x.shape)
     corners = block_corners(codes, [np.arange(len(own)) for own in lines])
-    return tile_corners([corners], lines)
+    return tile_corners(corners, lines)
 
 
 def _cuts(model: Model, view: View, splits: Splits) -> Cuts:

@@ -6,6 +6,7 @@ a time, on lattices of their own, and what lies between blocks cancels.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from fitplot.boundary.regions.grid import flagged
 from fitplot.boundary.regions.tiling import Tiling, assemble
 
 Lines = Sequence[Array]  # of a lattice, on x and on y: their positions or their numbers
+_SPECKS_A_CELL = 128  # along a side
 
 
 def block_corners(codes: Ints, lines: Lines) -> Ints:
@@ -34,15 +36,41 @@ def change_corners(boxes: Ints, old: Ints, new: Ints) -> Ints:
     return np.vstack([np.hstack([boxes[:, at], sign * change]) for at, sign in corners])
 
 
-def tile_corners(blocks: Sequence[Ints], lines: Lines) -> Tiling:
-    """Tile the unit square, given the corners of blocks that cover it."""
-    corners = np.vstack(blocks)
-    keys = corners[:, 0] * len(lines[1]) + corners[:, 1]
+def summed(corners: Ints) -> Ints:
+    """Add up the corners that coincide, sort them, and drop those that cancel."""
+    keys = corners[:, 0] * (corners[:, 1].max() + 1) + corners[:, 1]
     order = np.argsort(keys)
     starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-    changes = np.add.reduceat(corners[order, 2:], starts)
-    is_corner = changes.any(axis=1)
-    (i, j), changes = corners[order[starts[is_corner]], :2].T, changes[is_corner]
+    changes = np.add.reduceat(corners[:, 2:].take(order, axis=0), starts)
+    return np.hstack([corners[order[starts], :2], changes])[changes.any(axis=1)]
+
+
+def tile_evenly(
+    corners: Ints, lines: Lines, size: int, points: Points, codes: Ints
+) -> Tiling:
+    """Move corners to the nearest of an even lattice's, but keep some points' codes.
+
+    A point that falls to another class gets a speck of its own, on a finer lattice.
+    """
+    i, j = (np.rint(lines[k] * size).astype(np.intp)[corners[:, k]] for k in (0, 1))
+    table = np.zeros((size + 1, size + 1), dtype=np.int16)
+    np.add.at(table, (i, j), corners[:, 2].astype(np.int16))
+    sampled = table.cumsum(0, np.int16).cumsum(1, np.int16) - 1  # a summed-area table
+    fine = size * _SPECKS_A_CELL
+    specks = (points * fine).astype(np.intp).clip(0, fine - 1)
+    specks, first = np.unique(specks, return_index=True, axis=0)
+    old = sampled[*(specks // _SPECKS_A_CELL).T].astype(np.intp)
+    kept = change_corners(np.hstack([specks, specks + 1]), old, codes[first])
+    moved = np.column_stack([i * _SPECKS_A_CELL, j * _SPECKS_A_CELL, corners[:, 2:]])
+    tiling = tile_corners(
+        summed(np.vstack([moved, kept])), [np.linspace(0, 1, fine + 1)] * 2
+    )
+    return replace(tiling, cell=1 / size)
+
+
+def tile_corners(corners: Ints, lines: Lines) -> Tiling:
+    """Tile the unit square, given the `summed` corners of blocks that cover it."""
+    (i, j), changes = corners[:, :2].T, corners[:, 2:]
     points = np.column_stack([lines[0][i], lines[1][j]])
     by_row = np.argsort(j, stable=True)
     upward, beside = _runs(points, changes)

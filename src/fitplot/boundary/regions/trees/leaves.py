@@ -1,4 +1,4 @@
-"""The leaves of scikit-learn's trees as boxes, each with a share for every class."""
+"""The leaves of scikit-learn's trees as boxes that add to the classes' sums."""
 
 from typing import NamedTuple
 
@@ -10,10 +10,10 @@ from fitplot._core.model.classifier import Classifier
 from fitplot._core.model.splits import Splits
 from fitplot._core.types import Array, Bools, Floats, Ints
 from fitplot._core.view import View
+from fitplot.boundary.regions.grid import flagged
 from fitplot.boundary.regions.trees.corners import Lines
 
 ANYWHERE = 0.371  # of a side; not a round number, at which a feature may be 0
-_MOST_BOOSTED_SHARES = 100_000  # trees times classes, as each tree serves one class
 
 
 class Cuts(NamedTuple):
@@ -25,11 +25,15 @@ class Cuts(NamedTuple):
 
 
 class Boxes(NamedTuple):
-    """Leaves, between lines of the lattice."""
+    """A box for each leaf and each class that it adds to, as most add to only one."""
 
-    bounds: Ints  # (n, 4): x0, y0, x1, y1
-    shares: Array  # (n, classes)
-    tree: Ints  # in order
+    bounds: Ints  # (n, 4), as lines of the lattice: x0, y0, x1, y1
+    shares: Array
+    column: Ints  # of the class
+    group: Ints  # in order: one number for each tree and class, whose boxes are apart
+
+    def where(self, flags: Bools) -> "Boxes":
+        return Boxes(*(part.compress(flags, axis=0) for part in self))
 
 
 def adds_leaves(classifier: Classifier, splits: Splits) -> bool:
@@ -39,8 +43,7 @@ def adds_leaves(classifier: Classifier, splits: Splits) -> bool:
         return False
     if not _is_boosted(classifier.model):
         return not hasattr(final, "learning_rate")  # AdaBoost's trees vote with weights
-    n_shares = len(splits.values) * len(final.classes_)
-    return n_shares <= _MOST_BOOSTED_SHARES and classifier.score is not None
+    return classifier.score is not None
 
 
 def read_leaves(
@@ -48,46 +51,55 @@ def read_leaves(
 ) -> tuple[Boxes, Floats]:
     """Return the leaves in view, and what each class has before they add to it."""
     model, moved = classifier.model, classifier.model.threshold
-    leaves, bounds, tree = _walk(splits, cuts, lines)
+    found = _walk(splits, cuts, lines)
     start = np.zeros(len(model.final.classes_))
     sign = -1 if moved and moved.is_for_first else 1
     if not _is_boosted(model):
         if moved:
             start[1] = sign * (1 - 2 * moved.value) * len(splits.values)
-        return Boxes(bounds, _votes(model, splits)[leaves], tree), start
+        return _votes(model, splits, *found), start
     # Boosting starts from a constant: its score at any point, less the leaves there.
     assert classifier.score
     scores = view.evaluate(classifier.score, view.to_data(np.full((1, 2), ANYWHERE)))
     start[-scores.size :] = scores.ravel()
     at_point = cuts._replace(positions=(cuts.positions > ANYWHERE).astype(float))
-    there, _, its_tree = _walk(splits, at_point, [np.arange(2)] * 2)
-    start -= _boosts(model, splits, there, its_tree).sum(axis=0)
+    there = _boosts(model, splits, *_walk(splits, at_point, [np.arange(2)] * 2))
+    start -= np.bincount(there.column, there.shares, len(start))
     if moved:
         log_odds = logit(np.clip(moved.value, 1e-16, 1 - 1e-16))
         start[1] -= sign * (log_odds if moved.is_probability else moved.value)
-    return Boxes(bounds, _boosts(model, splits, leaves, tree), tree), start
+    return _boosts(model, splits, *found), start
 
 
 def _is_boosted(model: Model) -> bool:
     return hasattr(model.final, "n_trees_per_iteration_")
 
 
-def _votes(model: Model, splits: Splits) -> Floats:
-    """Return each node's class shares. A bagged tree may have met only some classes."""
-    n, values = len(model.final.classes_), list(splits.values)
-    for k, own in enumerate(splits.values):
-        if own.shape[1] < n:
-            values[k] = own @ np.eye(n)[model.final.estimators_[k].classes_.astype(int)]
-    return np.vstack(values)
+def _votes(
+    model: Model, splits: Splits, leaves: Ints, bounds: Ints, tree: Ints
+) -> Boxes:
+    """Each leaf adds its class shares. A bagged tree may have met only some classes."""
+    n, parts, root = len(model.final.classes_), [], 0
+    for k, values in enumerate(splits.values):
+        first, last = np.searchsorted(tree, [k, k + 1])
+        shares = values[leaves[first:last] - root].T
+        column, leaf = flagged(shares != 0)
+        shares, root = shares[column, leaf], root + len(values)
+        if values.shape[1] < n:
+            column = model.final.estimators_[k].classes_.astype(int)[column]
+        parts.append((bounds[first + leaf], shares, column, k * n + column))
+    return Boxes(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _boosts(model: Model, splits: Splits, leaves: Ints, tree: Ints) -> Floats:
+def _boosts(
+    model: Model, splits: Splits, leaves: Ints, bounds: Ints, tree: Ints
+) -> Boxes:
     """Each tree adds to the score of one class; of two classes, to the second's."""
     final, n = model.final, len(model.final.classes_)
     # Histogram boosting has already scaled its leaves by the rate.
     rate = final.learning_rate if hasattr(final, "init_") else 1
-    steps = rate * np.concatenate(splits.values)[leaves]
-    return steps * np.eye(n)[tree % n if n > 2 else 1]
+    steps = rate * np.concatenate(splits.values)[leaves, 0]
+    return Boxes(bounds, steps, tree % n if n > 2 else np.ones_like(tree), tree)
 
 
 def _walk(splits: Splits, cuts: Cuts, lines: Lines) -> tuple[Ints, Ints, Ints]:

@@ -13,13 +13,8 @@ from fitplot._core.model.classifier import Classifier
 from fitplot._core.types import Array, Bools, Floats, Ints
 from fitplot._core.view import View
 from fitplot.boundary.regions.grid import flagged
-from fitplot.boundary.regions.tiling import Tiling
-from fitplot.boundary.regions.trees.corners import (
-    Lines,
-    block_corners,
-    change_corners,
-    tile_corners,
-)
+from fitplot.boundary.regions.tiling import NoClosedFormError
+from fitplot.boundary.regions.trees.corners import Lines, block_corners, change_corners
 from fitplot.boundary.regions.trees.leaves import Boxes
 
 _BYTES_IN_BLOCK = 3_000_000
@@ -29,20 +24,26 @@ _TIE = 2**17  # in `predict`, sums this close depend on the order of adding
 
 
 def paint_leaves(
-    classifier: Classifier, view: View, boxes: Boxes, start: Floats, lines: Lines
-) -> Tiling:
-    """Give each cell the class with the largest sum, asking `predict` about ties."""
+    classifier: Classifier,
+    view: View,
+    boxes: Boxes,
+    start: Floats,
+    lines: Lines,
+    most_ties: int,
+) -> Ints:
+    """Find the corners of the largest sum's regions, asking `predict` about ties."""
     # Whole votes add up exactly, and `predict` gives their ties to the first class too,
     # unless a wrapper applies a threshold.
     is_cut = any(hasattr(w, "response_method") for w in classifier.model.wrappers)
     are_whole = not (
         is_cut or start.any() or (boxes.shares != boxes.shares.round()).any()
     )
-    largest = (np.abs(start) + _extremes(np.abs(boxes.shares), boxes.tree)[1]).max()
+    whole = np.array([0, 0, len(lines[0]) - 1, len(lines[1]) - 1])
+    sizes = boxes._replace(shares=np.abs(boxes.shares))
+    largest = _extremes(sizes, whole, np.abs(start))[1].max()
     scale, tie = (1, 0) if are_whole else (2.0 ** (_BITS - np.frexp(largest)[1]), _TIE)
     kind = np.min_scalar_type(-2 * int(largest) - 1) if are_whole else np.int64
     shares, base = (np.rint(v * scale).astype(kind) for v in (boxes.shares, start))
-    whole = np.array([0, 0, len(lines[0]) - 1, len(lines[1]) - 1])
     corners, ties = [], []
     for (x, y), rivals, leads in _blocks(
         boxes._replace(shares=shares), whole, base, tie
@@ -51,18 +52,29 @@ def paint_leaves(
         corners.append(block_corners(codes, (x, y)))
         i, j = flagged(is_tied)
         ties.append(np.column_stack([x[i], y[j], x[i + 1], y[j + 1], codes[i, j]]))
+        if (most_ties := most_ties - len(i)) < 0:  # as where boosting has diverged
+            raise NoClosedFormError("its trees' sums are too close in too many cells")
     tied = np.vstack(ties)
     centres = np.column_stack([lines[k][tied[:, k:4:2]].mean(axis=1) for k in (0, 1)])
     settled = classifier.codes_at(view, view.to_data(centres))
-    return tile_corners([*corners, change_corners(tied, tied[:, 4], settled)], lines)
+    return np.vstack([*corners, change_corners(tied, tied[:, 4], settled)])
 
 
-def _extremes(shares: Array, tree: Ints) -> list[Array]:
-    """Return the least and the most that the trees can add to each class."""
-    starts = np.flatnonzero(tree != np.append(-1, tree[:-1]))
-    return [
-        end.reduceat(shares, starts).sum(axis=0) for end in (np.minimum, np.maximum)
-    ]
+def _extremes(boxes: Boxes, block: Ints, base: Array) -> tuple[Array, Array]:
+    """Return the least and the most that each class can reach within a block."""
+    starts = np.flatnonzero(np.diff(boxes.group, prepend=-1))
+    # Where a group's boxes leave a gap, their tree adds nothing to that class.
+    has_gap = np.add.reduceat(_areas(boxes.bounds), starts) < _areas(block)
+    least, most = base.copy(), base.copy()
+    for sums, end in (least, np.minimum), (most, np.maximum):
+        ends = end.reduceat(boxes.shares, starts)
+        np.add.at(sums, boxes.column[starts], np.where(has_gap, end(ends, 0), ends))
+    return least, most
+
+
+def _areas(bounds: Ints) -> Ints:
+    x0, y0, x1, y1 = bounds.T
+    return (x1 - x0) * (y1 - y0)
 
 
 def _blocks(
@@ -74,45 +86,52 @@ def _blocks(
     branch and bound: few thresholds matter within a small block, and none if one class
     leads by more than the trees that still split there can make up.
     """
-    x0, y0, x1, y1 = boxes.bounds.T
-    covers = (x0 <= block[0]) & (y0 <= block[1]) & (x1 >= block[2]) & (y1 >= block[3])
-    meets = (x0 < block[2]) & (y0 < block[3]) & (x1 > block[0]) & (y1 > block[1])
-    base = base + boxes.shares.compress(covers, axis=0).sum(axis=0)
-    boxes = Boxes(*(part.compress(meets & ~covers, axis=0) for part in boxes))
-    worst, best = base + _extremes(boxes.shares, boxes.tree)
-    rivals = np.flatnonzero(best >= worst.max() - tie)
+    covers, base = _areas(boxes.bounds) == _areas(block), base.copy()
+    np.add.at(base, boxes.column[covers], boxes.shares[covers])
+    worst, best = _extremes(boxes := boxes.where(~covers), block, base)
+    is_rival = best >= worst.max() - tie
+    rivals, boxes = np.flatnonzero(is_rival), boxes.where(is_rival[boxes.column])
     start = base[rivals[1:]] - base[rivals[0]]
-    if not len(boxes.tree) or len(rivals) == 1:
+    if not len(boxes.group) or len(rivals) == 1:
         yield [block[::2], block[1::2]], rivals, start[:, None, None]
         return
     (x, i), (y, j) = (_ranked(boxes.bounds[:, k::2], *block[k::2]) for k in (0, 1))
     if len(x) * len(y) * len(rivals) * boxes.shares.itemsize <= _BYTES_IN_BLOCK:
-        leads = boxes.shares[:, rivals[1:]] - boxes.shares[:, rivals[:1]]
-        yield (x, y), rivals, _summed_areas(i, j, leads, start)
+        rank = np.searchsorted(rivals, boxes.column)
+        yield (
+            (x, y),
+            rivals,
+            _summed_areas(i, j, rank, boxes.shares, start, (len(x), len(y))),
+        )
         return
+    base[~is_rival] = np.iinfo(base.dtype).min  # their boxes are gone, and so are they
     axis, longer = (1, y) if len(y) > len(x) else (0, x)
     for side in (axis, axis + 2):
-        half = block.copy()
+        half, bounds = block.copy(), boxes.bounds.copy()
         half[side] = longer[len(longer) // 2]
-        yield from _blocks(boxes, half, base, tie)
+        bounds[:, axis::2] = bounds[:, axis::2].clip(*half[axis::2])
+        inside = boxes._replace(bounds=bounds).where(_areas(bounds) > 0)
+        yield from _blocks(inside, half, base, tie)
 
 
 def _ranked(ends: Ints, low: int, high: int) -> tuple[Ints, Ints]:
     """Return the lines in use from `low` to `high`, and each end's rank among them."""
-    ends, is_used = ends.clip(low, high) - low, np.zeros(high - low + 1, dtype=bool)
-    is_used[ends] = True
+    ends, is_used = ends - low, np.zeros(high - low + 1, dtype=bool)
+    is_used[ends] = is_used[[0, -1]] = True
     return np.flatnonzero(is_used) + low, is_used.cumsum()[ends] - 1
 
 
-def _summed_areas(x: Ints, y: Ints, shares: Ints, base: Ints) -> Ints:
-    """Add up boxes between the lines `x` and `y` (box, 2), as (classes, x, y)."""
-    shape = (y.max() + 1, len(base), x.max() + 1)
-    box, code = flagged(shares != 0)
-    places = (y[box][:, [0, 1, 0, 1]] * shape[1] + code[:, None]) * shape[2]
-    places += x[box][:, [0, 0, 1, 1]]
-    weights = shares[box, code][:, None] * np.array([1, -1, -1, 1], dtype=np.int8)
+def _summed_areas(
+    x: Ints, y: Ints, rank: Ints, shares: Ints, base: Ints, size: tuple[int, int]
+) -> Ints:
+    """Add up boxes between the lines `x` and `y`, as leads over the first `rank`."""
+    shape = (size[1], len(base) + 1, size[0])
+    places = (y[:, [0, 1, 0, 1]] * shape[1] + rank[:, None]) * shape[2]
+    places += x[:, [0, 0, 1, 1]]
+    weights = shares[:, None] * np.array([1, -1, -1, 1], dtype=np.int8)
     sums = np.zeros(shape, dtype=shares.dtype)  # may wrap round, but only on the way
     np.add.at(sums.reshape(-1), places.ravel(), weights.ravel())
+    sums = sums[:, 1:] - sums[:, :1]
     sums[0, :, 0] += base
     return _running_sums(_running_sums(sums).T.copy())[:-1, :, :-1].swapaxes(0, 1)
 
