@@ -329,3 +329,40 @@ def test_a_logic_gate_keeps_its_border_between_zero_and_one():
     model = LogisticRegression(C=100).fit(X, y)
     x = np.array(compute_boundary(model, X, y).borders[0, 1].centroid.coords)
     assert model.decision_function(x) == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [int, float, bool])
+def test_a_lone_flag_has_the_equation_of_its_line(dtype):
+    X = pd.DataFrame({"treated": np.arange(20) % 2}, dtype=dtype)
+    y = 3 - 2.5 * X.treated.to_numpy()
+    fit = compute_regression(LinearRegression().fit(X, y), X, y)
+    assert fit.equation() == "y = -2.5*treated + 3"
+
+
+@pytest.mark.parametrize("n_days", [5, 40, 900])
+@pytest.mark.parametrize("unit", ["D", "s", "ns"])
+def test_a_fit_along_dates_has_an_equation_in_date_numbers(unit, n_days):
+    X = (np.datetime64("2023-05-01") + np.arange(n_days)).astype(f"M8[{unit}]")
+    fit = compute_regression(lambda X: 0.5 * mdates.date2num(X) - 9000, X)
+    assert fit.polynomial == pytest.approx({(1,): 0.5, (0,): -9000}, rel=1e-6)
+
+
+@pytest.mark.parametrize("n", [30, 60, 90])
+def test_noisy_flags_and_near_copies_stay_held_in_few_rows(n):
+    for seed in range(6):
+        generator = np.random.default_rng(seed)
+        a, noise = generator.uniform(0, 10, n), generator.normal(size=(3, n))
+        for other in a + noise[0] / 5 > 5, (a + noise[1] / 10).round(1):
+            assert list(rows_along(np.c_[a, other], 0)[0].held) == [1]
+
+
+def test_a_flag_follows_an_axis_of_few_whole_numbers():
+    years = np.random.default_rng(0).integers(8, 19, 120)
+    rows = rows_along(np.c_[years, years > 12], 0, [[9.5], [12], [13], [17.5]])[1]
+    assert rows[:, 1].tolist() == [0, 0, 1, 1]
+
+
+def test_a_power_follows_when_the_whole_table_was_rounded():
+    a = np.random.default_rng(0).uniform(1, 9, 80)
+    rows = rows_along(np.c_[a, a**2].round(2), 0, [[2.5], [7.0]])[1]
+    assert_allclose(rows[:, 1], [6.25, 49])

@@ -1,5 +1,6 @@
 """Tables over pandas and polars frames."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from functools import cached_property
@@ -10,7 +11,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from fitplot._core.labels import as_array, is_missing, plain
-from fitplot._core.table import Cells, Kind, Table, typical_position
+from fitplot._core.table import Cells, Kind, Table
 from fitplot._core.types import Array, Column, Floats, Ints, Label, Rows
 
 
@@ -32,6 +33,10 @@ class FrameTable(Table):
         return self._frame.schema.dtypes()
 
     @cached_property
+    def _arrays(self) -> Cells:
+        return {}  # the columns that have been converted so far
+
+    @cached_property
     def keys(self) -> list[Column]:
         return self._frame.columns
 
@@ -45,7 +50,9 @@ class FrameTable(Table):
         return replace(self, data=self._frame[rows].to_native())
 
     def column(self, column: int) -> Array:
-        return self._series(column).to_numpy()
+        if column not in self._arrays:
+            self._arrays[column] = self._series(column).to_numpy()
+        return self._arrays[column]
 
     def kind(self, column: int) -> Kind:
         dtype = self._dtypes[column]
@@ -79,16 +86,13 @@ class FrameTable(Table):
         return max(float(np.finfo(self._float_type(j)).eps) for j in columns)
 
     def typical_row(self, columns: Sequence[int]) -> Self:
-        positions = np.zeros(self.n_columns, dtype=int)
+        # Columns whose typical values lie on one row are taken together.
+        by_row = defaultdict(list)
         for j in columns:
-            is_ordered = self.is_ordered(j) or self._dtypes[j].is_temporal()
-            positions[j] = typical_position(self.column(j), is_ordered)
-        frame = self._frame
-        cells = [
-            nw.maybe_reset_index(frame.get_column(key)[[int(row)]].to_frame())
-            for key, row in zip(self.keys, positions, strict=True)
-        ]
-        return replace(self, data=nw.concat(cells, how="horizontal").to_native())
+            by_row[self._typical_position(j)].append(j)
+        parts = [self._frame[[row]][:, own] for row, own in by_row.items()]
+        taken = [j for own in by_row.values() for j in own]
+        return replace(self, data=self._splice(taken, parts, 1))
 
     def first_row(self) -> list[object]:
         return [plain(value) for value in self._frame.row(0)]
@@ -105,18 +109,18 @@ class FrameTable(Table):
         return replace(self, data=self._frame.with_columns(floats).to_native())
 
     def repeat_with(self, columns: Sequence[int], values: Floats, own: Cells) -> Rows:
-        floats = [j for j in columns if j not in own]
-        varying: dict[Any, Floats] = {
-            self.keys[j]: column.astype(self._float_type(j))
-            for j, column in zip(columns, values.T, strict=True)
+        floats = dict(zip(columns, values.T, strict=True))
+        own = {j: floats[j] for j in self._nullable_floats if j in floats} | own
+        plain_floats: dict[Any, Floats] = {
+            self.keys[j]: cells.astype(self._float_type(j))
+            for j, cells in floats.items()
             if j not in own
         }
         parts = [self._in_own_dtype(j, cells).to_frame() for j, cells in own.items()]
-        if varying:
-            parts.append(nw.from_dict(varying, backend=self._frame.implementation))
-        data = self._splice([*own, *floats], parts, len(values))
-        nullable = {k: v for k, v in self._nullable_floats.items() if k in varying}
-        return replace(self, data=data.astype(nullable) if nullable else data).native
+        if plain_floats:
+            parts.append(nw.from_dict(plain_floats, backend=self._frame.implementation))
+        data = self._splice(list({**own, **floats}), parts, len(values))
+        return replace(self, data=data).native
 
     def _in_own_dtype(self, column: int, values: Array) -> Any:
         """Make a Series in a column's native dtype, which says more than narwhals'."""
@@ -144,15 +148,11 @@ class FrameTable(Table):
         return np.float32 if self._dtypes[column] == nw.Float32 else np.float64
 
     @cached_property
-    def _nullable_floats(self) -> dict[Column, object]:
-        """pandas' masked and Arrow float dtypes, which numpy values do not carry."""
-        if not self._is_pandas:
-            return {}
-        return {
-            self.keys[j]: dtype
-            for j, dtype in enumerate(self.data.dtypes)
-            if not isinstance(dtype, np.dtype) and self._dtypes[j].is_float()
-        }
+    def _nullable_floats(self) -> list[int]:
+        """pandas' masked and Arrow float columns, whose dtype numpy does not carry."""
+        dtypes = enumerate(self.data.dtypes if self._is_pandas else ())
+        unusual = (j for j, dtype in dtypes if not isinstance(dtype, np.dtype))
+        return [j for j in unusual if self._dtypes[j].is_float()]
 
     def _cell(self, column: int, value: object) -> Any:
         """Put a value in a column's dtype, widening numbers rather than rounding."""
@@ -178,8 +178,8 @@ class FrameTable(Table):
         """Repeat the first row, with the frames `parts` in place of `columns`."""
         others = sorted(set(range(self.n_columns)) - set(columns))
         if others:
-            repeated = self._frame[:, others][np.zeros(n_rows, dtype=int)]
-            parts = [*parts, nw.maybe_reset_index(repeated)]
+            parts = [*parts, self._frame[:1][:, others][np.zeros(n_rows, dtype=int)]]
+        parts = list(map(nw.maybe_reset_index, parts))
         frame = nw.concat(parts, how="horizontal") if len(parts) > 1 else parts[0]
         order = np.argsort([*columns, *others])
         return (frame[:, order] if (np.diff(order) < 0).any() else frame).to_native()

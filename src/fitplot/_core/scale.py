@@ -10,7 +10,7 @@ import numpy as np
 
 from fitplot._core.labels import as_array, as_floats, as_text, encode
 from fitplot._core.messages import warn
-from fitplot._core.table import as_dates
+from fitplot._core.table import Table, as_dates
 from fitplot._core.types import Array, AskedLimits, Bools, Floats, Label, Limits
 
 _PADDING = 0.06
@@ -65,14 +65,16 @@ class Scale:
     zone: str | None = None  # in which dates are shown; their coordinates are in UTC
 
     @classmethod
-    def of_dates(cls, values: Array, zone: str | None) -> Self:
-        """Make an axis for such dates, from the epoch that matplotlib is set to."""
+    def of(cls, table: Table, column: int) -> Self:
+        """Make an axis for numbers, or for dates from matplotlib's present epoch."""
+        if not table.is_date(column):
+            return cls()
         dates = sys.modules.get("matplotlib.dates")  # which every Axes has loaded
         epoch = np.datetime64(dates.get_epoch() if dates else "1970")
-        unit = np.datetime_data(as_dates(values).dtype)[0]
+        unit = np.datetime_data(as_dates(table.column(column)).dtype)[0]
         # A date number is too coarse for nanoseconds, and months have no one length.
         unit = {"ns": "us", "W": "D", "M": "D", "Y": "D"}.get(unit, unit)
-        return cls(epoch=epoch.astype(f"datetime64[{unit}]"), zone=zone)
+        return cls(epoch=epoch.astype(f"datetime64[{unit}]"), zone=table.zone(column))
 
     @property
     def discrete(self) -> bool:

@@ -1,6 +1,6 @@
 """One face for every kind of X, which hands rows back in the kind it was given."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -12,11 +12,12 @@ import numpy as np
 
 from fitplot._core.labels import as_floats, as_text, encode, is_missing, listing, plain
 from fitplot._core.sampling import in_batches, sample_rows
-from fitplot._core.types import Array, Ask, Column, Floats, Ints, Label, Rows
+from fitplot._core.types import Array, Ask, Bools, Column, Floats, Ints, Label, Rows
 
 Kind = Literal["number", "boolean", "other"]
 MOST_HAND_MADE = 231  # the columns of a polynomial of degree 20 in two features
 _WIDE = 200  # columns
+_OPEN_BLOCKS = 20  # the latest one-hot blocks, which a column may still join
 Cells = dict[int, Array]  # levels or dates, by column
 
 
@@ -68,20 +69,41 @@ class Table:
         return n_rows * _WIDE // min(max(self.n_columns, _WIDE), 5 * _WIDE)
 
     @cached_property
+    def few_rows(self) -> Self:
+        """Enough rows to rule out most columns at little cost."""
+        return self.take(sample_rows(np.arange(self.n_rows), 64))
+
+    @cached_property
+    def constants(self) -> set[int]:
+        """The numeric columns that have one value on every row."""
+        same = self._numeric(lambda values: bool((values == values[0]).all()))
+        return set(same if self.n_rows > 1 else ())
+
+    @cached_property
     def flags(self) -> dict[int, Ints]:
         """For each column of just 0 and 1, or False and True, its rows with a 1."""
-        found: dict[int, Ints] = {}
-        few = self.few_rows()
-        for j in () if self.is_wide_and_sparse else range(self.n_columns):
-            if self.kind(j) != "other" and _is_binary(as_floats(few.column(j))):
-                values = np.ascontiguousarray(as_floats(self.column(j)))
-                if _is_binary(values) and 0 in values and 1 in values:
-                    found[j] = np.flatnonzero(values == 1)
-        return found
+        binary = ((j, as_floats(self.column(j))) for j in self._numeric(_is_binary))
+        return {j: np.flatnonzero(v == 1) for j, v in binary if 0 in v and 1 in v}
 
-    def few_rows(self) -> Self:
-        """Take enough rows to rule out most columns at little cost."""
-        return self.take(sample_rows(np.arange(self.n_rows), 64))
+    @cached_property
+    def blocks(self) -> list[list[int]]:
+        """One-hot blocks: flags of which no row has two, by first fit from the last."""
+        blocks: list[tuple[list[int], Bools]] = []
+        for j, rows in self.flags.items():
+            fitting = (b for b in blocks[:-_OPEN_BLOCKS:-1] if not b[1][rows].any())
+            if (found := next(fitting, None)) is None:
+                blocks.append(found := ([], np.zeros(self.n_rows, dtype=bool)))
+            found[0].append(j)
+            found[1][rows] = True
+        return [block for block, _ in blocks if len(block) > 1]
+
+    def _numeric(self, test: Callable[[Floats], bool]) -> list[int]:
+        """List the columns of numbers or booleans that pass a test."""
+        columns = () if self.is_wide_and_sparse else range(self.n_columns)
+        found = [j for j in columns if self.kind(j) != "other"]
+        for part in (self.few_rows, self):
+            found = [j for j in found if test(as_floats(part.column(j)))]
+        return found
 
     def take(self, rows: Ints) -> Self:
         """Copy some rows."""
@@ -115,10 +137,6 @@ class Table:
         if values is None or not len(values := values[~is_missing(values)]):
             return False
         return all(isinstance(value, date | np.datetime64) for value in values)
-
-    def is_ordered(self, column: int) -> bool:
-        """Whether a column has a median."""
-        return self.kind(column) == "number" or self.is_date(column)
 
     def zone(self, column: int) -> str | None:
         """Return the time zone of a column of dates, whose values are in UTC."""
@@ -157,9 +175,23 @@ class Table:
         """Return one row with a typical value in each of `columns`."""
         row = self.data[:1].copy()
         for j in columns:
-            values = self.column(j)
-            row[0, j] = values[typical_position(values, self.is_ordered(j))]
+            row[0, j] = self.data[self._typical_position(j), j]
         return replace(self, data=row)
+
+    def _typical_position(self, column: int) -> int:
+        """Find a row that holds the (lower) median, or else the commonest value."""
+        values = self.column(column)
+        has_median = self.kind(column) == "number" or self.is_date(column)
+        if not (has_median or values.dtype.kind == "m"):
+            if not all(issubclass(t, Hashable) for t in set(map(type, values))):
+                values = np.array(list(map(str, values)))
+            codes = encode(values)[1]
+            commonest = np.bincount(codes[codes >= 0], minlength=1).argmax()
+            return int(np.argmax(codes == commonest))
+        if not len(present := np.flatnonzero(~is_missing(values))):
+            return 0
+        middle = (len(present) - 1) // 2
+        return int(present[np.argpartition(values[present], middle)[middle]])
 
     def first_row(self) -> list[object]:
         """Return the first row as Python values."""
@@ -225,8 +257,7 @@ class SparseTable(Table):
         filled = np.bincount(self.data.indices, minlength=self.n_columns)
         # Any other column is mostly zeros, which makes zero its median.
         for j in np.intersect1d(np.flatnonzero(2 * filled >= self.n_rows), columns):
-            values = self.column(j)
-            row[0, j] = values[typical_position(values, is_ordered=True)]
+            row[0, j] = self.data[self._typical_position(j), j]
         return replace(self, data=type(self.data)(row))
 
     def first_row(self) -> list[object]:
@@ -267,17 +298,3 @@ def _without_zone(value: object) -> object:
     if isinstance(value, datetime) and value.tzinfo:
         return value.astimezone(UTC).replace(tzinfo=None)
     return value
-
-
-def typical_position(values: Array, is_ordered: bool) -> int:
-    """Find a row that holds the (lower) median, or else the commonest value."""
-    if not is_ordered:
-        is_hashable = all(issubclass(kind, Hashable) for kind in set(map(type, values)))
-        codes = encode(values if is_hashable else np.array(list(map(str, values))))[1]
-        commonest = np.bincount(codes[codes >= 0], minlength=1).argmax()
-        return int(np.argmax(codes == commonest))
-    present = np.flatnonzero(~is_missing(values))
-    if not len(present):
-        return 0
-    middle = (len(present) - 1) // 2
-    return int(present[np.argpartition(values[present], middle)[middle]])

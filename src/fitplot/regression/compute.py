@@ -204,9 +204,13 @@ def _check_answers(prediction: Floats, view: View) -> None:
 def _polynomial(
     model: Model, view: View, grid: Points, fit: Floats
 ) -> Polynomial | None:
-    if view.scales[0].discrete or isinstance(model, Risk):
+    if isinstance(model, Risk):
         return None
     if not model.overrides_predict and model.why_no_polynomial():
         return None
+    if view.scales[0].discrete:  # along 0 and 1, the line through the two estimates
+        is_flag = view.scales[0].levels == (0, 1) and len(fit) == 2
+        series = np.array([fit.mean(), fit[-1] - fit.mean()])
+        return Polynomial(grid.T, series, 0.0) if is_flag else None
     found = recognise_polynomials(model, view, model.values, known=(grid, fit))
     return found[0] if found else None

@@ -129,7 +129,7 @@ class Regression:
         >>> compute_regression(lambda x: 3 * x**2 - 1, np.arange(5)).equation()
         'y = 3*x0^2 - 1'
         """
-        if self._view.scales[0].discrete:
+        if self._series is None and self._view.scales[0].discrete:
             raise ValueError(
                 "Only a fit along numbers has an equation. Got the category "
                 f"{self.names[0]!r}. The estimate for each level is in prediction."

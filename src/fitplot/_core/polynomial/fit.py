@@ -36,8 +36,10 @@ def recognise_polynomials(
     The first must also match any `known` values at other points, which may have met a
     narrow peak or gap between the nodes.
     """
-    values = view.evaluate(function, chebyshev_nodes(view.limits))
-    found = fit_polynomials(model, view, values.reshape(len(values), -1))
+    nodes = view.snapped(chebyshev_nodes(view.limits))  # dates may be whole days
+    values = view.evaluate(function, nodes)
+    moved = (nodes, np.ones(len(nodes))) if any(s.is_date for s in view.scales) else None
+    found = fit_polynomials(model, view, values.reshape(len(values), -1), moved)
     if not found or known is None:
         return found
     allowed = max(1e-7, 3000 * _precision(view, values)) * np.abs(values).max()

@@ -46,7 +46,6 @@ class View(ABC):
     # The scales of those of `columns` that hold levels or dates, by column.
     coded: dict[int, Scale] = field(default_factory=dict, kw_only=True)
     asked: Values = field(kw_only=True)  # the held values that the user has named
-    usual: dict[Column, object] = field(kw_only=True)  # those that nearly all rows have
     trending: int = field(default=0, kw_only=True)  # columns that follow their trend
 
     @abstractmethod
@@ -101,6 +100,11 @@ class View(ABC):
         freed = {self.columns[k] for k in flags}
         coded = {j: scale for j, scale in self.coded.items() if j not in freed}
         return replace(self, scales=tuple(scales), coded=coded)
+
+    def snapped(self, points: Points) -> Points:
+        """Move points to the nearest level or date, where the model will see them."""
+        axes = zip(self.scales, points.T, strict=False)
+        return np.column_stack([s.encode(s.decode(x)) for s, x in axes])
 
     def rows(self, points: Points) -> Rows:
         """Build rows for the model, in the kind of container that X was."""
@@ -197,11 +201,8 @@ class View(ABC):
         """Say what is held, in ever shorter words. What the user named stays."""
         n, prefix = len(self.held), "" if self.template.is_named else "x"
         asked = [k for j in self.asked if (k := self.template.keys[j]) in self.held]
-        telling = [
-            key
-            for key, value in self.held.items()
-            if n <= 3 or key not in self.usual or self.usual[key] != value
-        ]
+        # Zeros tell little among many values: they are absent words or categories.
+        telling = [k for k, v in self.held.items() if n <= 3 or not _is_zero(v)]
         listed, texts = list(dict.fromkeys(asked + telling)), []
         for k in range(min(len(listed), max(6, len(asked))), 0, -1):
             items = [
@@ -215,11 +216,8 @@ class View(ABC):
             texts.append(f"{n:,} feature{'s' * (n > 1)} held")
         if not self.trending:
             return texts
-        trends = [
-            "Other numbers follow their linear trend",
-            "Others follow their trend",
-        ]
-        return [f"{text}. {trends[1]}" for text in texts] or trends
+        alone = ["Other numbers follow their linear trend", "Others follow their trend"]
+        return [f"{text}. {alone[1]}" for text in texts] or alone
 
 
 def placed_rows(points: Points, names: Sequence[str]) -> Ints:
@@ -243,6 +241,10 @@ def check_finite(points: Points, names: Sequence[str]) -> None:
                 f"X and y must be finite where they are drawn. Got {infinite} infinite "
                 f"value(s) in {name!r}. Drop those rows or make the values NaN."
             )
+
+
+def _is_zero(value: object) -> bool:
+    return isinstance(value, int | float) and value == 0
 
 
 def _shown(value: object) -> str:

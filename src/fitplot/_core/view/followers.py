@@ -1,26 +1,24 @@
 """Finding columns that were made from others: x**2, log x, x*y, splines, months."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
-from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
+from scipy.interpolate import RBFInterpolator
 
 from fitplot._core.powers import exponents
-from fitplot._core.sampling import sample_rows
-from fitplot._core.scale import LINEAR, Scale
-from fitplot._core.table import MOST_HAND_MADE, Table
-from fitplot._core.types import Floats, Ints
+from fitplot._core.scale import Scale
+from fitplot._core.table import Table
+from fitplot._core.types import Floats
 from fitplot._core.view import relations
 from fitplot._core.view.relations import Function
 
 _MOST_DEGREE = 20
-_MOST_ROWS, _MOST_CELLS, _MATCHED_ROWS = 2000, 2_000_000, 400
-_TESTED_ROWS, _MOST_PRODUCTS = 20_000, 20_000
-_MOST_SOURCES = 80  # that are searched from, which bounds the time for a wide table
+# The first rows of the sample, which are matched, interpolated, or span a surface.
+_MATCHED_ROWS, _CURVE_ROWS, _SURFACE_ROWS = 400, 2000, 300
+_MOST_SOURCES, _MOST_PAIRS = 80, 20_000  # which bound the time for a wide table
 _FUNCTIONS: list[Function] = [np.log, np.log1p, np.sqrt, np.exp, np.reciprocal, np.abs]
 # Each part of a date counts one unit within another, from a first number.
 _CALENDAR = [("Y", "", 1970), ("M", "Y", 1), ("D", "W", 0), ("h", "D", 0)]
@@ -30,85 +28,70 @@ Term = tuple[list[int], Function]  # some columns, and a formula in them
 
 
 class Rule(NamedTuple):
-    """How to compute a column, or several, from others, in their scales' numbers."""
+    """How to compute a column from others, in the numbers of their scales."""
 
-    targets: list[int]
+    target: int
     sources: list[int]
-    function: Function
-    is_product: bool = False  # of powers of its sources
+    term: Function  # a formula in the sources
+    fitted: Function = np.asarray  # the way from its values to the target's
 
     @property
-    def columns(self) -> list[int]:
-        return self.targets + self.sources
+    def is_product(self) -> bool:
+        """Whether the target is a product of powers of the sources."""
+        return getattr(self.term, "func", self.term) in (_monomial, np.multiply)
 
-    def apply(self, known: dict[int, Floats]) -> None:
-        """Add the targets to the columns that are known."""
-        with np.errstate(all="ignore"):
-            found = self.function(*(known[j] for j in self.sources))
-        known.update(zip(self.targets, np.atleast_2d(found), strict=True))
+    @np.errstate(all="ignore")
+    def __call__(self, known: dict[int, Floats]) -> Floats:
+        return self.fitted(self.term(*(known[j] for j in self.sources)))
 
 
 class Search:
-    """A search from the plotted columns outwards, on a sample of the rows.
+    """A search from the plotted columns outwards, in a shuffled sample of the rows.
 
     Every column starts open, and is settled when it gets a rule or is held. Rules use
     only settled columns, so they can be applied in the order in which they are found.
     """
 
+    @np.errstate(all="ignore")
     def __init__(
-        self,
-        table: Table,
-        sample: Table,
-        scales: dict[int, Scale],
-        plotted: list[int],
-        fixed: list[int],
+        self, sample: Table, scales: dict[int, Scale], axes: list[int], fixed: list[int]
     ) -> None:
-        """Search the columns of `scales`. The `fixed` ones get no rule."""
-        self.table, self.scales, self.plotted = table, scales, plotted
-        self.values = {j: scale.encode(sample.column(j)) for j, scale in scales.items()}
-        self.open = dict.fromkeys(j for j in scales if j not in (*plotted, *fixed))
+        """Find what follows the `axes`, of the columns in `scales` but not `fixed`."""
+        self.scales, self._row = scales, sample.take(np.array([0]))
+        self.open = dict.fromkeys(j for j in scales if j not in (*axes, *fixed))
         self.settled: list[int] = []
         self.rules: list[Rule] = []
         self.factors: dict[int, int] = {}  # for a product, its factor that is open
-        self._columns = list(scales)
-        self._matrix = np.array(list(self.values.values())).T
-        self._tree = KDTree(_sketches(self._matrix[:_MATCHED_ROWS]))
-
-    def follow_axes(self) -> None:
-        """Find the functions of the plotted columns."""
-        if len(self.plotted) == 2 and self.open:
+        self._values = {j: own.encode(sample.column(j)) for j, own in scales.items()}
+        self._columns = np.array(list(scales))
+        self._matrix = np.column_stack([v[:_CURVE_ROWS] for v in self._values.values()])
+        self._sketches = _sketches(self._matrix[:_MATCHED_ROWS])
+        self._moves = _moves(self._matrix)
+        if len(axes) == 2 and self.open:
             # All up to the highest degree, and then ratios such as x / y**2.
             powers = [*exponents(2, _MOST_DEGREE), *(exponents(2, 5) - 2)]
-            self._match([(self.plotted, partial(_monomial, p)) for p in powers])
-        self.settle([*self.plotted, *(rule.targets[0] for rule in self.rules)])
-        if self.open and sum(not self.scales[j].discrete for j in self.plotted) == 2:
-            self._follow_surfaces()
-        most = len(self.plotted) + _MOST_PRODUCTS // len(self.scales)
-        for j in self.settled[:most] if self.open else ():
+            self._take(self._formulas([(axes, partial(_monomial, p)) for p in powers]))
+        self.settle([*axes, *(rule.target for rule in self.rules)])
+        if self.open and sum(not scales[j].discrete for j in axes) == 2:
+            self.settle(self._take(self._surfaces(axes)))
+        for j in self.settled[: len(axes) + _MOST_PAIRS // len(scales)]:
             self._note_products(j)
 
+    @np.errstate(all="ignore")
     def settle(self, columns: Iterable[int]) -> None:
         """Take some columns as known, and find what follows them, breadth first."""
         queue = [j for j in columns if j in self.scales and j not in self.settled]
         for j in queue:
             self.open.pop(j, None)
         for j in queue:  # which grows
-            n_rules = len(self.rules)
-            is_needed = j in self.factors.values() or len(self.settled) < _MOST_SOURCES
-            if self.open and is_needed:
-                self._match(list(self._terms(j)))
-                self._interpolate(j)
+            is_factor = j in self.factors.values()
+            if self.open and (is_factor or len(self.settled) < _MOST_SOURCES):
+                queue += self._take(self._formulas(list(self._terms(j))))
+                queue += self._take(self._curves(j))
             self.settled.append(j)
-            queue += [rule.targets[0] for rule in self.rules[n_rules:]]
 
-    def follow_held(self, fixed: list[int], blocks: list[list[int]]) -> list[int]:
-        """Hold the other columns in turn, factors first; list those with no rule."""
-        self.settle(fixed)
-        for block in blocks:  # whose open columns make way for those that are settled
-            if taken := [j for j in block if j in self.settled and j not in fixed]:
-                for j in [j for j in block if j in self.open]:
-                    self.rules.append(Rule([j], [j, *taken], _unless_taken))
-            self.settle(block)
+    def hold_the_rest(self) -> list[int]:
+        """Settle the open columns in turn, factors first; list those with no rule."""
         factors, held = set(self.factors.values()), []
         for j in sorted(self.open, key=lambda j: (j in self.factors, j not in factors)):
             if j in self.open:
@@ -116,10 +99,17 @@ class Search:
                 self.settle([j])
         return held
 
+    def _take(self, rules: Iterator[Rule]) -> list[int]:
+        """Keep each rule before the next is sought, and list their targets."""
+        n_rules = len(self.rules)
+        for rule in rules:
+            self.rules.append(rule)
+            del self.open[rule.target]
+        return [rule.target for rule in self.rules[n_rules:]]
+
     def _terms(self, j: int) -> Iterator[Term]:
         """List the formulas to try in a column, alone or with a settled one."""
-        for power in range(1, _MOST_DEGREE + 1):
-            yield [j], partial(_monomial, [power])
+        yield from (([j], partial(_monomial, [k + 1])) for k in range(_MOST_DEGREE))
         yield from (([j], function) for function in (*_FUNCTIONS, *self._calendar(j)))
         for k in self.settled[:_MOST_SOURCES]:
             for function in (np.multiply, np.add, np.subtract, np.divide):
@@ -127,158 +117,110 @@ class Search:
             yield [j, k], np.divide
 
     def _calendar(self, j: int) -> list[Function]:
-        if not self.scales[j].is_date:
-            return []
-        row = self.table.take(np.array([0]))
-        return [partial(_date_part, row, j, self.scales[j], *u) for u in _CALENDAR]
+        parts = _CALENDAR if self.scales[j].is_date else []
+        return [partial(_date_part, self._row, j, self.scales[j], *p) for p in parts]
 
-    def _matches(self, terms: list[Term]) -> Iterator[Rule]:
-        """Pair terms with columns by nearest sketch, and test the pairs."""
-        some = [f(*(self.values[j][:_MATCHED_ROWS] for j in js)) for js, f in terms]
-        sketches = _sketches(np.array(some).T)
-        gaps, nearest = self._tree.query(sketches, 4, distance_upper_bound=0.02)
-        tries: Counter[int] = Counter()
-        # Rounded, so that the simpler of two terms that are equal comes first.
-        order = np.argsort(gaps.round(9), axis=None, kind="stable")
-        for place in order[: np.isfinite(gaps).sum()].tolist():
-            k, j = place // 4, self._columns[nearest.flat[place]]
-            if j in self.open and j not in terms[k][0] and tries[j] < 3:
-                tries[j] += 1
-                sources, term = terms[k]
-                values, *x = self._on_more_rows([j, *sources])
-                if function := relations.formula(term, term(*x), values):
-                    is_product = getattr(term, "func", term) in (_monomial, np.multiply)
-                    yield Rule([j], sources, function, is_product)
-
-    def _on_more_rows(self, columns: list[int]) -> Floats:
-        """Return columns on far more rows than the search has, where all are known."""
-        rows = sample_rows(np.arange(self.table.n_rows), _TESTED_ROWS)
-        values = [self.scales[j].encode(self.table.column(j)[rows]) for j in columns]
-        return np.array(values)[:, np.isfinite(values).all(axis=0)]
-
-    def _match(self, terms: list[Term]) -> None:
-        for rule in self._matches(terms):
-            self._take(rule)
+    def _formulas(self, terms: list[Term]) -> Iterator[Rule]:
+        """Test each open column against the three terms that correlate best with it."""
+        some = [f(*(self._values[j][:_MATCHED_ROWS] for j in js)) for js, f in terms]
+        likeness = np.abs(self._sketches.T @ _sketches(np.transpose(some)))
+        for place in np.flatnonzero(likeness.max(axis=1) > 0.999):
+            target = int(self._columns[place])
+            # Rounded, so that the simpler of two terms that are equal comes first.
+            best = np.argsort(-likeness[place].round(13), kind="stable")[:3]
+            for sources, term in (terms[k] for k in best):
+                if target in self.open and target not in sources:
+                    known = self._known([target, *sources])
+                    if fitted := relations.formula(term, known[1:], known[0]):
+                        yield Rule(target, sources, term, fitted)
 
     def _note_products(self, j: int) -> None:
         """Tell products from their factors, so that the factors are what is held."""
-        others = self.scales.keys() - set(self.settled)
-        for rule in self._matches([([j, k], np.multiply) for k in others]):
-            product, _, factor = rule.columns
+        others = sorted(self.scales.keys() - set(self.settled)) if self.open else []
+        terms: list[Term] = [([j, k], np.multiply) for k in others]
+        for product, (_, factor), _, _ in self._formulas(terms) if terms else ():
             # The factor is a ratio instead, if it comes later and moves more with j.
-            ties = np.asarray(abs(np.corrcoef(self._on_more_rows(rule.columns))))
-            if product > factor or ties[1, 0] > ties[1, 2]:
+            ties = np.asarray(abs(np.corrcoef(self._known([j, product, factor]))))
+            if product > factor or ties[0, 1] > ties[0, 2]:
                 self.factors.setdefault(product, factor)
 
-    def _interpolate(self, j: int) -> None:
-        """Find the columns that are steps or smooth curves along one."""
-        x, is_discrete = self.values[j], self.scales[j].discrete
-        for key in [*self._calendar(j), LINEAR.forward]:
-            keys = key(x)
+    def _curves(self, j: int) -> Iterator[Rule]:
+        """Find the columns that are steps or smooth curves along one, or its parts."""
+        if len(self.settled) * len(self.scales) > _MOST_PAIRS:
+            return
+        x, is_discrete = self._values[j][:_CURVE_ROWS], self.scales[j].discrete
+        terms: list[Function] = [*self._calendar(j), np.asarray]
+        for term in terms:
+            keys = term(x)
             order = np.lexsort((x, keys))[: np.isfinite(x).sum()]
-            for k in self._calm_along(order):
-                rows = order[np.isfinite(self.values[k][order])]
-                is_new = np.append(True, np.diff(x[rows]) != 0) | is_discrete
-                values = self.values[k][rows]
-                if np.diff(values)[~is_new[1:]].any():
+            # Only a column that moves little from row to row in this order can be one.
+            calm = 100 / max(len(order), 170) * self._moves
+            for k in self._columns[_moves(self._matrix[order]) < calm].tolist():
+                rows = order[np.isfinite(self._values[k][order])]
+                if k not in self.open or len(rows) < 2:
                     continue
+                values = self._values[k][rows]
+                is_new = np.append(True, np.diff(x[rows]) != 0) | is_discrete
                 pair = keys[rows[is_new]], values[is_new]
-                function = relations.steps(*pair)
-                is_stepped = is_discrete or self.scales[k].discrete
-                if key is LINEAR.forward and not is_stepped:
-                    function = relations.curve(*pair) or function
-                if function:
-                    self._take(Rule([k], [j], partial(_chained, function, key)))
+                may_bend = term is np.asarray and not is_discrete
+                may_bend &= not self.scales[k].discrete
+                fitted = relations.curve(*pair) if may_bend else None
+                fitted = fitted or relations.steps(*pair, len(rows))
+                if fitted and not np.diff(values)[~is_new[1:]].any():
+                    yield Rule(k, [j], term, fitted)
 
-    def _follow_surfaces(self) -> None:
-        """Find the columns that are smooth functions of both axes."""
-        points = np.column_stack([self.values[j] for j in self.plotted])
-        for k, function in relations.surfaces(points, self._matrix).items():
-            if (j := self._columns[k]) in self.open and self.scales[j].is_number:
-                values, *x = self._on_more_rows([j, *self.plotted])
-                gaps = np.abs(function(*x) - values)
-                # An exception to the rule stands out from the spline's own errors.
-                if gaps.max() <= 1e4 * np.quantile(gaps, 0.99) + 1e-6 * np.ptp(values):
-                    self._take(Rule([j], self.plotted, function))
-                    self.settle([j])
+    def _surfaces(self, axes: list[int]) -> Iterator[Rule]:
+        """Find smooth functions of both axes, by a polyharmonic spline."""
+        points = np.column_stack([self._values[j][:_CURVE_ROWS] for j in axes])
+        rows = np.sort(np.unique(points, axis=0, return_index=True)[1])
+        rows = rows[np.isfinite(points[rows]).all(axis=1)][:_SURFACE_ROWS]
+        if len(rows) < 30 or not np.ptp(points[rows], axis=0).all():
+            return
+        term = partial(_standardised, points[rows].mean(0), points[rows].std(0))
+        spline = partial(RBFInterpolator, kernel="quintic")
+        unit, values = term(*points[rows].T), self._matrix[rows]
+        with suppress(np.linalg.LinAlgError):  # the rows lie on a line or a conic
+            misses = np.abs(spline(unit[::2], values[::2])(unit[1::2]) - values[1::2])
+            # Against the quartiles, since a column of mostly zeros is easily hit.
+            allowed = 3e-4 * np.ptp(np.quantile(values, [0.25, 0.75], axis=0), axis=0)
+            for j in self._columns[np.median(misses, axis=0) < allowed].tolist():
+                if j in self.open and self.scales[j].is_number:
+                    rule = Rule(j, axes, term, spline(unit, self._values[j][rows]))
+                    own, *x = self._known([j, *axes])
+                    gaps = np.abs(rule.fitted(term(*x)) - own)
+                    # An exception to the rule stands out from the spline's own errors.
+                    if gaps.max() <= 1e4 * np.quantile(gaps, 0.99) + 1e-6 * np.ptp(own):
+                        yield rule
 
-    def _calm_along(self, order: Ints) -> list[int]:
-        """List the open columns that move little from row to row, in this order."""
-        if len(order) < 2 or len(self.settled) * self._matrix.size > 10 * _MOST_CELLS:
-            return []
-        moves, usual = (
-            np.nansum(np.abs(np.diff(self._matrix[rows], axis=0)), axis=0)
-            for rows in (order, np.sort(order))
-        )
-        is_calm = moves < min(0.6, 100 / len(order)) * usual
-        return [j for j in np.array(self._columns)[is_calm].tolist() if j in self.open]
-
-    def _take(self, rule: Rule) -> None:
-        self.rules.append(rule)
-        del self.open[rule.targets[0]]
-
-
-def telling_rows(table: Table, plotted: Sequence[Floats], chosen: Ints) -> Table:
-    """Sample in random order, after the ends of each axis and some `chosen` rows."""
-    ends = [
-        np.nan_to_num(x * sign, nan=np.inf).argmin()
-        for x in plotted
-        for sign in (1, -1)
-    ]
-    most = np.clip(_MOST_CELLS // table.n_columns, 200, _MOST_ROWS)
-    rows = np.arange(table.n_rows)
-    some, more = (
-        np.random.default_rng(0).permutation(sample_rows(*pair))
-        for pair in ((chosen, 100), (rows, most))
-    )
-    return table.take(np.array(list(dict.fromkeys([*ends, *some, *more]))))
-
-
-def likely_bases(table: Table, columns: list[int]) -> Iterator[list[int]]:
-    """Propose one column, and then two, from which the rest may have been made."""
-    if not 1 < len(columns) <= MOST_HAND_MADE:
-        return
-    dates = [j for j in columns if table.is_date(j)]
-    for size in (1, 2)[: len(columns) - 1]:
-        if not dates:
-            roots = _root_columns(table.few_rows().numbers(columns), size)
-            yield from ([columns[k] for k in chosen] for chosen in islice(roots, 3))
-        yield sorted([*dates, *(j for j in columns if j not in dates)][:size])
-
-
-def _root_columns(numbers: Floats, size: int) -> Iterator[tuple[int, ...]]:
-    """Products of powers are sums of logarithms: of low rank, with whole weights."""
-    logs = np.log(np.abs(numbers[(np.isfinite(numbers) & (numbers != 0)).all(axis=1)]))
-    spread = np.linalg.svd(logs, compute_uv=False)
-    if len(spread) > size and spread[size] <= 1e-4 * spread[0]:
-        for chosen in combinations(range(logs.shape[1]), size):
-            weights = np.linalg.lstsq(logs[:, chosen], logs)[0]
-            if weights.min() > -0.01 and np.abs(weights - weights.round()).max() < 0.01:
-                yield chosen
+    def _known(self, columns: list[int]) -> Floats:
+        """Return some columns on all the rows of the sample where none is missing."""
+        values = np.array([self._values[j] for j in columns])
+        return values[:, np.isfinite(values).all(axis=0)]
 
 
 def _sketches(columns: Floats) -> Floats:
-    """Project standardised columns at random, so that rescaled copies coincide."""
+    """Sum centred columns over runs of shuffled rows, and scale them to length 1.
+
+    Products of these count sketches are quick estimates of correlations.
+    """
     is_known = np.isfinite(columns)
     filled = np.where(is_known, columns, 0)
     centred = (filled - filled.sum(axis=0) / is_known.sum(axis=0)) * is_known
-    unit = np.nan_to_num(centred / np.linalg.norm(centred, axis=0), posinf=0, neginf=0)
-    return np.abs(unit.T @ np.random.default_rng(0).normal(0, 0.35, (len(unit), 8)))
+    sums = np.add.reduceat(centred, range(0, len(centred), 1 + len(centred) // 32))
+    return np.nan_to_num(sums / np.linalg.norm(sums, axis=0), posinf=0, neginf=0)
+
+
+def _moves(matrix: Floats) -> Floats:
+    """Return the mean step of each column from one row to the next."""
+    return np.nansum(np.abs(np.diff(matrix, axis=0)), axis=0) / len(matrix)
 
 
 def _monomial(powers: Sequence[int], *x: Floats) -> Floats:
-    return np.prod(
-        [v ** int(power) for v, power in zip(x, powers, strict=True)], axis=0
-    )
+    return np.prod([v ** int(k) for v, k in zip(x, powers, strict=True)], axis=0)
 
 
-def _unless_taken(held: Floats, *others: Floats) -> Floats:
-    """Keep a one-hot column at its held value, unless another of its block has a 1."""
-    return held * (1 - np.max(np.broadcast_arrays(*others), axis=0))
-
-
-def _chained(outer: Function, inner: Function, x: Floats) -> Floats:
-    return np.where(np.isnan(x), np.nan, outer(inner(x)))
+def _standardised(mean: Floats, size: Floats, *x: Floats) -> Floats:
+    return (np.column_stack(x) - mean) / size
 
 
 def _date_part(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from fitplot._core.data import Data, read_table
-from fitplot._core.labels import as_floats, encode, is_missing, listing, plain
+from fitplot._core.labels import encode, is_missing, listing, plain
 from fitplot._core.model import Model
 from fitplot._core.model.classifier import Classifier
 from fitplot._core.sampling import sample_by_class, sample_rows
@@ -16,7 +16,6 @@ from fitplot._core.scale import Scale
 from fitplot._core.table import Table
 from fitplot._core.types import At, Bools, Column
 from fitplot._core.view import Values, View
-from fitplot._core.view.columns import categories, constant_columns, one_hot_blocks
 
 AnyView = TypeVar("AnyView", bound=View)
 Merit = tuple[int, float]  # the classes shown, and the agreement on the average class
@@ -32,7 +31,13 @@ class Held(NamedTuple):
     template: Table
     held: dict[Column, object]
     asked: Values
-    usual: dict[Column, object]
+
+
+def categories(model: Model, table: Table, columns: Collection[int]) -> set[int]:
+    """Pick the columns of text, categoricals, booleans or 0/1, or that are encoded."""
+    others = {j for j in columns if table.kind(j) != "number" and not table.is_date(j)}
+    numbers = {*model.encoded_columns(table, at_once=True), *table.flags}
+    return others | numbers.intersection(columns)
 
 
 def is_by_name(at: At) -> bool:
@@ -104,22 +109,18 @@ def hold(
     given = {j: value for j, value in given.items() if j not in varying}
     others = sorted(set(range(table.n_columns)) - set(varying))
     row = table.typical_row([j for j in others if j not in given])
-    typical, few = row.first_row(), table.few_rows()
-    usual = {j: typical[j] for j in others if _is_mostly(few, j, typical[j])}
-    constant, chosen = constant_columns(table, usual), dict(given)
-    for block in one_hot_blocks(table):
-        usual |= dict.fromkeys(block, 0)
+    typical, chosen = row.first_row(), dict(given)
+    for block in table.blocks:
         options = _block_options(table, block, {*varying, *given, *made}, given)
         chosen |= options[0] if options else {}
     row = _with_values(table, row, chosen) if chosen else row
     values, keys = row.first_row(), table.keys
-    silent = {j for j in constant if values[j] == typical[j]}
+    silent = {j for j in table.constants if values[j] == typical[j]}
     silent |= model.unused_columns(table)
     return Held(
         template=row,
         held={keys[j]: values[j] for j in others if j not in silent},
         asked=given if is_by_name(at) else also or {},
-        usual={keys[j]: value for j, value in usual.items()},
     )
 
 
@@ -177,7 +178,7 @@ def _other_levels(model: Model, table: Table, view: View) -> Iterator[Values]:
     held = [j for j, key in enumerate(table.keys) if key in view.held]
     decided = view.decided
     levelled = categories(model, table, held) - decided
-    for block in one_hot_blocks(table):
+    for block in table.blocks:
         yield from _block_options(table, block, decided, view.asked)[1:]
         levelled -= set(block)
     for j in sorted(levelled):
@@ -208,14 +209,6 @@ def _block_options(
 
 def _is_none(level: object) -> bool:
     return bool(is_missing(np.array([level], dtype=object)).all())
-
-
-def _is_mostly(table: Table, column: int, value: object) -> bool:
-    if table.kind(column) == "other" or _is_none(value):
-        return False
-    if table.is_wide_and_sparse:
-        return value == 0
-    return bool(np.mean(as_floats(table.column(column)) == value) > 0.75)
 
 
 def _with_values(table: Table, row: Table, values: Values) -> Table:

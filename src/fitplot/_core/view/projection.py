@@ -17,7 +17,6 @@ from fitplot._core.scale import Scale
 from fitplot._core.table import Table
 from fitplot._core.types import Ask, At, Bools, Floats, Ints, Points
 from fitplot._core.view import View
-from fitplot._core.view.columns import constant_columns
 from fitplot._core.view.directions import Cloud, Compression, Directions, PlaneKind
 from fitplot._core.view.holding import (
     Held,
@@ -95,11 +94,7 @@ def choose_projection(
             "method='analytic' needs an exact border. Got a map, which has none. Use "
             "method='contour', or a plane."
         )
-    most = _MOST_ROWS if table.is_sparse else _MOST_CELLS // table.n_columns
-    every, most = np.arange(table.n_rows), min(max(most, 50), _MOST_ROWS)
-    # A fair sample, and enough rows of any rare class.
-    rows = sample_by_class(every, data.codes, most // 10)
-    rows = np.union1d(rows, sample_rows(every, most))
+    rows = _sampled_rows(data)
     columns = _varying_columns(model, table, table.take(rows), at)
     if len(columns) == 2 and kind is None:
         view = make_slice(model, table, columns, at)
@@ -131,6 +126,17 @@ def is_as_asked(shown: Plane | Map, asked: AskedProjection) -> bool:
     if isinstance(asked, str | None):
         return asked in (None, shown.kind)
     return isinstance(shown, Map) and np.array_equal(asked, shown.points)
+
+
+def _sampled_rows(data: Data) -> Ints:
+    """Return a fair sample to fit on, with enough rows of any rare class besides."""
+    table, every = data.X, np.arange(data.n_rows)
+    # Wide rows are slow to predict, but least squares needs more rows than columns.
+    most = min(_MOST_ROWS, max(table.afford(_MOST_ROWS), 2 * table.n_columns))
+    if not table.is_sparse:
+        most = min(most, max(_MOST_CELLS // table.n_columns, 50))
+    rare = sample_by_class(every, data.codes, most // 10)
+    return np.union1d(rare, sample_rows(every, most))
 
 
 def _judge(model: Model, data: Data, rows: Ints, columns: list[int]) -> Judge:
@@ -261,9 +267,7 @@ def _varying_columns(model: Model, table: Table, sample: Table, at: At) -> list[
             "features=, or give at as a dict of the columns to hold."
         )
     kept = {*given, *model.encoded_columns(table, at_once=True)}
-    kept |= model.unused_columns(table) | constant_columns(
-        table, range(table.n_columns)
-    )
+    kept |= model.unused_columns(table) | table.constants
     columns = [
         j for j in range(table.n_columns) if j not in kept and table.kind(j) != "other"
     ]

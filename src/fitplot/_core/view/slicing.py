@@ -1,9 +1,10 @@
 """Slices: one or two columns vary, and the others follow them or are held."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import combinations, islice
 from typing import Any, Self
 
 import numpy as np
@@ -12,12 +13,12 @@ from fitplot._core.labels import listing, plain
 from fitplot._core.model import Model
 from fitplot._core.sampling import sample_rows
 from fitplot._core.scale import Scale
-from fitplot._core.table import Table
-from fitplot._core.types import At, Features, Floats, Ints, Label, Points
-from fitplot._core.view import Values, View, placed_rows
-from fitplot._core.view.columns import categories, constant_columns, one_hot_blocks
-from fitplot._core.view.followers import Rule, Search, likely_bases, telling_rows
+from fitplot._core.table import MOST_HAND_MADE, Table
+from fitplot._core.types import At, Features, Floats, Ints, Label, Limits, Points
+from fitplot._core.view import Values, View
+from fitplot._core.view.followers import Rule, Search
 from fitplot._core.view.holding import (
+    categories,
     has_levels,
     hold,
     is_by_name,
@@ -25,49 +26,48 @@ from fitplot._core.view.holding import (
     read_at,
     with_best_categories,
 )
-from fitplot._core.view.relations import Function
 
 _MOST_LEVELS = 30
-_TREND_CELLS = 4_000_000
+_MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000  # in which followers and trends are sought
 
 
 @dataclass(frozen=True)
 class Slice(View):
-    """The plotted columns come first in `columns`, and then their followers."""
+    """The plotted columns come first in `columns`, and then those that follow them."""
 
-    rules: list[Rule]  # for the followers, in order
-    held_rules: list[Rule]  # for held columns that are made from other held ones
+    rules: list[Rule]  # in order, also for held columns that are made from held ones
     rule_scales: dict[int, Scale]  # of every column in a rule
 
     def locate(self, table: Table) -> Points:
-        axes = zip(self.columns, self.scales[: len(self.names)], strict=False)
+        axes = zip(self.plotted, self.scales, strict=False)
         return np.column_stack([scale.encode(table.column(j)) for j, scale in axes])
 
     def values(self, points: Points) -> Floats:
-        if not self.rules:
+        if not self._following:
             return points[:, : len(self.names)]
-        known = dict(self._in_template)
-        for j, x in zip(self.columns, points.T[: len(self.names)], strict=False):
-            scale = self.coded.get(j, Scale())
-            known[j] = scale.encode(scale.decode(x))  # as the model will see it
-        for rule in self.rules:
-            rule.apply(known)
+        seen = zip(self.plotted, self.snapped(points).T, strict=False)
+        known = self._in_template | dict(seen)
+        for rule in self._following:
+            known[rule.target] = rule(known)
         return np.column_stack([known[j] for j in self.columns])
 
     def holding(self, values: Values) -> Self:
-        view = View.holding(self, values)
+        view, varying = View.holding(self, values), set(self.columns)
         known, made = dict(view._in_template), {}
-        for rule in self.held_rules:
-            rule.apply(known)
-            scale = self.rule_scales[j := rule.targets[0]]
+        for rule in (rule for rule in self.rules if rule.target not in varying):
+            scale = self.rule_scales[j := rule.target]
+            known[j] = rule(known)
             if np.isfinite(known[j]).all() and not scale.is_date:
                 made[j] = plain(scale.decode(known[j])[0])
         return View.holding(view, made)
 
     @property
+    def plotted(self) -> list[int]:
+        return self.columns[: len(self.names)]
+
+    @property
     def decided(self) -> set[int]:
-        followers = {j for rule in self.rules + self.held_rules for j in rule.targets}
-        return super().decided | followers
+        return super().decided | {rule.target for rule in self.rules}
 
     @property
     def is_whole(self) -> bool:
@@ -75,16 +75,21 @@ class Slice(View):
 
     @property
     def is_affine(self) -> bool:
-        return len(self.rules) == bool(self.trending) and not self.coded
+        return len(self._following) == self.trending and not self.coded
 
     @property
     def has_powers(self) -> bool:
-        followers = self.rules[bool(self.trending) :]
-        return bool(followers) and all(rule.is_product for rule in followers)
+        made = self._following[self.trending :]  # the trends come first
+        return bool(made) and all(rule.is_product for rule in made)
+
+    @cached_property
+    def _following(self) -> list[Rule]:
+        varying = set(self.columns)
+        return [rule for rule in self.rules if rule.target in varying]
 
     @cached_property
     def _in_template(self) -> dict[int, Floats]:
-        used = {j for rule in self.rules + self.held_rules for j in rule.sources}
+        used = {j for rule in self.rules for j in rule.sources}
         return {j: self.rule_scales[j].encode(self.template.column(j)) for j in used}
 
 
@@ -115,9 +120,8 @@ def choose_slice(
     if prefer_curve:
         return view
     # The border of a logic gate, such as XOR, is wanted between its 0s and 1s.
-    is_gate = features is None and table.n_columns == len(table.flags) == 2
-    is_gate &= len(plotted) == 2 and not model.encoded_columns(table, at_once=True)
-    if is_gate or (shown and not any(scale.discrete for scale in shown.scales)):
+    is_gate = table.n_columns == len(table.flags) == len(plotted) == 2
+    if is_gate and features is None and not model.encoded_columns(table, at_once=True):
         view = view.on_numbers()
     return with_best_categories(model, table, view, at, shown)
 
@@ -126,51 +130,39 @@ def make_slice(
     model: Model, table: Table, plotted: list[int], at: At, also: Values | None = None
 ) -> Slice:
     """Slice along some columns. Those in `also` are held as if `at` named them."""
-    levelled = categories(model, table, range(table.n_columns))
-    axes = {j: _scale(table, j, j in levelled, "features") for j in plotted}
-    chosen = np.flatnonzero(
-        has_levels(table, levels_at(model, table, at) | (also or {}))
-    )
     fixed, given = _fixed(table, at, also), read_at(table, at)
-    search = _search(model, table, axes, levelled, fixed, chosen)
-    with np.errstate(all="ignore"):
-        bases = search.follow_held(fixed, one_hot_blocks(table))
-    trending = [j for j in bases if search.scales[j].is_number and isinstance(at, str)]
-    used = {j for rule in search.rules for j in rule.sources}
-    rules = [_trend(table, axes, trending, chosen, used)] if trending else []
-    columns, held_rules = dict.fromkeys([*plotted, *trending]), []
+    own = np.flatnonzero(has_levels(table, levels_at(model, table, at) | (also or {})))
+    search = _search(model, table, plotted, fixed, own)
+    search.settle(fixed)
+    yielding = _settle_blocks(search, table, fixed)
+    scales, bases = search.scales, search.hold_the_rest()
+    trending = [j for j in bases if scales[j].is_number and isinstance(at, str)]
+    rules = list(_trends(search, table, plotted, trending, own)) if trending else []
+    columns = dict.fromkeys([*plotted, *trending])
     for rule in search.rules:
         if not columns.keys().isdisjoint(rule.sources):
+            columns[rule.target] = None
+        if rule.target in columns or rule.target not in {*given, *yielding}:
             rules.append(rule)
-            columns |= dict.fromkeys(rule.targets)
-        elif rule.targets[0] not in given and rule.targets[0] not in rule.sources:
-            held_rules.append(rule)
-    # A one-hot column that makes way for a plotted one has a held value too.
-    yielding = {rule.targets[0] for rule in rules if rule.targets[0] in rule.sources}
-    made = [rule.targets[0] for rule in held_rules]
+    made = [rule.target for rule in rules if rule.target not in yielding]
     return Slice(
         **hold(model, table, columns.keys() - yielding, at, also, made)._asdict(),
         columns=list(columns),
         names=tuple(map(table.name, plotted)),
-        scales=tuple(axes.values()),
-        coded={j: search.scales[j] for j in columns if not search.scales[j].is_number},
+        scales=tuple(scales[j] for j in plotted),
+        coded={j: scales[j] for j in columns if not scales[j].is_number},
         trending=len(trending),
         rules=rules,
-        held_rules=held_rules,
-        rule_scales={
-            j: search.scales[j] for r in rules + held_rules for j in r.columns
-        },
+        rule_scales={j: scales[j] for r in rules for j in (r.target, *r.sources)},
     ).holding({})
 
 
-def levels_of(
-    table: Table, column: int, argument: str, most: int = _MOST_LEVELS
-) -> tuple[Label, ...]:
+def levels_of(table: Table, column: int, argument: str) -> tuple[Label, ...]:
     """Return a column's levels in their own order, unless a figure cannot show them."""
     levels = table.levels(column)
-    if not 0 < len(levels) <= most:
+    if not 0 < len(levels) <= _MOST_LEVELS:
         raise ValueError(
-            f"{argument} must name a category of 1 to {most} levels. Got "
+            f"{argument} must name a category of 1 to {_MOST_LEVELS} levels. Got "
             f"{table.keys[column]!r}, which has {len(levels):,}. Pass the rows of "
             "fewer levels, or choose another column."
         )
@@ -188,68 +180,77 @@ def _fixed(table: Table, at: At, also: Values | None) -> list[int]:
     return [*(given if is_by_name(at) else ()), *(also or ())]
 
 
-def _scale(table: Table, column: int, is_category: bool, argument: str = "") -> Scale:
-    """Make a column's scale, with few levels if an `argument` makes it an axis."""
-    if is_category:
-        most = _MOST_LEVELS if argument else table.n_rows
-        return Scale(levels=levels_of(table, column, argument, most))
-    if table.is_date(column):
-        return Scale.of_dates(table.column(column), table.zone(column))
-    return Scale()
-
-
 def _search(
-    model: Model,
-    table: Table,
-    axes: dict[int, Scale],
-    levelled: set[int],
-    fixed: list[int],
-    chosen: Ints,
+    model: Model, table: Table, plotted: list[int], fixed: list[int], own: Ints
 ) -> Search:
-    """Find the followers of the axes, in a search that can go on to held columns."""
+    """Find the followers of the axes, in a sample that has some of `own` rows."""
     others = set() if table.is_wide_and_sparse else set(range(table.n_columns))
-    others -= {*axes, *model.unused_columns(table), *constant_columns(table, others)}
-    points = [scale.encode(table.column(j)) for j, scale in axes.items() if others]
-    sample, scales = telling_rows(table, points, chosen), dict(axes)
+    others -= {*plotted, *model.unused_columns(table), *table.constants}
+    levelled = categories(model, table, [*plotted, *others])
+    scales = {
+        j: Scale(levels=levels_of(table, j, "features"))
+        if j in levelled
+        else Scale.of(table, j)
+        for j in plotted
+    }
+    # The ends of the axes come first, so that followers are known all along them.
+    points = [scale.encode(table.column(j)) for j, scale in scales.items() if others]
+    ends = [np.nan_to_num(x * k, nan=np.inf).argmin() for x in points for k in (1, -1)]
+    shuffled = np.random.default_rng(0).permutation
+    more = _affordable(table, np.arange(table.n_rows if others else 1))
+    rows = np.r_[np.array(ends, int), shuffled(sample_rows(own, 100)), shuffled(more)]
+    sample = table.take(rows[np.sort(np.unique(rows, return_index=True)[1])])
     for j in sorted(others):
-        with suppress(TypeError, ValueError):  # lists in its cells, or nothing at all
-            is_flag = j in table.flags  # whose 1 may be too rare for the sample
-            scales[j] = _scale(table if is_flag else sample, j, j in levelled)
-    with np.errstate(all="ignore"):
-        search = Search(table, sample, scales, list(axes), fixed)
-        search.follow_axes()
-    return search
+        with suppress(TypeError):  # lists in its cells
+            if j not in levelled:
+                scales[j] = Scale.of(sample, j)
+            # The 1 of a flag may be too rare for the sample.
+            elif levels := (table if j in table.flags else sample).levels(j):
+                scales[j] = Scale(levels=tuple(levels))
+    return Search(sample, scales, plotted, fixed)
 
 
-def _trend(
-    table: Table,
-    axes: dict[int, Scale],
-    columns: list[int],
-    rows: Ints,
-    bounded: set[int],
-) -> Rule:
-    """Fit each column on the axes by least squares, over the rows where it is known.
+def _affordable(table: Table, rows: Ints) -> Ints:
+    return sample_rows(rows, min(max(_MOST_CELLS // table.n_columns, 200), _MOST_ROWS))
 
-    The `bounded` stay within their range, outside which their followers may not exist.
-    """
-    rows = rows if len(rows) else np.arange(table.n_rows)
-    sample = table.take(sample_rows(rows, max(200, _TREND_CELLS // table.n_columns)))
-    points = [scale.encode(sample.column(j)) for j, scale in axes.items()]
-    terms = partial(_linear_terms, [len(scale.levels) for scale in axes.values()])
-    design, values = terms(*points), sample.numbers(columns)
-    if not (is_placed := np.isfinite(sum(points))).any():
-        placed_rows(np.column_stack(points), list(map(table.name, axes)))  # raises
-    mean, size = design[is_placed].mean(axis=0), design[is_placed].std(axis=0)
-    terms = partial(_standardised, terms, mean, np.where(size > 0, size, np.inf))
-    design, values = terms(*points)[is_placed], values[is_placed]
-    is_known = np.isfinite(values)
-    squares = np.tensordot(is_known, design[:, :, None] * design[:, None], (0, 0))
-    products = np.where(is_known, values, 0).T @ design
-    weights = (np.linalg.pinv(squares, 1e-10) @ products[..., None])[..., 0]
-    weights[~is_known.any(axis=0)] = np.nan
-    ends = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
-    ends = np.where(np.isin(columns, list(bounded)), ends, [[-np.inf], [np.inf]])
-    return Rule(columns, list(axes), partial(_on_trend, weights, ends, terms))
+
+def _settle_blocks(search: Search, table: Table, fixed: list[int]) -> set[int]:
+    """Hold the one-hot columns. Return those that must make way for one that varies."""
+    yielding = set()
+    for block in table.blocks:
+        if taken := [j for j in block if j in search.settled and j not in fixed]:
+            for j in (j for j in block if j in search.open):
+                search.rules.append(Rule(j, [j, *taken], _unless_taken))
+                yielding.add(j)
+        search.settle(block)
+    return yielding
+
+
+def _unless_taken(held: Floats, *others: Floats) -> Floats:
+    """Keep a one-hot column at its held value, unless another of its block has a 1."""
+    return held * (1 - np.max(np.broadcast_arrays(*others), axis=0))
+
+
+def _trends(
+    search: Search, table: Table, plotted: list[int], columns: list[int], rows: Ints
+) -> Iterator[Rule]:
+    """Fit each column on the axes by least squares, over the rows where it is known."""
+    sample = table.take(_affordable(table, rows if len(rows) else np.arange(1)))
+    axes = [search.scales[j] for j in plotted]
+    points = [s.encode(sample.column(j)) for j, s in zip(plotted, axes, strict=True)]
+    term = partial(_linear_terms, [len(scale.levels) for scale in axes])
+    design, is_placed = term(*points), np.isfinite(sum(points))
+    sources = {j for rule in search.rules for j in rule.sources}
+    for j, values in zip(columns, sample.numbers(columns).T, strict=True):
+        if not (is_known := is_placed & np.isfinite(values)).any():
+            yield Rule(j, plotted, term, partial(np.dot, b=design[0] * np.nan))
+            continue
+        x, y = design[is_known], values[is_known]
+        mean, size = x.mean(axis=0), np.where(np.ptp(x, axis=0), x.std(axis=0), np.inf)
+        slopes = np.linalg.lstsq((x - mean) / size, y - y.mean(), 1e-5)[0] / size
+        # What is made from a column may not exist outside its range.
+        ends = (y.min(), y.max()) if j in sources else (-np.inf, np.inf)
+        yield Rule(j, plotted, term, partial(_on_line, mean, slopes, y.mean(), ends))
 
 
 def _linear_terms(n_levels: list[int], *x: Floats) -> Floats:
@@ -258,12 +259,10 @@ def _linear_terms(n_levels: list[int], *x: Floats) -> Floats:
     return np.column_stack([v[:, None] == range(n) if n > 2 else v for n, v in pairs])
 
 
-def _standardised(terms: Function, mean: Floats, size: Floats, *x: Floats) -> Floats:
-    return np.column_stack([np.ones(len(x[0])), (terms(*x) - mean) / size])
-
-
-def _on_trend(weights: Floats, ends: Floats, terms: Function, *x: Floats) -> Floats:
-    return (terms(*x) @ weights.T).clip(*ends).T
+def _on_line(
+    centre: Floats, slopes: Floats, height: float, ends: Limits, x: Floats
+) -> Floats:
+    return np.clip((x - centre) @ slopes + height, *ends)
 
 
 def _read_features(
@@ -298,19 +297,39 @@ def _obvious_columns(
         raise ValueError(
             f"at must leave a column of X to draw. Got all of {listing(table.keys)}."
         )
-    levelled = categories(model, table, range(table.n_columns))
-    columns = [j for j in free if j not in levelled]
-    if len(columns) == table.n_columns == 2 and not prefer_curve:
-        return columns
-    constant = constant_columns(table, free)
-    varying = [j for j in free if j not in constant] or free[:2]
+    levelled = categories(model, table, free)
+    if len(free) == table.n_columns == 2 and not (levelled or prefer_curve):
+        return free
+    varying = [j for j in free if j not in table.constants] or free[:2]
     columns = [j for j in varying if j not in levelled]
-    for bases in likely_bases(table, columns):
-        axes = {j: _scale(table, j, False) for j in bases}
-        search = _search(model, table, axes, levelled, fixed, np.arange(0))
+    for bases in _likely_bases(table, columns):
+        search = _search(model, table, bases, fixed, np.arange(0))
         # A product with a category that is held follows too.
         products = {j for j, factor in search.factors.items() if factor not in columns}
         if set(columns) <= {*search.settled, *products}:
             return bases
     numbers = [j for j in columns if not table.is_date(j)]
     return next((c for c in (columns or varying, numbers) if 0 < len(c) <= 2), None)
+
+
+def _likely_bases(table: Table, columns: list[int]) -> Iterator[list[int]]:
+    """Propose one column, and then two, from which the rest may have been made."""
+    if not 1 < len(columns) <= MOST_HAND_MADE:
+        return
+    dates = [j for j in columns if table.is_date(j)]
+    for size in (1, 2)[: len(columns) - 1]:
+        if not dates:
+            roots = _root_columns(table.few_rows.numbers(columns), size)
+            yield from ([columns[k] for k in chosen] for chosen in islice(roots, 3))
+        yield sorted([*dates, *(j for j in columns if j not in dates)][:size])
+
+
+def _root_columns(numbers: Floats, size: int) -> Iterator[tuple[int, ...]]:
+    """Products of powers are sums of logarithms: of low rank, with whole weights."""
+    logs = np.log(np.abs(numbers[(np.isfinite(numbers) & (numbers != 0)).all(axis=1)]))
+    spread = np.linalg.svd(logs, compute_uv=False)
+    if len(spread) > size and spread[size] <= 1e-4 * spread[0]:
+        for chosen in combinations(range(logs.shape[1]), size):
+            weights = np.linalg.lstsq(logs[:, chosen], logs)[0]
+            if weights.min() > -0.01 and np.abs(weights - weights.round()).max() < 0.01:
+                yield chosen
