@@ -1,21 +1,20 @@
 """Getting and reading an Axes, and framing it without undoing what the user has set."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.category import StrCategoryFormatter
-from matplotlib.colors import to_rgb, to_rgba
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import AutoLocator, FixedFormatter, FixedLocator
 
 from fitplot._core.scale import FREE, LINEAR, AxisState, Scale, Transform
 from fitplot._core.types import AskedLimits, Floats, Limits, Points
 from fitplot._draw.memory import recall, remember
-from fitplot._draw.style import RGB
 from fitplot._draw.text import font_points, literal, text_width
 
 _PAGE_MARGIN = 0.04  # inches
@@ -73,36 +72,22 @@ def _levels_shown(ax: Axes, axis: Axis) -> tuple[str, ...]:
     return recall(ax, "levels").get(axis, ())
 
 
-def size_in_points(ax: Axes) -> Floats:
-    """Return the width and height of the Axes."""
-    if ax.get_aspect() != "auto" or ax.get_box_aspect() is not None:
-        ax.get_position()  # which shrinks the Axes to that shape
-    return np.array(ax.bbox.size) * 72 / ax.figure.dpi
+def size_in_points(box: Axes | Figure | SubFigure) -> Floats:
+    """Return the width and height of an Axes or a figure."""
+    if isinstance(box, Axes):
+        box.get_position()  # which shrinks it to its aspect, if it has one
+    return np.array(box.bbox.size) * 72 / box.figure.dpi
+
+
+def other_panels(ax: Axes) -> list[Axes]:
+    """Return the other Axes of the same figure or subfigure."""
+    return [other for other in ax.figure.axes if other is not ax]
 
 
 def to_shares(ax: Axes, xy: Points) -> Points:
     """Turn data coordinates into shares of the Axes' width and height."""
     ax.get_xlim()  # settles any pending autoscaling
     return (ax.transScale + ax.transLimits).transform(xy)
-
-
-def paper_color(ax: Axes | None) -> RGB:
-    """Return the colour that shows behind what is drawn on the Axes, or a new one."""
-    if ax is None:
-        layers = [mpl.rcParams["axes.facecolor"], mpl.rcParams["figure.facecolor"]]
-    else:
-        layers = [ax.get_facecolor(), ax.figure.patch.get_facecolor()]
-    return to_rgb(next((color for color in layers if to_rgba(color)[3]), "white"))
-
-
-def is_dark(ax: Axes | None) -> bool:
-    """Whether the Axes, or a new one, has a dark background."""
-    return sum(paper_color(ax)) < 1.2
-
-
-def ink_color(ax: Axes) -> str:
-    """Return a near-black or near-white that stands out on the Axes."""
-    return "#f0f0f0" if is_dark(ax) else "#1f1f1f"
 
 
 def label_axes(ax: Axes, *labels: str) -> None:
@@ -154,7 +139,7 @@ def fit_margins(ax: Axes) -> None:
 
     A layout engine would refuse the user's later `subplots_adjust` or `tight_layout`.
     """
-    figure: Any = ax.figure
+    figure = ax.figure.figure
     sizes = mpl.rcParams["axes.labelsize"], mpl.rcParams["xtick.labelsize"]
     is_large = max(map(font_points, sizes)) > _FITTING_FONT * figure.get_figheight()
     may_overflow = is_large or any(recall(ax, "levels").values())  # measuring is slow

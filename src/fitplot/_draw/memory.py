@@ -13,12 +13,11 @@ from fitplot._draw.style import Style
 # What an artist can be remembered as, and the fact that is kept with it.
 Role = Literal[
     "model",  # a model's curve, surface or borders: the number of its look
-    "view",  # the View in which it was drawn
     "baseline",  # a line that all models share, such as chance: its name
     "foot",  # the labels of a calibration figure's histograms
     "curve",  # a score curve: what later calls must know to word their entries
-    "caption",  # a note that later calls rewrite: its topic
-    "fit",  # what bears a regression's label: whether the user chose that name
+    "fit",  # what bears a regression's label: what its wording needs
+    "level rows",  # the points of a level under by=: where all its rows lie
     "partial",  # points that an axis or colorbar calls partial residuals
     "side",  # the key for the points above a surface, or below it
     "own figure",  # the background of an Axes whose figure we made
@@ -32,8 +31,9 @@ Role = Literal[
     "points",  # a checksum of the rows, and their PointSet
     "grey",  # grey points: the colour that they take beside another set
     "entry",  # its Entry in the legend
-    "note",  # its highest line, counted upwards from 1
-    "header",  # the empty Axes that lifts the title: its height
+    "legend",  # its Place, and the options that led to it
+    "note",  # its topic, by which later calls rewrite it
+    "header",  # the empty Axes that lifts the title
     "label",  # of a point
     "coverable",  # a legend may hide it
     "straight",  # its edges are straight in the data, so a log axis bends them
@@ -98,8 +98,8 @@ def recall(ax: Axes | None, role: Role) -> dict[Any, Any]:
     """Return the artists in a role with their facts, less those since removed."""
     if ax is None or (memory := _find(ax)) is None:
         return {}
-    present = set(ax.get_children())
-    return {a: fact for a, fact in memory.roles[role].items() if a in present}
+    # Removing an artist takes it out of its figure.
+    return {a: fact for a, fact in memory.roles[role].items() if a.figure is not None}
 
 
 def _find(ax: Axes) -> Memory | None:

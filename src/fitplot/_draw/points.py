@@ -1,8 +1,9 @@
 """Scatter plots that stay fair, quick and small however many rows there are."""
 
 import math
+import zlib
 from collections.abc import Mapping, Sequence, Sized
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
@@ -10,9 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.colors import is_color_like, to_rgb
 from matplotlib.markers import MarkerStyle
+from matplotlib.transforms import Bbox, TransformedBbox
 
 from fitplot._core.types import Bools, Ints, Points
-from fitplot._draw.axes import paper_color, size_in_points, to_shares
+from fitplot._draw.axes import size_in_points, to_shares
+from fitplot._draw.memory import recall, remember
+from fitplot._draw.notes import NotesMixin
 from fitplot._draw.style import Color, Marker, Style, checked_style, full_names
 
 MOST_VECTORS = 5000  # more make a solid cloud, and most of the time to save it
@@ -95,55 +99,135 @@ def visible_rows(ax: Axes, xy: Points, favoured: Sequence[Ints] = ()) -> Ints:
     return order[is_kept[order]]
 
 
-def scatter(
+class PointsMixin(NotesMixin):
+    """The points of a `Canvas`."""
+
+    def points(
+        self,
+        xy: Points,
+        marks: Mark | Mapping[int, Mark],
+        codes: Ints | None = None,
+        user: Style | None = None,
+        *,
+        once: bool = False,
+        crowd: int | None = None,
+        favoured: Sequence[Ints] = (),
+        over_frame: bool = False,
+        **style: Any,
+    ) -> PointSet:
+        """Draw rows of two or three coordinates: sized, thinned and layered.
+
+        Parameters
+        ----------
+        marks : Mark, or a dict of them by the rows' `codes`
+        user : dict
+            From `checked_point_style`. It wins over `style`, the caller's own keywords
+            for `Axes.scatter`. Both may hold a value for each row.
+        once : bool
+            Return the artists that show these rows already, unless `user` has a style.
+        crowd : int
+            Size the markers as for this many rows.
+        favoured : list of arrays
+            Sets of rows that thinning spares, as it does a rare class.
+        over_frame : bool
+            Keep the frame from halving points that rest on it, as counts of zero do.
+        """
+        ax, user = self.ax, user or {}
+        codes = np.zeros(len(xy), dtype=np.intp) if codes is None else codes
+        checksum = once and zlib.crc32(np.column_stack([xy, codes]).tobytes())
+        for known, drawn in recall(ax, "points").values():
+            if once and known == checksum and not user:
+                return drawn
+        is_cloud = ax.name != "3d" and len(xy) > MOST_VECTORS
+        width = marker_width(ax, crowd or len(xy))
+        style = {"zorder": 2, "rasterized": is_cloud} | style
+        styles = {
+            code: _style(self.paper, mark, width, style, user)
+            for code, mark in ({0: marks} if isinstance(marks, Mark) else marks).items()
+        }
+        drawn = _scatter(ax, xy, codes, styles, width, favoured, "zorder" in user)
+        for artist in drawn.artists:
+            if is_cloud and "rasterized" not in user:
+                remember(ax, "postscript", artist, {"rasterized": False})
+            if once:
+                remember(ax, "points", artist, (checksum, drawn))
+        if drawn.n_drawn < len(xy) and self.notes:
+            self.note(["Overlapping points are thinned"])
+        if over_frame and drawn.artists:
+            _lift_over_frame(ax, drawn.artists)
+        return drawn
+
+    def grey_points(
+        self, xy: Points, color: Color, user: Style | None = None, **style: Any
+    ) -> PointSet:
+        """Draw rows in grey, once for all models; different sets take their `color`."""
+        ax, grey = self.ax, self.tint(self.ink, 0.55 if len(xy) < 2000 else 0.35)
+        drawn = self.points(xy, Mark(grey), None, user, once=True, **style)
+        for artist in drawn.artists:
+            if artist not in recall(ax, "grey") and COLOR_KEYS.isdisjoint(user or ()):
+                remember(ax, "grey", artist, self.tint(color, 0.7))
+        if len({checksum for checksum, _ in recall(ax, "points").values()}) > 1:
+            for artist, own in recall(ax, "grey").items():
+                artist.set_facecolor(own)
+        return drawn
+
+
+def _scatter(
     ax: Axes,
     xy: Points,
     codes: Ints,
-    marks: Mapping[int, Mark],
+    styles: dict[int, Style],
     width: float,
-    defaults: Style,
-    user: Style,
-    favoured: Sequence[Ints] = (),
+    favoured: Sequence[Ints],
+    keeps_zorder: bool,
 ) -> PointSet:
-    """Draw each class in its mark, interleaved where they overlap.
+    """Draw each class in its style, interleaved where they overlap.
 
     One colour a call is ten times as fast as a colour a point, but lets the last
     class bury the others. So crowded classes take turns, in ever thinner layers, and
     rare ones lie on top. Rows of several classes at one place share the first layer,
     where the bulkier marker lies below and shows round the other.
     """
-    sizes = {code: np.count_nonzero(codes == code) for code in marks}
-    rare = [code for code in marks if 0 < sizes[code] < _RARE * max(sizes.values())]
-    favoured = [*favoured, *(np.flatnonzero(codes == code) for code in rare)]
-    rows = visible_rows(ax, xy, favoured)
-    layers = _layers(ax, xy[rows], codes[rows], width) if len(marks) > 1 else 0 * rows
+    sizes = {code: np.count_nonzero(codes == code) for code in styles}
+    present = [code for code in styles if sizes[code] or len(styles) == 1]
+    rare = [code for code in present if sizes[code] < _RARE * max(sizes.values())]
+    rows = visible_rows(
+        ax, xy, [*favoured, *(np.flatnonzero(codes == c) for c in rare)]
+    )
+    layers = _layers(ax, xy[rows], codes[rows], width) if len(present) > 1 else 0 * rows
     if layers.any():
         layers[np.isin(codes[rows], rare) | _is_tied(xy[rows], codes[rows])] = 0
-    styles = {}
-    for code in filter(sizes.get, marks) if len(marks) > 1 else marks:
-        own = defaults | {"zorder": defaults["zorder"] + 0.01 * (code in rare)}
-        styles[code] = _style(ax, marks[code], width, own, user)
     drawn = PointSet([], {}, len(rows))
     for layer in range(layers.max(initial=0) + 1):
-        for code in list(styles)[:: -1 if layer % 2 else 1]:
+        for code in present[:: -1 if layer % 2 else 1]:
             chosen = rows[(layers == layer) & (codes[rows] == code)]
             if len(chosen) or layer == 0:
                 style = _for_rows(styles[code], chosen, len(xy))
-                if layer == 0 and len(styles) > 1:
-                    sunk = 1e-3 * _BULK.get(str(style["marker"]), 0)
-                    style["zorder"] -= 0 if "zorder" in user else sunk
+                if layer == 0 and len(present) > 1 and not keeps_zorder:
+                    bulk = _BULK.get(str(style["marker"]), 0)
+                    style["zorder"] += 0.01 * (code in rare) - 1e-3 * bulk
                 drawn.artists.append(ax.scatter(*xy[chosen].T, **style))
                 drawn.by_code.setdefault(code, drawn.artists[-1])
     return drawn
 
 
-def _style(ax: Axes, mark: Mark, width: float, defaults: Style, user: Style) -> Style:
+def _lift_over_frame(ax: Axes, artists: list[PathCollection]) -> None:
+    shares = to_shares(ax, np.vstack([artist.get_offsets() for artist in artists]))
+    if -1e-9 <= np.nanmin(np.minimum(shares, 1 - shares)) < 0.01:
+        box = TransformedBbox(Bbox.unit().padded(0.02), ax.transAxes)
+        for artist in artists:
+            zorder = artist.get_zorder() + 0.6 * (artist.get_zorder() < 2.5)
+            artist.set(clip_box=box, zorder=zorder, in_layout=False)
+
+
+def _style(
+    paper: Color, mark: Mark, width: float, defaults: Style, user: Style
+) -> Style:
     """Return the keywords for `Axes.scatter`: the mark's, the caller's, the user's."""
     if COLOR_KEYS & user.keys():
-        defaults = {
-            k: defaults[k] for k in defaults.keys() - {*COLOR_KEYS, "cmap", "norm"}
-        }
-    given, paper = defaults | user, paper_color(ax)
+        kept = defaults.keys() - {*COLOR_KEYS, "cmap", "norm"}
+        defaults = {key: defaults[key] for key in kept}
+    given = defaults | user
     area = (mark.size * width) ** 2 * _AREAS.get(str(mark.marker), 1)
     style: Style = {"marker": mark.marker, "s": area, "linewidth": 0}
     if not COLOR_KEYS & given.keys():

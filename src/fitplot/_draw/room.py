@@ -1,14 +1,12 @@
-"""Where on an Axes something is drawn, and where there is room for a label."""
+"""Where on an Axes something is drawn."""
 
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
-from scipy.spatial import KDTree
 
 from fitplot._core.types import Bools, Floats, Ints, Points
 from fitplot._draw.axes import size_in_points
@@ -16,15 +14,6 @@ from fitplot._draw.memory import recall
 
 _MOST_POINTS, _MOST_PATHS = 4000, 40  # sampled from each artist
 _STEP = 0.02  # along lines, as a share of the Axes
-_MOST_PLACEMENTS = 150  # over all the orders that are tried
-_MARKER_RADIUS = 3.0
-# A point's label lies at one of these gaps, in one of these directions.
-_DEGREES = (-45, -20, 0, -70, -90, 135, 110, 90, 160, 180, 20, 45, -120, -150)
-_GAPS, _ANGLES = np.transpose([*product((4, 9, 15, 23, 33, 46, 62, 85), _DEGREES)])
-_RAYS = np.column_stack([np.cos(np.radians(_ANGLES)), np.sin(np.radians(_ANGLES))])
-_NEEDS_LEADER = _GAPS[0] < _GAPS
-# The nearer the better, and rather to the right, where a ROC figure is empty.
-_DISTANCE_COST = _GAPS + _GAPS**2 / 20 + 6 * (_RAYS[:, 0] < -0.1)
 
 
 class Room(NamedTuple):
@@ -35,29 +24,23 @@ class Room(NamedTuple):
     faint_ink: Points  # the same, of coverable artists
     boxes: Floats  # (n, 2, 2): the lower left and upper right corners of texts
 
+    def hidden(self, low: Points, high: Points) -> Floats:
+        """Weigh what a legend would hide in each box; under 1 is next to nothing."""
+        ink, faint = (count_met(low, high, xy, xy) for xy in (self.ink, self.faint_ink))
+        return ink + 1e-4 * faint + 20 * self.meets_text(low, high)
+
     def cost(self, low: Points, high: Points) -> Floats:
         """Price a label in each box: it must not leave the Axes or touch a text."""
         is_outside = ((low < 0) | (high > self.size)).any(axis=1)
-        return (
-            1e4 * is_outside
-            + 1e4 * self.meets_text(low, high)
-            + 200 * _meets(low, high, self.ink, self.ink)
-            + 10 * _meets(low, high, self.faint_ink, self.faint_ink)
-        )
+        ink, faint = (count_met(low, high, xy, xy) for xy in (self.ink, self.faint_ink))
+        is_barred = 1 * is_outside + self.meets_text(low, high)
+        return 1e4 * is_barred + 200 * (ink > 0) + 10 * (faint > 0)
 
     def meets_text(self, low: Points, high: Points) -> Bools:
-        return _meets(low, high, self.boxes[:, 0], self.boxes[:, 1])
+        return count_met(low, high, self.boxes[:, 0], self.boxes[:, 1]) > 0
 
     def with_text(self, low: Floats, high: Floats) -> "Room":
         return self._replace(boxes=np.concatenate([self.boxes, [[low, high]]]))
-
-
-class Spot(NamedTuple):
-    """Where the label of a point goes."""
-
-    offset: Floats  # of its centre from the point
-    needs_leader: bool
-    cost: float
 
 
 def survey(ax: Axes) -> Room:
@@ -77,66 +60,11 @@ def survey(ax: Axes) -> Room:
     return Room(size, ink, faint_ink, np.reshape(boxes, (-1, 2, 2)) * size)
 
 
-def spots_beside(room: Room, anchors: Points, sizes: Points) -> list[Spot]:
-    """Place labels near their points: greedily, in several orders, keeping the best."""
-    along_curve = np.argsort(anchors.sum(axis=1), kind="stable")
-    rng = np.random.default_rng(0)
-    shuffles = min(len(anchors) - 1, _MOST_PLACEMENTS // len(anchors))
-    orders = [along_curve, along_curve[::-1]]
-    orders += [rng.permutation(along_curve) for _ in range(shuffles)]
-    attempts = (_place_in_order(room, anchors, sizes, order) for order in orders)
-    return min(attempts, key=lambda spots: sum(spot.cost for spot in spots))
-
-
-def spots_along(room: Room, lines: Sequence[Points], size: Floats) -> Iterator[int]:
-    """Yield, for each line, the vertex at which a label is farthest from all else."""
-    for line in lines:
-        stride = len(line) // 200 + 1
-        centres = line[::stride]
-        taken = [room.ink, room.faint_ink, room.boxes.mean(axis=1), [2 * room.size]]
-        from_ink = KDTree(np.vstack(taken)).query(centres)[0]
-        from_frame = np.minimum(centres, room.size - centres).min(axis=1)
-        low, high = centres - size / 2, centres + size / 2
-        best = np.argmin(room.cost(low, high) - np.minimum(from_ink, from_frame))
-        room = room.with_text(low[best], high[best])
-        yield int(best) * stride
-
-
-def _place_in_order(
-    room: Room, anchors: Points, sizes: Points, order: Ints
-) -> list[Spot]:
-    spots = {}
-    for i in order:
-        anchor, others, half = anchors[i], np.delete(anchors, i, 0), sizes[i] / 2
-        # A corner or a side of each candidate box touches the end of its ray.
-        centres = anchor + _GAPS[:, None] * _RAYS + half * np.clip(2.5 * _RAYS, -1, 1)
-        low, high = centres - half, centres + half
-        leaders = np.linspace(anchor, centres, 30, axis=1)
-        core, marker, near = (
-            (others - reach, others + reach)
-            for reach in np.multiply(_MARKER_RADIUS, (0.5, 1, 2))
-        )
-        cost = (
-            _DISTANCE_COST
-            + room.cost(low, high)
-            + 1e4 * _meets(low, high, *marker)
-            + 400 * room.meets_text(leaders, leaders).any(axis=1)
-            + 100 * _meets(leaders, leaders, *core).any(axis=1)
-            # Without a leader, a label beside two markers could belong to either.
-            + 60 * (_meets(low, high, *near) & ~_NEEDS_LEADER)
-        )
-        best = cost.argmin()
-        spots[i] = Spot(centres[best] - anchor, bool(_NEEDS_LEADER[best]), cost[best])
-        room = room.with_text(low[best], high[best])
-        room = room._replace(ink=np.concatenate([room.ink, leaders[best]]))
-    return [spots[i] for i in sorted(spots)]
-
-
-def _meets(low: Points, high: Points, starts: Points, ends: Points) -> Bools:
-    """Whether each box (low, high) meets any box (start, end)."""
+def count_met(low: Points, high: Points, starts: Points, ends: Points) -> Ints:
+    """Count the boxes (start, end) that each box (low, high) meets."""
     across = (low[..., :1] < ends[:, 0]) & (high[..., :1] > starts[:, 0])
     up = (low[..., 1:] < ends[:, 1]) & (high[..., 1:] > starts[:, 1])
-    return np.asarray(np.any(across & up, axis=-1))
+    return np.count_nonzero(across & up, axis=-1)
 
 
 def _drawn(ax: Axes) -> Iterator[tuple[Artist, Points, bool]]:

@@ -30,9 +30,10 @@ from fitplot._core.types import (
 from fitplot._core.view.maps import Map
 from fitplot._core.view.projection import AskedProjection
 from fitplot._draw import axes
-from fitplot._draw.canvas import Canvas, shown_view
+from fitplot._draw.canvas import Canvas
 from fitplot._draw.legend import check_legend
 from fitplot._draw.memory import recall, remember
+from fitplot._draw.paper import is_dark
 from fitplot._draw.points import Mark, checked_point_style
 from fitplot._draw.shapes import line_vertices, printed_dot, region_path
 from fitplot._draw.style import Marker, Style, checked_style, tint
@@ -137,7 +138,7 @@ class BoundaryDisplay:
         axes.check_axes(ax, _CALL)
         check_legend(legend)
         looks = choose_looks(
-            boundary._classes, axes.is_dark(ax), colors, markers, hatches, class_names
+            boundary._classes, is_dark(ax), colors, markers, hatches, class_names
         )
         fill_style = checked_style(fill_kwargs, Rectangle((0, 0), 1, 1), "a region")
         line_style = checked_style(line_kwargs, LineCollection([]), "the borders")
@@ -192,7 +193,8 @@ class BoundaryDisplay:
         """Compute and draw. The keywords are those of :func:`plot_boundary`."""
         axes.check_axes(ax, _CALL)
         options, style = Options.split(keywords)
-        states, shown = axes.axis_states(ax), shown_view(ax)
+        states = axes.axis_states(ax)
+        shown = next((b._view for *_, b in recall(ax, "window").values()), None)
         models = by_name(estimator, "estimator")
         marks = options.shade or options.margins or options.errors
         if len(models) > 1 and (marks or options.levels is not None):
@@ -252,7 +254,7 @@ class BoundaryDisplay:
         for name, boundary in self.boundaries.items():
             limits, curves = (boundary.xlim, boundary.ylim), boundary._overlays.curves
             lines = canvas.borders(boundary.borders.values(), limits, style)
-            canvas.add_model(lines, boundary._view)
+            canvas.add_model(lines)
             remember(self.ax_, "window", lines, (self, name, boundary))
             self.model_borders_[name] = lines
             if curves and self.boundary._overlays.curves:  # or y is no probability
