@@ -1,7 +1,6 @@
 """Decision boundaries, score curves and regression fits of any fitted estimator."""
 
-import ast
-from importlib import import_module, resources
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -11,22 +10,22 @@ if TYPE_CHECKING:
     from fitplot.boundary.result import Boundary as Boundary
     from fitplot.curves.calibration import Calibration as Calibration
     from fitplot.curves.calibration import compute_calibration as compute_calibration
-    from fitplot.curves.display_calibration import (
+    from fitplot.curves.display.calibration import (
         CalibrationDisplay as CalibrationDisplay,
     )
-    from fitplot.curves.display_calibration import plot_calibration as plot_calibration
-    from fitplot.curves.display_net_benefit import (
+    from fitplot.curves.display.calibration import plot_calibration as plot_calibration
+    from fitplot.curves.display.net_benefit import (
         NetBenefitDisplay as NetBenefitDisplay,
     )
-    from fitplot.curves.display_net_benefit import plot_net_benefit as plot_net_benefit
-    from fitplot.curves.display_precision_recall import (
+    from fitplot.curves.display.net_benefit import plot_net_benefit as plot_net_benefit
+    from fitplot.curves.display.precision_recall import (
         PrecisionRecallDisplay as PrecisionRecallDisplay,
     )
-    from fitplot.curves.display_precision_recall import (
+    from fitplot.curves.display.precision_recall import (
         plot_precision_recall as plot_precision_recall,
     )
-    from fitplot.curves.display_roc import RocDisplay as RocDisplay
-    from fitplot.curves.display_roc import plot_roc as plot_roc
+    from fitplot.curves.display.roc import RocDisplay as RocDisplay
+    from fitplot.curves.display.roc import plot_roc as plot_roc
     from fitplot.curves.net_benefit import NetBenefit as NetBenefit
     from fitplot.curves.net_benefit import compute_net_benefit as compute_net_benefit
     from fitplot.curves.precision_recall import PrecisionRecall as PrecisionRecall
@@ -43,17 +42,28 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 
-# Each name loads on first use, so that numbers alone never import matplotlib. The
-# imports above say where from, as a type stub does for Scientific Python's lazy_loader.
-_HOMES = {
-    alias.name: node.module
-    for node in ast.walk(
-        ast.parse((resources.files(__name__) / "__init__.py").read_text())
-    )
-    if isinstance(node, ast.ImportFrom) and node.module
-    for alias in node.names
-    if alias.asname
+# Each name loads on first use, so that numbers alone never import matplotlib. Type
+# checkers read the imports above instead.
+_NAMES = {
+    "boundary.compute": ["compute_boundary"],
+    "boundary.display": ["BoundaryDisplay", "plot_boundary"],
+    "boundary.result": ["Boundary"],
+    "curves.calibration": ["Calibration", "compute_calibration"],
+    "curves.net_benefit": ["NetBenefit", "compute_net_benefit"],
+    "curves.precision_recall": ["PrecisionRecall", "compute_precision_recall"],
+    "curves.roc": ["Roc", "compare_roc", "compute_roc"],
+    "curves.display.calibration": ["CalibrationDisplay", "plot_calibration"],
+    "curves.display.net_benefit": ["NetBenefitDisplay", "plot_net_benefit"],
+    "curves.display.precision_recall": [
+        "PrecisionRecallDisplay",
+        "plot_precision_recall",
+    ],
+    "curves.display.roc": ["RocDisplay", "plot_roc"],
+    "regression.compute": ["compute_regression"],
+    "regression.display": ["RegressionDisplay", "plot_regression"],
+    "regression.result": ["Regression"],
 }
+_HOMES = {name: f"fitplot.{home}" for home, names in _NAMES.items() for name in names}
 __all__ = list(_HOMES)
 
 

@@ -1,7 +1,7 @@
 """Declaring, checking and passing on keywords."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
 from functools import wraps
 from numbers import Real
@@ -39,12 +39,14 @@ class BaseOptions:
         return cls(**own), others
 
 
-def shows_options(*sources: Callable[..., object]) -> Callable[[Function], Function]:
+def shows_options(
+    *sources: Callable[..., object], but: Collection[str] = ()
+) -> Callable[[Function], Function]:
     """Name in a function's signature the options that it takes as ``**keywords``.
 
     They are the parameters with defaults of some `sources`: an options class, or a
     display's `plot`. So `help`, notebooks and the reference show them, and they are
-    still declared once.
+    still declared once. Those in `but` are left out, and refused.
     """
 
     def decorate(function: Function) -> Function:
@@ -53,17 +55,19 @@ def shows_options(*sources: Callable[..., object]) -> Callable[[Function], Funct
         shown = {parameter.name: parameter for parameter in own}
         for source in sources:
             for name, option in inspect.signature(source).parameters.items():
-                if option.default is not option.empty:
+                if option.default is not option.empty and name not in but:
                     shown.setdefault(name, option.replace(kind=option.KEYWORD_ONLY))
                 elif option.kind is option.VAR_KEYWORD:
                     shown[name] = option
         ordered = sorted(shown.values(), key=lambda parameter: parameter.kind)
+        signature = signature.replace(parameters=ordered)
 
         @wraps(function)  # anew, since displays may share one function
         def call(*arguments: object, **keywords: object) -> object:
+            signature.bind_partial(**keywords)  # refuses any that it does not show
             return function(*arguments, **keywords)
 
-        vars(call)["__signature__"] = signature.replace(parameters=ordered)
+        vars(call)["__signature__"] = signature
         return cast(Function, call)
 
     return decorate

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 from scipy.optimize import brentq
+from scipy.special import expit, logit
 
 from fitplot._core.types import Floats
 from fitplot._core.wald import critical_value
@@ -25,22 +26,22 @@ def estimate_auc(sample: Sample) -> Estimate:
     def influence() -> Floats:
         negative = (_share_above(counts.true) - counts.auc) / counts.false[-1]
         positive = (1 - _share_above(counts.false) - counts.auc) / counts.true[-1]
-        steps = sample.steps
+        steps = sample.steps_in(counts)
         return np.where(sample.is_positive, positive[steps], negative[steps])
 
-    variance = _variance(counts) if sample.is_plain else None
+    variance = _variance(counts) if sample.is_plain else np.nan
     return estimate(sample, counts.auc, influence, variance, by_class=True)
 
 
 def auc_interval(auc: Estimate, method: AucMethod, level: float) -> Interval:
     if method == "delong":
-        low, high = auc.interval(level)
-        return max(low, 0.0), min(high, 1.0)
+        return auc.interval(level, (0, 1))
     value, z = auc.value, critical_value(level)
-    if not auc.variance:  # separated classes, or one score for all
+    if not (auc.variance and 0 < value < 1):  # separated classes, or all tied
         n, m = _sizes(auc.samples)
         return _newcombe_bound(value, n, m, z), 1 - _newcombe_bound(1 - value, n, m, z)
-    low, high = auc.logit_interval(level)
+    margin = auc.margin(level) / (value * (1 - value))
+    low, high = expit(logit(value) + np.array([-margin, margin])).tolist()
     if method == "logit":
         return low, high
     # The variance knows nothing of hard rows so rare that the sample has none. Leave
@@ -63,12 +64,9 @@ def _sizes(samples: Sequence[Sample]) -> Floats:
 def _variance(counts: Counts) -> float:
     """DeLong's variance, summed over steps so that no row needs its own placement."""
     total = 0.0
-    for own, other, mean in (
-        (counts.false, counts.true, counts.auc),
-        (counts.true, counts.false, 1 - counts.auc),
-    ):
+    for own, other in (counts.false, counts.true), (counts.true, counts.false):
         deviation = _share_above(other)
-        deviation -= mean
+        deviation -= counts.auc if own is counts.false else 1 - counts.auc
         deviation *= deviation
         total += dot(np.diff(own), deviation) / (own[-1] * (own[-1] - 1))
     return float(total)

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from fitplot._core.types import Floats, Label, Vector
-from fitplot.curves import intervals
-from fitplot.curves.intervals import Estimate, Interval
-from fitplot.curves.kind import Average, Curve, Kind, Statistic
+from fitplot._core.options import shows_options
+from fitplot._core.types import Floats, Vector
+from fitplot.curves.intervals import Estimate, Interval, estimate, proportion
+from fitplot.curves.kind import FIGURE_OPTIONS, Curve, Kind, Statistic
 from fitplot.curves.polyline import Bounds, Polyline
 from fitplot.curves.recalibration import Recalibration
 from fitplot.curves.report import compute_curve
@@ -72,14 +72,16 @@ class Calibration(Curve):
     lower: Floats | None = None
     upper: Floats | None = None
     bins: Bins | None = field(default=None, repr=False)
+    _fits: Sequence[Recalibration] = field(default=(), repr=False)  # by class or fold
 
 
 @dataclass(frozen=True)
 class CalibrationKind(Kind[Calibration]):
-    ci: Literal["auto", None] = "auto"
     band: bool = True
     bins: int | None = None
+    compare: bool = False
 
+    tested: ClassVar[int] = 2  # the Brier score
     needs_probabilities: ClassVar[bool] = True
     least_in_fold: ClassVar[int] = 10
 
@@ -93,14 +95,10 @@ class CalibrationKind(Kind[Calibration]):
             )
 
     def curve(self, sample: Sample) -> Calibration:
-        fits = Recalibration(sample)
-        level = None if intervals.why_no_inference([sample]) else self.level
-        predicted, observed, *band = fits.smooth(level if self.ci else None)
-        slope, intercept = (float(fits.coefficients(free)[0]) for free in (True, False))
-        curve = Calibration(predicted, observed, slope, intercept, _errors(sample)[1])
-        curve.lower, curve.upper = band or (None, None)
-        curve.bins = self._group(sample, self.bins) if self.bins else None
-        return curve
+        fit = Recalibration(sample)
+        numbers = float(fit.line[0]), float(fit.shift[0]), _errors(sample)[1]
+        bins = self._group(sample, self.bins) if self.bins else None
+        return Calibration(fit.risks, fit.heights, *numbers, bins=bins, _fits=[fit])
 
     def mean(self, curves: Sequence[Calibration], weights: Floats) -> Calibration:
         """Average the heights at the risks that all curves reach, or else the most."""
@@ -111,33 +109,39 @@ class CalibrationKind(Kind[Calibration]):
         shared = heights.count(0) == heights.count(0).max()
         observed = np.asarray(np.ma.average(heights[:, shared], 0, weights))
         values = [(curve.slope, curve.intercept, curve.brier) for curve in curves]
-        return Calibration(
-            at[shared], observed, *np.average(values, 0, weights).tolist()
-        )
+        slope, intercept, brier = np.average(values, 0, weights).tolist()
+        fits = [fit for curve in curves for fit in curve._fits]
+        return Calibration(at[shared], observed, slope, intercept, brier, _fits=fits)
 
     def add_intervals(self, curve: Calibration) -> None:
-        fits, level = {one: Recalibration(one) for one in curve._samples}, self.level
+        fits, level = {fit.sample: fit for fit in curve._fits}, self.level
         if not np.isnan(curve.slope):
             slope = curve._estimate(lambda one: fits[one].estimate(has_slope=True))
             curve.slope_ci = slope.interval(level)
         intercept = curve._estimate(lambda one: fits[one].estimate(has_slope=False))
         curve.intercept_ci = intercept.interval(level)
-        low, high = curve._estimate(_brier).interval(level)
-        curve.brier_ci = max(low, 0.0), min(high, 1.0)
+        curve.brier_ci = curve._estimate(self.estimate).interval(level, (0, 1))
+        if len(fits) == 1:
+            curve.lower, curve.upper = curve._fits[0].band(level)
+
+    def estimate(self, sample: Sample) -> Estimate:
+        (errors, brier), total = _errors(sample), sample.row_weights.sum()
+        variance = float(errors.var(ddof=1)) / len(errors)
+        return estimate(sample, brier, lambda: (errors - brier) / total, variance)
 
     def statistics(self, curve: Calibration) -> list[Statistic]:
         shift = curve.intercept, curve.intercept_ci
         zeros = int(np.clip(-np.log10(curve.brier or 1) - 1, 0, 4))  # of rare outcomes
         return [
-            Statistic("slope", "Slope", curve.slope, curve.slope_ci, more_digits=-1),
-            Statistic("intercept", "Intercept", *shift, more_digits=-1),
-            Statistic("brier", "Brier", curve.brier, curve.brier_ci, more_digits=zeros),
+            Statistic("slope", curve.slope, curve.slope_ci, "Slope", more_digits=-1),
+            Statistic("intercept", *shift, "Intercept", more_digits=-1),
+            Statistic("brier", curve.brier, curve.brier_ci, "Brier", more_digits=zeros),
         ]
 
     def details(self, curve: Calibration) -> list[Statistic]:
         groups = [] if curve.bins is None else np.transpose(curve.bins).tolist()
         return [
-            Statistic("observed", "", share, (low, high) if low <= high else None, risk)
+            Statistic("observed", share, (low, high), threshold=risk)
             for risk, share, low, high in groups
         ]
 
@@ -156,11 +160,9 @@ class CalibrationKind(Kind[Calibration]):
         codes = np.searchsorted(edges[1:-1], risks)
         for code in np.flatnonzero(np.bincount(codes)):
             rows = codes == code
-            means = np.average([risks[rows], hits[rows]], 1, sample.row_weights[rows])
-            ci = self.ci and intervals.proportion_interval(
-                sample, hits, rows, self.level
-            )
-            points.append([*means, *(ci or (np.nan, np.nan))])
+            risk = np.average(risks[rows], weights=sample.row_weights[rows])
+            share, ci = proportion(sample, hits, rows, self.level)
+            points.append([risk, share, *(ci if ci and self.ci else (np.nan, np.nan))])
         return Bins(*np.transpose(points))
 
 
@@ -170,25 +172,9 @@ def _errors(sample: Sample) -> tuple[Floats, float]:
     return errors, float(np.average(errors, weights=sample.weights))
 
 
-def _brier(sample: Sample) -> Estimate:
-    (errors, brier), total = _errors(sample), sample.row_weights.sum()
-    variance = float(errors.var(ddof=1)) / len(errors)
-    return intervals.estimate(sample, brier, lambda: (errors - brier) / total, variance)
-
-
+@shows_options(CalibrationKind, but=FIGURE_OPTIONS)
 def compute_calibration(
-    y_true: Vector,
-    y_score: Vector,
-    *,
-    pos_label: Label | None = None,
-    sample_weight: Vector = None,
-    groups: Vector = None,
-    bins: int | None = None,
-    ci: Literal["auto", None] = "auto",
-    level: float = 0.95,
-    average: Average = "macro",
-    classes: Sequence[Label] | None = None,
-    name: str | None = None,
+    y_true: Vector, y_score: Vector, *, name: str | None = None, **options: Any
 ) -> Calibration:
     """Compute a smooth calibration curve, with its slope, intercept and Brier score.
 
@@ -213,4 +199,4 @@ def compute_calibration(
     >>> compute_calibration([0, 0, 1, 0, 1, 0, 1, 1], risks, bins=2).bins.observed
     array([0.25, 0.75])
     """
-    return compute_curve(CalibrationKind, locals())
+    return compute_curve(CalibrationKind(**options), y_true, y_score, name)

@@ -47,8 +47,12 @@ def _bends(totals: Floats, at: Ints) -> Bools:
     return totals[at + 1] - totals[at] != totals[at] - totals[at - 1]
 
 
-def count(scores: Array, is_positive: Bools, join_runs: bool = True) -> Counts:
-    """Tabulate unweighted scores, with one sort."""
+def count(
+    scores: Array, is_positive: Bools, weights: Floats | None, join_runs: bool
+) -> Counts:
+    """Tabulate the scores, with one sort. Weighted rows never join into runs."""
+    if weights is not None:
+        return _count_weighted(scores, is_positive, weights)
     scores, is_positive = _descending(scores, is_positive)
     ends_step = _last_of_its_score(scores)
     untied = ends_step.copy()
@@ -68,18 +72,15 @@ def count(scores: Array, is_positive: Bools, join_runs: bool = True) -> Counts:
     return Counts(thresholds, false, true, ~untied[ends], ends)
 
 
-def count_weighted(scores: Array, is_positive: Bools, weights: Floats) -> Counts:
+def _count_weighted(scores: Array, is_positive: Bools, weights: Floats) -> Counts:
     """Tabulate scores whose rows have positive weights."""
     order = np.argsort(scores)[::-1]
     scores, is_positive, weights = scores[order], is_positive[order], weights[order]
     ends = np.flatnonzero(_last_of_its_score(scores))
-    return Counts(
-        thresholds=_led_by(np.inf, scores[ends]),
-        false=_led_by(0, np.cumsum(weights * ~is_positive)[ends]),
-        true=_led_by(0, np.cumsum(weights * is_positive)[ends]),
-        single_score=np.ones(len(ends), dtype=bool),
-        ends=ends,
-    )
+    sides = ~is_positive, is_positive
+    false, true = (_led_by(0, np.cumsum(weights * rows)[ends]) for rows in sides)
+    thresholds = _led_by(np.inf, scores[ends])
+    return Counts(thresholds, false, true, np.ones_like(ends, bool), ends)
 
 
 def _descending(scores: Array, is_positive: Bools) -> tuple[Array, Bools]:

@@ -10,14 +10,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit, stdtr
+from scipy.special import stdtr
 
-from fitplot._core.types import Bools, Floats
+from fitplot._core.types import Bools, Floats, Limits
 from fitplot._core.wald import critical_value
 from fitplot.curves.counts import dot
 from fitplot.curves.sample import Sample
 
 Interval = tuple[float, float]
+
+_UNBOUNDED = -np.inf, np.inf
+_SPREAD_POWER = 0.3  # set by simulation; at a binomial's 0.5, tests reject too often
 
 
 class Comparison(NamedTuple):
@@ -42,33 +45,17 @@ class Estimate:
     def margin(self, level: float) -> float:
         return critical_value(level, self.freedom) * self.variance**0.5
 
-    def interval(self, level: float) -> Interval:
-        """Wald's interval."""
-        return self.value - self.margin(level), self.value + self.margin(level)
-
-    def logit_interval(self, level: float) -> Interval:
-        """Wald's interval on the logit scale, for a value from 0 to 1."""
-        spread = self.value * (1 - self.value)
-        margin = self.margin(level) / spread if spread else 0
-        low, high = expit(logit(self.value) + np.array([-margin, margin]))
+    def interval(self, level: float, limits: Limits = _UNBOUNDED) -> Interval:
+        """Wald's interval, within the values that the statistic can take."""
+        margin = self.margin(level)
+        low, high = np.clip([self.value - margin, self.value + margin], *limits)
         return float(low), float(high)
-
-    def wilson_interval(self, level: float) -> Interval:
-        """Wilson's interval on the rows that would give a share this variance."""
-        spread = self.value * (1 - self.value)
-        if spread and self.variance:
-            return wilson(self.value, spread / self.variance, level, self.freedom)
-        size = min(sample.effective_size(sample.is_positive) for sample in self.samples)
-        return wilson(self.value, size, level, self.freedom)
 
 
 def why_no_inference(samples: Sequence[Sample]) -> str | None:
     """The reason that a curve's rows give no interval, band or test, if any."""
     if not samples:
-        return (
-            "this is a mean over folds, which share training rows. Use a held-out "
-            "test set"
-        )
+        return "this is a mean over folds, which share training rows. Use a test set"
     for sample in samples:
         for side, rows in zip(("negative", "positive"), sample.sides, strict=True):
             if sample.effective_size(rows) < 1 + 1e-9:
@@ -86,13 +73,12 @@ def estimate(
     sample: Sample,
     value: float,
     influence: Callable[[], Floats],
-    plain_variance: float | None = None,
-    *,
+    plain_variance: float,
     by_class: bool = False,
 ) -> Estimate:
     """Find a statistic's error from `influence`, its derivative by each row's weight.
 
-    Rows without groups and weights take a `plain_variance` instead, if there is one.
+    Rows without groups and weights take the quicker `plain_variance` instead.
     `by_class` says that the statistic does not depend on the sizes of the classes.
     """
     strata = sample.sides if by_class else [np.ones_like(sample.is_positive)]
@@ -101,10 +87,16 @@ def estimate(
         of_rows = influence()
         return np.sum([_unit_influence(sample, of_rows, rows) for rows in strata], 0)
 
-    if sample.is_plain and plain_variance is not None:
+    if sample.is_plain:
         return Estimate(value, plain_variance, np.inf, of_units, [sample])
     units, freedom = of_units(), _freedom(sample, sample.sides)
     return Estimate(value, dot(units, units), freedom, lambda: units, [sample])
+
+
+def class_weights(samples: Sequence[Sample], by_size: bool) -> Floats:
+    """How much each class counts in an average."""
+    sizes = [dot(one.row_weights, one.is_positive) if by_size else 1 for one in samples]
+    return np.array(sizes, dtype=float)
 
 
 def average(
@@ -114,24 +106,23 @@ def average(
     check_inference(samples, "test")
     if len(samples) == 1:
         return statistic(samples[0])
-    sizes = np.array([dot(one.row_weights, one.is_positive) for one in samples])
-    shares = sizes / sizes.sum() if by_size else np.full(len(sizes), 1 / len(sizes))
+    sizes = class_weights(samples, by_size)
+    shares = sizes / sizes.sum()
     classes = [statistic(sample) for sample in samples]
     value = float(np.average([one.value for one in classes], weights=shares))
     units = np.zeros(1)
     for share, one, sample in zip(shares, classes, samples, strict=True):
         units = units + share * one.influence()
         if by_size:  # The shares are estimates too.
-            units += (
-                sample.totals(sample.is_positive) * (one.value - value) / sum(sizes)
-            )
+            excess = (one.value - value) / sizes.sum()
+            units += sample.totals(sample.is_positive) * excess
     freedom = min(one.freedom for one in classes)
     return Estimate(value, dot(units, units), freedom, lambda: units, samples)
 
 
 def compare(a: Estimate, b: Estimate, paired: bool, level: float) -> Comparison:
     """Test the first estimate minus the second; for two AUCs, this is DeLong's test."""
-    variance, freedom = _paired(a, b) if paired else _welch(a, b)
+    variance, freedom = _paired(a, b, level) if paired else _welch(a, b)
     difference, error = a.value - b.value, variance**0.5
     if error > 0:
         statistic = difference / error
@@ -143,14 +134,13 @@ def compare(a: Estimate, b: Estimate, paired: bool, level: float) -> Comparison:
     return Comparison(difference, ci, statistic, pvalue)
 
 
-def proportion_interval(
+def proportion(
     sample: Sample, hits: Bools, among: Bools, level: float
-) -> Interval | None:
-    """Wilson's interval of the share of the rows `among` that are `hits`."""
-    if not among.any():
-        return None
-    share = float(np.average(hits[among], weights=sample.row_weights[among]))
-    return wilson(share, binomial_size(sample, hits, among, level), level)
+) -> tuple[float, Interval | None]:
+    """The share of the rows `among` that are `hits`, with Wilson's interval."""
+    if np.isnan(share := sample.proportion(hits, among)):
+        return share, None
+    return share, wilson(share, binomial_size(sample, hits, among, level), level)
 
 
 def binomial_size(sample: Sample, hits: Bools, among: Bools, level: float) -> float:
@@ -165,15 +155,17 @@ def binomial_size(sample: Sample, hits: Bools, among: Bools, level: float) -> fl
         units = _unit_influence(sample, (hits - share) / total, among)
         size = 1 + share * (1 - share) / max(dot(units, units), 1e-300)
         size = min(size, 1 / dot(weights, weights))  # Groups must not add to it.
-    t = critical_value(level, _freedom(sample, [among]))
-    return size * (critical_value(level) / t) ** 2
+    return discounted(size, level, _freedom(sample, [among]))
 
 
-def wilson(
-    share: float, size: float, level: float, freedom: float = np.inf
-) -> Interval:
+def discounted(size: float, level: float, freedom: float) -> float:
+    """The size at which the normal quantile gives the margin of Student's t."""
+    return size * (critical_value(level) / critical_value(level, freedom)) ** 2
+
+
+def wilson(share: float, size: float, level: float) -> Interval:
     """Wilson's score interval of a share of `size` independent rows."""
-    pull = critical_value(level, freedom) ** 2 / size
+    pull = critical_value(level) ** 2 / size
     margin = (pull * share * (1 - share) + pull**2 / 4) ** 0.5
     low, high = ((share + pull / 2 + side * margin) / (1 + pull) for side in (-1, 1))
     return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))
@@ -198,7 +190,7 @@ def _freedom(sample: Sample, sides: list[Bools]) -> float:
     return float(max(1 / lost - len(sides), 1)) if lost > 1e-12 else np.inf
 
 
-def _paired(a: Estimate, b: Estimate) -> tuple[float, float]:
+def _paired(a: Estimate, b: Estimate, level: float) -> tuple[float, float]:
     """The variance of a paired difference, and its degrees of freedom."""
     for name, part in ("labels", "is_positive"), ("weights",) * 2, ("groups",) * 2:
         first, second = ([getattr(s, part) for s in one.samples] for one in (a, b))
@@ -211,7 +203,21 @@ def _paired(a: Estimate, b: Estimate) -> tuple[float, float]:
                 f"({got}). For independent samples, pass paired=False."
             )
     change = a.influence() - b.influence()
+    if np.isfinite(a.freedom) and a.variance and b.variance:
+        # Near 1, the luckier of two estimates also has the smaller error, which blunts
+        # a test on few units. As a score test does, take both errors where the
+        # estimates would lie at the end of the interval that is nearest to zero.
+        margin = critical_value(level, a.freedom) * dot(change, change) ** 0.5
+        step = np.clip(a.value - b.value, -margin, margin) / 2
+        change = _influence_at(a, a.value - step) - _influence_at(b, b.value + step)
     return dot(change, change), a.freedom
+
+
+def _influence_at(estimate: Estimate, value: float) -> Floats:
+    """Scale the influences on a statistic from 0 to 1 to another value of it."""
+    spread = estimate.value * (1 - estimate.value)
+    ratio = value * (1 - value) / spread if spread > 0 else 1
+    return estimate.influence() * ratio**_SPREAD_POWER
 
 
 def _welch(a: Estimate, b: Estimate) -> tuple[float, float]:

@@ -15,12 +15,15 @@ from fitplot._core.model.scores import ResponseMethod
 from fitplot._core.options import BaseOptions, Keywords
 from fitplot._core.types import Column, Floats, Label, Limits, Vector
 from fitplot.curves.intervals import Comparison, Estimate, Interval, average
-from fitplot.curves.marks import MarkRule, MarkRules, OperatingPoint, Rule, mark_rule
-from fitplot.curves.polyline import Bounds, Polyline
+from fitplot.curves.marks import MarkRule, MarkRules, OperatingPoint, Rule, apply_rule
+from fitplot.curves.polyline import Bounds, Place, Polyline
 from fitplot.curves.sample import Sample
 
 Average = Literal["macro", "weighted", "micro", None]
 Direction = Literal["high", "low"]
+
+# The options of a kind that its `compute_` function does not take.
+FIGURE_OPTIONS = "by", "response_method", "class_names", "band", "compare", "mark"
 
 
 @dataclass
@@ -28,13 +31,14 @@ class Statistic:
     """One number that a curve reports. Legend and table are made from these alone."""
 
     name: str  # as the curve's member is called
-    label: str  # as a figure calls it
     estimate: float
     interval: Interval | None = None
+    label: str = ""  # as a legend calls it
     threshold: float | None = None
     deviation: float | None = None  # over folds
-    comparison: Comparison | Literal["reference"] | None = None
     more_digits: int = 0  # than the figure's `digits`
+    test: Comparison | None = None  # against the reference
+    is_reference: bool = False
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -47,7 +51,6 @@ class Curve:
     # One, or one for each class of an average; none for a mean over folds.
     _samples: Sequence[Sample] = field(default=(), repr=False)
     _by_size: bool = field(default=False, repr=False)  # is how classes are averaged
-    _sign: int = field(default=1, repr=False)  # turns scores back into the user's
     # What a figure calls the positive class: "" for a plain 1, None among all classes.
     _positive: str | None = field(default=None, repr=False)
     _remarks: Sequence[str] = field(default=(), repr=False)  # such as "weighted rows"
@@ -61,17 +64,13 @@ class Curve:
         ]
         return f"{type(self).__name__}({', '.join(parts)})"
 
-    @property
-    def _sample(self) -> Sample | None:
-        return self._samples[0] if len(self._samples) == 1 else None
-
     def _rows(self) -> Sample:
-        if self._sample is None:
+        if len(self._samples) != 1:
             raise ValueError(
                 "A mean of several curves has no thresholds, so no operating point. "
                 "Use the curve of one class (pos_label=...) or of one fold."
             )
-        return self._sample
+        return self._samples[0]
 
     def _estimate(self, statistic: Callable[[Sample], Estimate]) -> Estimate:
         """Estimate a statistic with its error, for one class or for an average."""
@@ -103,7 +102,7 @@ class RankCurve(Curve):
         >>> roc.operating_point({"specificity": 0.9})
         OperatingPoint(threshold=0.8, fpr=0.0, tpr=0.5)
         """
-        return mark_rule(self._rows(), rule, self._sign).point
+        return apply_rule(self._rows(), rule).point
 
 
 C = TypeVar("C", bound=Curve)
@@ -121,15 +120,16 @@ class Kind(BaseOptions, ABC, Generic[C]):
     average: Average = "macro"
     classes: Sequence[Label] | None = None
     class_names: Sequence[str] | Mapping[Label, str] | None = None
-    ci: str | bool | None = None  # each kind narrows this to its own methods
+    ci: Literal["auto", None] = "auto"
     level: float = 0.95
     # A kind that has one of these declares it again, and defines the method named.
     band: str | bool | None = field(default=None, init=False)  # bounds
-    compare: bool = field(default=False, init=False)  # test
+    compare: bool = field(default=False, init=False)  # estimate
     mark: MarkRules = field(default=None, init=False)  # place
     direction: Direction = field(default="high", init=False)
 
     y_range: ClassVar[Limits] = 0, 1  # that a curve cannot leave
+    tested: ClassVar[int] = 0  # which of the `statistics` it is that `compare` tests
     needs_probabilities: ClassVar[bool] = False
     least_in_fold: ClassVar[int] = 2  # rows of each class, or the folds are pooled
 
@@ -155,9 +155,6 @@ class Kind(BaseOptions, ABC, Generic[C]):
         """What the user's scores are multiplied by, for high to mean positive."""
         return -1 if self.direction == "low" else 1
 
-    def in_user_units(self, thresholds: Floats) -> Floats:
-        return 0.0 - thresholds if self.direction == "low" else thresholds
-
     @abstractmethod
     def curve(self, sample: Sample) -> C:
         """Compute the curve of one class against the rest."""
@@ -168,14 +165,15 @@ class Kind(BaseOptions, ABC, Generic[C]):
 
     @abstractmethod
     def statistics(self, curve: C) -> list[Statistic]:
-        """List what a curve reports. The first is the one that `test` compares."""
+        """List what a curve reports, in the legend and the table."""
 
     @abstractmethod
     def line(self, curve: C) -> Polyline:
         """Give the vertices to draw, which may be fewer than the curve has."""
 
+    @abstractmethod
     def add_intervals(self, curve: C) -> None:
-        """Fill in the intervals, if `ci` asks for them and the rows can give them."""
+        """Fill in the intervals. `ci` asks for them, and the rows can give them."""
 
     def details(self, curve: C) -> list[Statistic]:
         """List further numbers, which only the table shows."""
@@ -185,11 +183,11 @@ class Kind(BaseOptions, ABC, Generic[C]):
         """Compute the confidence band that `band` asks for."""
         raise NotImplementedError
 
-    def test(self, curve: C, reference: C, paired: bool) -> Comparison:
-        """Compare two curves, of the same rows or of independent samples."""
+    def estimate(self, sample: Sample) -> Estimate:
+        """Estimate the statistic that `compare` tests."""
         raise NotImplementedError
 
-    def place(self, curve: C, point: OperatingPoint) -> tuple[float, float]:
+    def place(self, curve: C, point: OperatingPoint) -> Place:
         """Say where an operating point lies in the figure."""
         raise NotImplementedError
 

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fitplot._core.types import Array, Bools, Floats
-from fitplot.curves.intervals import Interval, proportion_interval
+from fitplot._core.types import Bools, Floats
+from fitplot.curves.intervals import Interval, proportion
 from fitplot.curves.sample import Sample
 
 Target = Mapping[Literal["sensitivity", "specificity", "precision"], float]
@@ -27,17 +27,31 @@ class OperatingPoint(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """An operating point of a figure, with the rows that it calls positive."""
+    """An operating point of a figure: the rows of a sample that it calls positive."""
 
     rule: MarkRule
-    point: OperatingPoint
+    sample: Sample
     called: Bools
+    threshold: float = np.nan  # in the user's units
+
+    @property
+    def point(self) -> OperatingPoint:
+        rates = (self.sample.proportion(self.called, s) for s in self.sample.sides)
+        return OperatingPoint(self.threshold, *rates)
+
+    def accuracies(self, level: float) -> dict[str, tuple[float, Interval | None]]:
+        """The shares of right calls among four sets of rows, with their intervals."""
+        sample, called = self.sample, self.called
+        among = {"sensitivity": sample.is_positive, "specificity": ~sample.is_positive}
+        among |= {"ppv": called, "npv": ~called}
+        is_right = called == sample.is_positive
+        return {key: proportion(sample, is_right, among[key], level) for key in among}
 
 
-def mark_rule(sample: Sample, rule: MarkRule, sign: int) -> Mark:
-    """Apply a rule. The sample's scores are the user's times `sign`."""
+def apply_rule(sample: Sample, rule: MarkRule) -> Mark:
+    """Find the threshold that a rule picks, and the rows that reach it."""
     if isinstance(rule, Real) and not isinstance(rule, bool) and rule == rule:
-        threshold = sign * float(rule)
+        threshold = sample.sign * float(rule)
     elif isinstance(rule, str) and rule in ("youden", "closest"):
         threshold = _best_threshold(sample, rule)
     elif isinstance(rule, Mapping) and len(rule) == 1:
@@ -48,38 +62,7 @@ def mark_rule(sample: Sample, rule: MarkRule, sign: int) -> Mark:
             "such as {'sensitivity': 0.9} (mark= also takes 'model', given an "
             f"estimator, and a list of these). Got {rule!r}."
         )
-    return mark_rows(sample, rule, sample.scores >= threshold, sign * threshold + 0.0)
-
-
-def mark_rows(
-    sample: Sample, rule: MarkRule, called: Bools, threshold: float = np.nan
-) -> Mark:
-    """Find where it lands to call these rows positive."""
-    fpr, tpr = (_share(sample, called, rows) for rows in sample.sides)
-    return Mark(rule, OperatingPoint(threshold, fpr, tpr), called)
-
-
-def accuracies(
-    sample: Sample, called: Bools, level: float
-) -> dict[str, tuple[float, Interval | None]]:
-    """The shares of right calls among four sets of rows, with Wilson's intervals."""
-    is_right, (negatives, positives) = called == sample.is_positive, sample.sides
-    among = {"sensitivity": positives, "specificity": negatives}
-    among |= {"ppv": called, "npv": ~called}
-    return {
-        name: (
-            _share(sample, is_right, rows),
-            proportion_interval(sample, is_right, rows, level),
-        )
-        for name, rows in among.items()
-    }
-
-
-def nearest_scores(sample: Sample, called: Bools) -> Array:
-    """The lowest score that is called positive, and the highest that is not."""
-    above, below = sample.scores[called], sample.scores[~called]
-    ends = ([above.min()] if len(above) else []) + ([below.max()] if len(below) else [])
-    return np.array(ends)
+    return Mark(rule, sample, sample.scores >= threshold, sample.sign * threshold + 0.0)
 
 
 def _best_threshold(sample: Sample, rule: str) -> float:
@@ -110,11 +93,3 @@ def _threshold_reaching(sample: Sample, name: str, target: float) -> float:
     costs = [false[steps], -true[steps]]  # lexsort sorts by the last
     best = np.lexsort(costs[::-1] if name == "sensitivity" else costs)[0]
     return float(sample.counts.thresholds[steps[best]])
-
-
-def _share(sample: Sample, hits: Bools, among: Bools) -> float:
-    if not among.any():
-        return np.nan
-    if sample.weights is None:
-        return float(np.count_nonzero(hits & among) / np.count_nonzero(among))
-    return float(sample.weights[hits & among].sum() / sample.weights[among].sum())

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fitplot._core.types import Floats, Label, Limits, Vector
+from fitplot._core.options import shows_options
+from fitplot._core.types import Floats, Limits, Vector
 from fitplot._core.wald import critical_value
-from fitplot.curves import intervals
-from fitplot.curves.intervals import Estimate
-from fitplot.curves.kind import Average, Curve, Kind, Statistic
+from fitplot.curves.intervals import Estimate, check_inference, estimate
+from fitplot.curves.kind import FIGURE_OPTIONS, Curve, Kind, Statistic
 from fitplot.curves.polyline import Bounds, Polyline
 from fitplot.curves.report import compute_curve
 from fitplot.curves.sample import Sample
@@ -70,14 +70,9 @@ class NetBenefit(Curve):
     @cached_property
     def _band(self) -> tuple[Floats, Floats]:
         """Wald's band; on demand, as groups and weights cost a pass a threshold."""
-        shares = {one: _treated(one, self.thresholds) for one in self._samples}
-
-        def benefit(k: int, sample: Sample) -> Estimate:
-            return _benefit(sample, self.thresholds[k], *shares[sample][:, k])
-
-        steps = range(len(self.thresholds))
         margins = [
-            self._estimate(partial(benefit, k)).margin(self.level) for k in steps
+            self._estimate(partial(_benefit, threshold)).margin(self.level)
+            for threshold in self.thresholds.tolist()
         ]
         # Where few are treated, the sample may hold no false or no true positive. Each
         # side allows for an unseen one, much as Agresti and Coull's interval does.
@@ -90,7 +85,6 @@ class NetBenefit(Curve):
 
 @dataclass(frozen=True)
 class NetBenefitKind(Kind[NetBenefit]):
-    ci: Literal["auto", None] = "auto"
     band: bool = False
     thresholds: ArrayLike | None = None
 
@@ -100,9 +94,8 @@ class NetBenefitKind(Kind[NetBenefit]):
     def curve(self, sample: Sample) -> NetBenefit:
         thresholds = _read_thresholds(self.thresholds)
         false, true = _treated(sample, thresholds)
-        return NetBenefit(
-            thresholds, true - false * _odds(thresholds), sample.prevalence
-        )
+        prevalence = float(np.average(sample.is_positive, weights=sample.weights))
+        return NetBenefit(thresholds, true - false * _odds(thresholds), prevalence)
 
     def mean(self, curves: Sequence[NetBenefit], weights: Floats) -> NetBenefit:
         benefit = np.average([curve.net_benefit for curve in curves], 0, weights)
@@ -117,21 +110,21 @@ class NetBenefitKind(Kind[NetBenefit]):
 
     def details(self, curve: NetBenefit) -> list[Statistic]:
         """The given thresholds, or else round ones where the decision lies."""
-        at, rows = curve.thresholds, [Statistic("prevalence", "", curve.prevalence)]
+        at, rows = curve.thresholds, [Statistic("prevalence", curve.prevalence)]
         is_round = np.isin(at, _TABULATED) & (at >= curve.prevalence / 10)
         kept = is_round & (at <= reach(curve)) | (self.thresholds is not None)
         part = replace(curve, thresholds=at[kept], net_benefit=curve.net_benefit[kept])
         for k, t in enumerate(part.thresholds):
             ci = (part._band[0][k], part._band[1][k]) if part._has_band else None
-            rows.append(Statistic("net_benefit", "", part.net_benefit[k], ci, t))
-            rows.append(Statistic("treat_all", "", part.treat_all[k], None, t))
+            rows.append(Statistic("net_benefit", part.net_benefit[k], ci, threshold=t))
+            rows.append(Statistic("treat_all", part.treat_all[k], threshold=t))
         return rows
 
     def line(self, curve: NetBenefit) -> Polyline:
         return Polyline(curve.thresholds, curve.net_benefit)
 
     def bounds(self, curve: NetBenefit) -> Bounds:
-        intervals.check_inference(curve._samples, "confidence band")
+        check_inference(curve._samples, "confidence band")
         return curve.thresholds, *curve._band
 
 
@@ -151,35 +144,28 @@ def _odds(risks: Floats) -> Floats:
     return risks / (1 - risks)
 
 
-def _treated(sample: Sample, thresholds: Floats) -> Floats:
+def _treated(sample: Sample, thresholds: ArrayLike) -> tuple[Floats, Floats]:
     """The false and the true positives at each threshold, as shares of all rows."""
-    rows, total = [], sample.row_weights.sum()
-    for side in sample.sides:
-        risks = sample.scores.compress(side)
-        if sample.weights is None:  # Sorting values is much quicker than indices.
-            risks, above = np.sort(risks), np.arange(len(risks), -1, -1)
-        else:
-            order = np.argsort(risks)
-            weights = sample.weights[side][order]
-            risks, above = risks[order], np.append(np.cumsum(weights[::-1])[::-1], 0)
-        # In the risks' precision, so that a float32 0.7 reaches the threshold 0.7.
-        at = thresholds.astype(np.result_type(risks, np.float32))
-        rows.append(above[np.searchsorted(risks, at)] / total)
-    return np.array(rows)
+    counts = sample.counts_by_score
+    # In the risks' precision, so that a float32 0.7 reaches the threshold 0.7.
+    at = np.asarray(thresholds, np.result_type(sample.scores, np.float32))
+    steps = len(counts.ends) - np.searchsorted(counts.thresholds[::-1], at)
+    total = counts.false[-1] + counts.true[-1]
+    return counts.false[steps] / total, counts.true[steps] / total
 
 
-def _benefit(sample: Sample, threshold: float, false: float, true: float) -> Estimate:
+def _benefit(threshold: float, sample: Sample) -> Estimate:
     """Estimate one net benefit, which is the mean of each row's gain."""
+    false, true = map(float, _treated(sample, threshold))
     odds = threshold / (1 - threshold)
     benefit = true - false * odds
 
     def influence() -> Floats:
-        is_treated = sample.scores >= float(threshold)
-        gains = np.where(sample.is_positive, 1, -odds) * is_treated
+        gains = np.where(sample.is_positive, 1, -odds) * (sample.scores >= threshold)
         return (gains - benefit) / sample.row_weights.sum()
 
     variance = max(true + false * odds**2 - benefit**2, 0) / (len(sample.scores) - 1)
-    return intervals.estimate(sample, benefit, influence, variance)
+    return estimate(sample, benefit, influence, variance)
 
 
 def _read_thresholds(given: ArrayLike | None) -> Floats:
@@ -193,19 +179,9 @@ def _read_thresholds(given: ArrayLike | None) -> Floats:
     return np.unique(values).astype(float)
 
 
+@shows_options(NetBenefitKind, but=FIGURE_OPTIONS)
 def compute_net_benefit(
-    y_true: Vector,
-    y_score: Vector,
-    *,
-    pos_label: Label | None = None,
-    sample_weight: Vector = None,
-    groups: Vector = None,
-    thresholds: ArrayLike | None = None,
-    ci: Literal["auto", None] = "auto",
-    level: float = 0.95,
-    average: Average = "macro",
-    classes: Sequence[Label] | None = None,
-    name: str | None = None,
+    y_true: Vector, y_score: Vector, *, name: str | None = None, **options: Any
 ) -> NetBenefit:
     """Compute a decision curve: the net benefit of treating at each threshold of risk.
 
@@ -228,4 +204,4 @@ def compute_net_benefit(
     >>> compute_net_benefit([0, 0, 1, 1], risks, thresholds=[0.2, 0.5]).net_benefit
     array([0.4375, 0.25  ])
     """
-    return compute_curve(NetBenefitKind, locals())
+    return compute_curve(NetBenefitKind(**options), y_true, y_score, name)

@@ -11,6 +11,7 @@ from fitplot._core.types import Floats, Limits
 # figure. The edge of a fill needs fewer, and no backend simplifies it.
 LINE_STEPS, FILL_STEPS = 8000, 1000
 
+Place = tuple[float, float]
 Bounds = tuple[Floats, Floats, Floats]  # x, and the lower and upper y at each
 
 
@@ -71,6 +72,5 @@ def spread(lines: Sequence[Polyline], mean: Polyline, limits: Limits) -> Bounds:
 def _heights(lines: Sequence[Polyline], at: Floats) -> Iterator[Floats]:
     """For each line, the foot and then the top of its rise at each x."""
     for line in lines:
-        yield np.column_stack(
-            [line.height(at, "left"), line.height(at, "right")]
-        ).ravel()
+        foot, top = line.height(at, "left"), line.height(at, "right")
+        yield np.column_stack([foot, top]).ravel()

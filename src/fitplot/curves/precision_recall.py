@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
-from fitplot._core.types import Floats, Label, Vector
-from fitplot.curves import intervals
+from fitplot._core.options import shows_options
+from fitplot._core.types import Floats, Vector
 from fitplot.curves.counts import dot
-from fitplot.curves.intervals import Comparison, Estimate, Interval
-from fitplot.curves.kind import Average, Direction, Kind, RankCurve, Statistic
+from fitplot.curves.intervals import Estimate, Interval, discounted, estimate, wilson
+from fitplot.curves.kind import FIGURE_OPTIONS, Direction, Kind, RankCurve, Statistic
 from fitplot.curves.marks import MarkRules, OperatingPoint
-from fitplot.curves.polyline import Polyline
+from fitplot.curves.polyline import Place, Polyline
 from fitplot.curves.report import compute_curve
 from fitplot.curves.sample import Sample
 
@@ -55,7 +55,6 @@ class PrecisionRecall(RankCurve):
 
 @dataclass(frozen=True)
 class PrecisionRecallKind(Kind[PrecisionRecall]):
-    ci: Literal["auto", None] = "auto"
     compare: bool = False
     mark: MarkRules = None
     direction: Direction = "high"
@@ -64,7 +63,7 @@ class PrecisionRecallKind(Kind[PrecisionRecall]):
         counts = sample.counts_by_score
         precision, recall = counts.true + counts.false, counts.true / counts.true[-1]
         precision[1:], precision[0] = counts.true[1:] / precision[1:], 1
-        thresholds = self.in_user_units(counts.thresholds[:0:-1])
+        thresholds = sample.in_user_units(counts.thresholds[:0:-1])
         area = min(dot(np.diff(counts.true), precision[1:]) / counts.true[-1], 1)
         points = precision[::-1], recall[::-1], thresholds
         return PrecisionRecall(*points, float(area), None, float(precision[-1]))
@@ -83,17 +82,23 @@ class PrecisionRecallKind(Kind[PrecisionRecall]):
         return PrecisionRecall(*points, area, None, prevalence)
 
     def add_intervals(self, curve: PrecisionRecall) -> None:
-        low, high = curve._estimate(_area).wilson_interval(self.level)
+        """Wilson's interval, on the rows that would give a share this variance."""
+        area = curve._estimate(self.estimate)
+        sizes = [one.effective_size(one.is_positive) for one in curve._samples]
+        spread = area.value * (1 - area.value)
+        size = spread / area.variance if spread and area.variance else min(sizes)
+        size = discounted(size, self.level, area.freedom)
+        low, high = wilson(area.value, size, self.level)
         # A continuity correction of half a positive, as few of them flatter the area.
-        half = 0.5 / sum(one.effective_size(one.is_positive) for one in curve._samples)
+        half = 0.5 / sum(sizes)
         curve.average_precision_ci = max(low - half, 0.0), min(high + half, 1.0)
 
     def statistics(self, curve: PrecisionRecall) -> list[Statistic]:
         area = curve.average_precision, curve.average_precision_ci
-        return [Statistic("average_precision", "AP", *area)]
+        return [Statistic("average_precision", *area, "AP")]
 
     def details(self, curve: PrecisionRecall) -> list[Statistic]:
-        return [Statistic("prevalence", "", curve.prevalence)]
+        return [Statistic("prevalence", curve.prevalence)]
 
     def line(self, curve: PrecisionRecall) -> Polyline:
         """Steps, whose height is the precision at their right end."""
@@ -107,15 +112,7 @@ class PrecisionRecallKind(Kind[PrecisionRecall]):
         x = np.append(0, np.repeat(recall[keep], 2)[:-1])
         return Polyline(x, np.repeat(precision[keep], 2))
 
-    def test(
-        self, curve: PrecisionRecall, reference: PrecisionRecall, paired: bool
-    ) -> Comparison:
-        areas = curve._estimate(_area), reference._estimate(_area)
-        return intervals.compare(*areas, paired, self.level)
-
-    def place(
-        self, curve: PrecisionRecall, point: OperatingPoint
-    ) -> tuple[float, float]:
+    def place(self, curve: PrecisionRecall, point: OperatingPoint) -> Place:
         true, false = point.tpr * curve.prevalence, point.fpr * (1 - curve.prevalence)
         if not true + false:
             raise ValueError(
@@ -124,46 +121,34 @@ class PrecisionRecallKind(Kind[PrecisionRecall]):
             )
         return point.tpr, true / (true + false)
 
+    def estimate(self, sample: Sample) -> Estimate:
+        """The average precision: the mean precision at the positives' scores."""
+        counts = sample.counts_by_score
+        true, false = counts.true, counts.false
+        # Only the steps with a positive count, and there may be few.
+        steps = np.flatnonzero(true[1:] > true[:-1])
+        gains, called = np.diff(true[1:][steps], prepend=0), false[1:][steps]
+        called += true[1:][steps]
+        precision = true[1:][steps] / called
+        area = min(dot(gains, precision) / true[-1], 1)
+        # A row changes the precision of the positives at its score and below.
+        pulls = gains / called
+        of_negative = -np.cumsum((pulls * precision)[::-1])[::-1]
+        of_positive = precision - area + np.cumsum(pulls[::-1])[::-1] + of_negative
 
-def _area(sample: Sample) -> Estimate:
-    """Estimate the average precision: the mean precision at the positives' scores."""
-    counts = sample.counts_by_score
-    true, false = counts.true, counts.false
-    # Only the steps with a positive count, and there may be few.
-    steps = np.flatnonzero(true[1:] > true[:-1])
-    gains, called = np.diff(true[1:][steps], prepend=0), false[1:][steps]
-    called += true[1:][steps]
-    precision = true[1:][steps] / called
-    area = min(dot(gains, precision) / true[-1], 1)
-    # A row changes the precision of the positives at its score and below.
-    pulls = gains / called
-    of_negative = -np.cumsum((pulls * precision)[::-1])[::-1]
-    of_positive = precision - area + np.cumsum(pulls[::-1])[::-1] + of_negative
+        def influence() -> Floats:
+            below = np.searchsorted(steps, sample.steps_in(counts))
+            either = (np.append(one, 0)[below] for one in (of_positive, of_negative))
+            return np.where(sample.is_positive, *either) / true[-1]
 
-    def influence() -> Floats:
-        ranks = np.unique(sample.scores, return_inverse=True)[1]
-        below = np.searchsorted(steps, np.arange(len(true) - 1))[::-1][ranks]
-        either = (np.append(values, 0)[below] for values in (of_positive, of_negative))
-        return np.where(sample.is_positive, *either) / true[-1]
-
-    losses = np.diff(false[1:][steps], prepend=0)
-    squares = dot(gains, of_positive**2) + dot(losses, of_negative**2)
-    return intervals.estimate(sample, float(area), influence, squares / true[-1] ** 2)
+        losses = np.diff(false[1:][steps], prepend=0)
+        squares = dot(gains, of_positive**2) + dot(losses, of_negative**2)
+        return estimate(sample, float(area), influence, squares / true[-1] ** 2)
 
 
+@shows_options(PrecisionRecallKind, but=FIGURE_OPTIONS)
 def compute_precision_recall(
-    y_true: Vector,
-    y_score: Vector,
-    *,
-    pos_label: Label | None = None,
-    direction: Direction = "high",
-    sample_weight: Vector = None,
-    groups: Vector = None,
-    ci: Literal["auto", None] = "auto",
-    level: float = 0.95,
-    average: Average = "macro",
-    classes: Sequence[Label] | None = None,
-    name: str | None = None,
+    y_true: Vector, y_score: Vector, *, name: str | None = None, **options: Any
 ) -> PrecisionRecall:
     """Compute a precision-recall curve, and the average precision with its interval.
 
@@ -185,4 +170,4 @@ def compute_precision_recall(
     >>> compute_precision_recall([0, 1, 0, 1], [1, 2, 3, 4]).recall
     array([1. , 1. , 0.5, 0.5, 0. ])
     """
-    return compute_curve(PrecisionRecallKind, locals())
+    return compute_curve(PrecisionRecallKind(**options), y_true, y_score, name)

@@ -14,6 +14,7 @@ from fitplot.curves.intervals import Estimate, estimate
 from fitplot.curves.sample import Sample
 
 _CELLS = 2**12
+_WIDE_GAP = 1 / 3  # between neighbouring risks
 _SUREST = logit(0.995)  # half a vote short of certainty, in a forest of 100 trees
 
 
@@ -40,7 +41,7 @@ class _Rows(NamedTuple):
 
 
 class Recalibration:
-    """The fits of one sample, whose scores are risks."""
+    """The fits of one sample, whose scores are risks: a line, a shift and a spline."""
 
     def __init__(self, sample: Sample) -> None:
         self.sample, weights = sample, sample.row_weights
@@ -53,22 +54,25 @@ class Recalibration:
         )
         outcomes = sample.is_positive.astype(float)
         self.rows = _Rows(log_odds.clip(*self.ends), outcomes, weights / weights.mean())
-        self.cells = self.rows.condensed()
+        self.cells = cells = self.rows.condensed()
 
-    def coefficients(self, has_slope: bool) -> Floats:
-        """Fit a slope and a constant, or else only a shift of the log-odds.
+        # A slope and a constant. If the outcomes' risks do not overlap, none fits best.
+        negatives, positives = map(self.rows.log_odds.compress, sample.sides)
+        self.line: Floats = np.full(2, np.nan)
+        if negatives.max() > positives.min() and positives.max() > negatives.min():
+            self.line = _fit(cells, *_line(cells.log_odds, has_slope=True))
+        self.shift = _fit(cells, *_line(cells.log_odds, has_slope=False))
 
-        Where the outcomes' risks do not overlap, no finite slope fits best.
-        """
-        if has_slope:
-            negatives, positives = map(self.rows.log_odds.compress, self.sample.sides)
-            if negatives.max() <= positives.min() or positives.max() <= negatives.min():
-                return np.full(2, np.nan)
-        return _fit(self.cells, *_line(self.cells.log_odds, has_slope))
+        self.knots, self.risks = self._knots(), self._risks()
+        design = _natural_spline(cells.log_odds, self.knots)
+        self.spline = _fit(cells, design, is_firth=True)
+        self.grid = _natural_spline(logit(self.risks).clip(*self.ends), self.knots)
+        self.heights = expit(self.grid @ self.spline)
 
     def estimate(self, has_slope: bool) -> Estimate:
-        """The first of the `coefficients`. Plain rows get the variance of R's `glm`."""
-        coefficients, (x, outcomes, weights) = self.coefficients(has_slope), self.cells
+        """The slope, or else the shift. Plain rows get the variance of R's `glm`."""
+        coefficients = self.line if has_slope else self.shift
+        x, outcomes, weights = self.cells
         design, offset = _line(x, has_slope)
         risk = expit(offset + design @ coefficients)
         root = logistic_covariance(design, outcomes, risk, weights).root
@@ -81,32 +85,34 @@ class Recalibration:
 
         return estimate(self.sample, float(coefficients[0]), influence, covariances[0])
 
-    def smooth(self, level: float | None) -> tuple[Floats, ...]:
-        """Fit a natural spline. Return risks, its heights, and any band's two edges."""
-        sample, risks = self.sample, self.sample.scores
-        low, high = float(risks.min()), float(risks.max())
-        first, last = logit([low, high]).clip(*self.ends)
-        at = np.r_[
-            np.linspace(low, high, 200), expit(np.linspace(first, last, 200))[1:-1]
-        ]
-        at = np.unique(at.clip(low, high)) if low < high else at[:2]
-        knots = self._knots()
-        grid = _natural_spline(logit(at).clip(*self.ends), knots)
-        design = _natural_spline(self.cells.log_odds, knots)
-        coefficients = _fit(self.cells, design, is_firth=True)
-        link = grid @ coefficients
-        if level is None:
-            return at, expit(link)
+    def band(self, level: float) -> tuple[Floats, Floats]:
+        """Wald's pointwise band around the `heights`."""
+        sample = self.sample
         # The sandwich needs each row. Without it, a cell's weight counts its rows.
         x, outcomes, weights = self.cells if sample.is_plain else self.rows
-        design = _natural_spline(x, knots)
-        fit = design, outcomes, expit(design @ coefficients), weights, sample.groups
+        design = _natural_spline(x, self.knots)
+        fit = design, outcomes, expit(design @ self.spline), weights, sample.groups
         covariance = logistic_covariance(*fit, is_robust=not sample.is_plain)
-        margin = covariance.margin(grid, level)
+        link, margin = self.grid @ self.spline, covariance.margin(self.grid, level)
         # A continuity correction of one row lets the edges reach 0 and 1.
-        row = 1 / len(risks)
+        row = 1 / len(sample.scores)
         lower, upper = expit(link - margin) - row, expit(link + margin) + row
-        return at, expit(link), lower.clip(0), upper.clip(max=1)
+        return lower.clip(0), upper.clip(max=1)
+
+    def _risks(self) -> Floats:
+        """Where to trace the spline: evenly in the risks, and in their log-odds.
+
+        No row tells its height in a wide gap, so the line crosses that straight.
+        """
+        low, high = float(self.sample.scores.min()), float(self.sample.scores.max())
+        first, last = logit([low, high]).clip(*self.ends)
+        between = expit(np.linspace(first, last, 200))[1:-1]
+        at = np.append(np.linspace(low, high, 200), between)
+        known = np.sort(expit(self.cells.log_odds))
+        for gap in np.flatnonzero(np.diff(known) > _WIDE_GAP):
+            at[(at > known[gap]) & (at < known[gap + 1])] = known[gap]
+            at = np.append(at, known[gap + 1])
+        return np.unique(at.clip(low, high)) if low < high else at[:2]
 
     def _knots(self) -> Floats:
         """At quantiles to which both outcomes count alike, as rare ones tell most.
@@ -117,9 +123,8 @@ class Recalibration:
         events = min(map(self.sample.effective_size, self.sample.sides))
         shares = np.linspace(0.05, 0.95, min(round(1.5 + events**0.25), 12))
         weights = weights / np.bincount(outcomes > 0, weights)[outcomes.astype(int)]
-        knots = np.unique(
-            np.quantile(x, shares, weights=weights, method="inverted_cdf")
-        )
+        places = np.quantile(x, shares, weights=weights, method="inverted_cdf")
+        knots = np.unique(places)
         return knots if len(knots) > 1 else np.unique([x.min(), x.max()])
 
 

@@ -1,23 +1,25 @@
-"""From scores to all that one figure shows: curves of models, classes or folds."""
+"""From scored rows to all that one figure shows: curves of models, classes or folds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Generic, Literal
 
 import numpy as np
+from scipy.stats.contingency import crosstab
 
-from fitplot._core.labels import as_text, listing, read_class_names
-from fitplot._core.messages import warn
 from fitplot._core.names import Description
-from fitplot._core.options import Keywords
 from fitplot._core.progress import shows_progress
-from fitplot._core.types import Array, Bools
-from fitplot.curves.intervals import why_no_inference
+from fitplot._core.types import Bools, Ints, Vector
+from fitplot.curves.intervals import compare, why_no_inference
 from fitplot.curves.kind import C, Kind, Statistic
-from fitplot.curves.marks import Mark, MarkRule, mark_rows, mark_rule
+from fitplot.curves.marks import Mark, MarkRule, apply_rule
 from fitplot.curves.polyline import Bounds, spread
-from fitplot.curves.sample import Sample
-from fitplot.curves.scoring import ScoredRows, read_data, score_rows
+from fitplot.curves.rows import ScoredRows
+from fitplot.curves.scoring import read_data, score_rows
+
+# Folds, and classes too many to list, are "faint" and share one legend entry. An
+# "average" over classes follows their curves, and a "mean" follows its folds.
+Role = Literal["plain", "faint", "average", "mean"]
 
 _MOST_MARKS = 100
 _MOST_LISTED_CLASSES = 12
@@ -29,15 +31,13 @@ class Series(Generic[C]):
 
     curve: C
     statistics: list[Statistic]
-    # Folds, and classes too many to list, are "faint" and share one legend entry. An
-    # "average" follows the curves that it is the average of.
-    role: Literal["plain", "faint", "average"] = "plain"
+    role: Role = "plain"
+    from_data: str = ""  # the end of the curve's name that is a class or a subgroup
     band: Bounds | None = None
     marks: list[Mark] = field(default_factory=list)
-    from_data: str = ""  # the end of the curve's name that is a class or a subgroup
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Report(Generic[C]):
     """The series of one figure, in the legend's order, as plain data."""
 
@@ -58,206 +58,125 @@ class Report(Generic[C]):
     @property
     def main(self) -> Series[C]:
         """The average over classes, or else the first that is listed."""
-        has_average = self.series[-1].role == "average" and not self.of_folds
-        return self.series[-1] if has_average else (self.listed or self.series)[0]
+        last = self.series[-1]
+        return last if last.role == "average" else (self.listed or self.series)[0]
 
 
 @shows_progress
-def compute_curve(kind_type: type[Kind[C]], arguments: Keywords) -> C:
-    """Answer a ``compute_`` function, given its `locals()`."""
-    kind = kind_type.split(arguments)[0]
-    rows = score_rows(arguments["y_score"], read_data(arguments["y_true"], kind), kind)
-    return _main_curve(kind, rows, arguments["name"])
+def compute_curve(kind: Kind[C], y: Vector, scores: Vector, name: str | None) -> C:
+    rows = score_rows(scores, read_data(y, kind), kind, None)
+    return _with_intervals(replace(rows, name=name))
 
 
-def report_models(
-    kind: Kind[C],
-    models: Mapping[str | None, ScoredRows],
-    subgroups: Mapping[str, Bools],
-    name: str | None,
+def make_report(
+    models: Mapping[str | None, ScoredRows[C]], subgroups: Mapping[str, Bools]
 ) -> Report[C]:
-    """One curve a model and subgroup, or one a class for a lone multi-class model.
-
-    The call's `name` is that of a curve which has no other.
-    """
-    first = next(iter(models.values()))
-    if len(models) == 1 and first.pos_label is None and not subgroups:
-        return _report_classes(kind, first)
-    series, rows = [], []
-    for model, scored in models.items():
-        for subgroup, own in scored.split(subgroups).items():
-            one = _model_series(kind, own, _joined(model, subgroup) or name)
-            series.append(replace(one, from_data=subgroup))
-            rows.append(own)
-    _add_extras(kind, series, rows, len(subgroups))
-    return Report(kind, series)
-
-
-def report_folds(
-    kind: Kind[C],
-    models: Mapping[str | None, ScoredRows],
-    subgroups: Mapping[str, Bools],
-) -> Report[C]:
-    """For each model and subgroup, its folds and their mean, or their pooled curve."""
-    kind, series = replace(kind, ci=None), []
-    for model, scored in models.items():
-        for subgroup, own in scored.split(subgroups).items():
-            series += _fold_series(kind, own, _joined(model, subgroup))
-            series[-1].from_data = subgroup
-    return Report(kind, series, of_folds=True)
-
-
-def _fold_series(kind: Kind[C], rows: ScoredRows, name: str | None) -> list[Series[C]]:
-    sizes = rows.fold_sizes()
-    if len(sizes) < 2 or sizes.min() < kind.least_in_fold:
-        pooled = _model_series(kind, rows, name)
-        pooled.curve._remarks = [*pooled.curve._remarks, f"{len(sizes)} folds pooled"]
-        return [pooled]
-    series = [
-        replace(_model_series(kind, fold, _joined(name, f"Fold {k}")), role="faint")
-        for k, fold in rows.split_folds().items()
-    ]
-    curves = [fold.curve for fold in series]
-    mean = kind.mean(curves, np.ones(len(curves)))
-    _describe(mean, kind, rows, name or f"Mean of {len(curves)} folds")
-    statistics = _statistics(kind, mean, rows)
-    for i, statistic in enumerate(statistics):
-        estimates = [fold.statistics[i].estimate for fold in series]
-        statistic.deviation = float(np.std(estimates, ddof=1))
-    band = spread([*map(kind.line, curves)], kind.line(mean), kind.y_range)
-    return [*series, Series(mean, statistics, "average", band)]
-
-
-def _report_classes(kind: Kind[C], rows: ScoredRows) -> Report[C]:
-    curves = _class_curves(kind, rows)
-    series = [Series(c, kind.statistics(c), from_data=str(c.name)) for c in curves]
-    if len(series) > _MOST_LISTED_CLASSES:
-        series = [replace(one, role="faint") for one in series]
-    _add_extras(kind, series, [rows] * len(series))
-    if kind.average is not None:
-        average = _average(kind, rows, curves, f"{kind.average.capitalize()} average")
-        series.append(Series(average, kind.statistics(average), "average"))
-    return Report(kind, series)
-
-
-def _main_curve(kind: Kind[C], rows: ScoredRows, name: str | None) -> C:
-    """The one curve that stands for a model: of its positive class, or its average."""
-    if rows.pos_label is not None:
-        return _curve(kind, rows, rows.sample(rows.pos_label), name)
-    if kind.average is None:
-        raise ValueError(
-            "average must be 'macro', 'weighted' or 'micro' for one curve to stand "
-            "for several classes. Got None. For one class, pass pos_label."
-        )
-    return _average(kind, rows, _class_curves(replace(kind, ci=None), rows), name)
-
-
-def _curve(kind: Kind[C], rows: ScoredRows, sample: Sample, name: str | None) -> C:
-    curve = kind.curve(sample)
-    _describe(curve, kind, rows, name)
-    curve.pos_label, curve._samples = sample.pos_label, [sample]
-    return _with_intervals(kind, curve)
-
-
-def _describe(curve: C, kind: Kind[C], rows: ScoredRows, name: str | None) -> None:
-    """Fill in what any curve of these rows tells of itself."""
-    label, labels = rows.pos_label, rows.classes or rows.data.labels
-    curve.name, curve.level, curve._sign = name, kind.level, kind.sign
-    curve.pos_label = label
-    curve._remarks = () if rows.data.weights is None else ["weighted rows"]
-    if label is not None:
-        is_plain = label == 1 and set(labels) == {0, 1}
-        names = read_class_names(kind.class_names, labels)
-        curve._positive = names.get(label, "" if is_plain else as_text(label))
-
-
-def _with_intervals(kind: Kind[C], curve: C) -> C:
-    if kind.ci and not why_no_inference(curve._samples):
-        kind.add_intervals(curve)
-    return curve
-
-
-def _class_curves(kind: Kind[C], rows: ScoredRows) -> list[C]:
-    """Each class against the rest."""
-    names = read_class_names(kind.class_names, rows.classes)
-    if absent := [label for label in rows.classes if label not in rows.data.labels]:
-        warn(
-            f"{rows.data.y_name} has no rows of the class {listing(absent)}, which "
-            "therefore has no curve and no part in a macro or weighted average."
-        )
-    return [
-        _curve(kind, rows, rows.sample(label), names.get(label, as_text(label)))
-        for label in rows.classes
-        if label not in absent
-    ]
-
-
-def _average(kind: Kind[C], rows: ScoredRows, curves: list[C], name: str | None) -> C:
-    if kind.average == "micro":
-        return _curve(kind, rows, rows.micro_sample(), name)
-    weights: Array = np.ones(len(curves))
-    if kind.average == "weighted":
-        sizes = np.bincount(rows.data.codes, rows.data.weights)
-        weights = sizes[[rows.data.labels.index(curve.pos_label) for curve in curves]]
-    mean = kind.mean(curves, weights)
-    _describe(mean, kind, rows, name)
-    mean._samples = [curve._rows() for curve in curves]
-    mean._by_size = kind.average == "weighted"
-    return _with_intervals(kind, mean)
-
-
-def _model_series(kind: Kind[C], rows: ScoredRows, name: str | None) -> Series[C]:
-    curve = _main_curve(kind, rows, name)
-    return Series(curve, _statistics(kind, curve, rows))
-
-
-def _statistics(kind: Kind[C], curve: C, rows: ScoredRows) -> list[Statistic]:
-    """Where a model's curve is an average over its classes, the first label says so."""
-    statistics = kind.statistics(curve)
-    if rows.pos_label is None and statistics:
-        statistics[0].label = f"{kind.average} {statistics[0].label}"
-    return statistics
-
-
-def _joined(*parts: str | None) -> str | None:
-    return ", ".join(filter(None, parts)) or None
-
-
-def _add_extras(
-    kind: Kind[C], series: list[Series[C]], rows: list[ScoredRows], n_subgroups: int = 0
-) -> None:
-    """Add the tests, bands and marks that were asked for."""
-    if (n_marks := len(series) * len(kind.mark_rules)) > _MOST_MARKS:
+    """One curve a model and subgroup, or one a class for a lone multi-class model."""
+    named = [replace(rows, name=name) for name, rows in models.items()]
+    parts = [part for rows in named for part in rows.by_subgroup(subgroups)]
+    first, kind = parts[0], parts[0].kind
+    if first.folds is not None:
+        return Report(kind, [one for rows in parts for one in _folds(rows)], True)
+    is_by_class = len(parts) == 1 and first.pos_label is None and not subgroups
+    n_curves = len(first.by_class if is_by_class else parts)
+    if (n_marks := n_curves * len(kind.mark_rules)) > _MOST_MARKS:
         raise ValueError(
             f"mark must give at most {_MOST_MARKS} points in all, for their labels to "
             f"fit. Got {n_marks}. For more, call curve.operating_point(threshold)."
         )
+    series = _classes(first) if is_by_class else [*map(_series, parts)]
     if kind.compare:  # the subgroups within each model, or else the models
-        size = n_subgroups or len(series)
+        size = len(subgroups) or len(series)
         for start in range(0, len(series), size):
-            _compare_with_first(kind, series[start : start + size], not n_subgroups)
-    for one, own_rows in zip(series, rows, strict=True):
-        # A band that nobody asked for would bury a crowd of classes.
-        is_spared = one.role == "faint" and type(kind).band
-        one.band = kind.bounds(one.curve) if kind.band and not is_spared else None
-        one.marks = [_mark(rule, one.curve, own_rows) for rule in kind.mark_rules]
+            _compare_with_first(kind, series[start : start + size], not subgroups)
+    return Report(kind, series)
 
 
-def _compare_with_first(
-    kind: Kind[C], series: Sequence[Series[C]], paired: bool
-) -> None:
+def _with_intervals(rows: ScoredRows[C]) -> C:
+    if rows.kind.ci and not why_no_inference(rows.curve._samples):
+        rows.kind.add_intervals(rows.curve)
+    return rows.curve
+
+
+def _series(rows: ScoredRows[C], role: Role = "plain") -> Series[C]:
+    kind, curve = rows.kind, _with_intervals(rows)
+    series = Series(curve, _statistics(rows, curve), role, rows.from_data)
+    # A band that nobody asked for would bury a crowd of classes.
+    if kind.band and not (role == "faint" and type(kind).band):
+        series.band = kind.bounds(curve)
+    series.marks = [_mark(rows, rule) for rule in kind.mark_rules]
+    return series
+
+
+def _statistics(rows: ScoredRows[C], curve: C) -> list[Statistic]:
+    """Where a model's curve is an average over its classes, the first label says so."""
+    statistics = rows.kind.statistics(curve)
+    if rows.pos_label is None and statistics:
+        statistics[0].label = f"{rows.kind.average} {statistics[0].label}"
+    return statistics
+
+
+def _classes(rows: ScoredRows[C]) -> list[Series[C]]:
+    """Each class against the rest, and then their average."""
+    is_crowd, kind = len(rows.by_class) > _MOST_LISTED_CLASSES, rows.kind
+    series = [_series(one, "faint" if is_crowd else "plain") for one in rows.by_class]
+    for one in series:  # Their names say which class is positive.
+        one.curve._positive = None
+    if kind.average is not None:
+        average = _with_intervals(rows)
+        average.name = f"{kind.average.capitalize()} average"
+        series.append(Series(average, kind.statistics(average), "average"))
+    return series
+
+
+def _folds(rows: ScoredRows[C]) -> list[Series[C]]:
+    """Each fold, and then their mean; or the pooled curve of folds that are small."""
+    kind, folds = rows.kind, np.asarray(rows.folds)
+    sizes = _fold_sizes(rows, folds)
+    if len(sizes) < 2 or sizes.min() < kind.least_in_fold:
+        rows.curve._remarks = [*rows.curve._remarks, f"{len(sizes)} folds pooled"]
+        return [_series(rows)]
+    series = [_series(fold, "faint") for fold in rows.by_fold(folds)]
+    curves = [fold.curve for fold in series]
+    mean = rows.described(kind.mean(curves, np.ones(len(curves))), [])
+    mean.name = rows.name or f"Mean of {len(curves)} folds"
+    statistics = _statistics(rows, mean)
+    for i, statistic in enumerate(statistics):
+        estimates = [fold.statistics[i].estimate for fold in series]
+        statistic.deviation = float(np.std(estimates, ddof=1))
+    band = spread([*map(kind.line, curves)], kind.line(mean), kind.y_range)
+    return [*series, Series(mean, statistics, "mean", rows.from_data, band)]
+
+
+def _fold_sizes(rows: ScoredRows[C], folds: Ints) -> Ints:
+    """Count each fold's rows by class, or as positive and negative."""
+    codes = rows.data.codes if rows.pos_label is None else 1 * rows.sample.is_positive
+    return crosstab(folds, codes).count
+
+
+def _compare_with_first(kind: Kind[C], series: list[Series[C]], paired: bool) -> None:
     if len(series) < 2 or len({one.curve.pos_label for one in series}) > 1:
         raise ValueError(
             "compare=True needs two or more models of the same positive class, or "
             "subgroups. Pass a dict by name, such as {'Old': old, 'New': new}, or by=."
         )
-    series[0].statistics[0].comparison = "reference"
+    first = series[0].curve._estimate(kind.estimate)
+    series[0].statistics[kind.tested].is_reference = True
     for later in series[1:]:
-        later.statistics[0].comparison = kind.test(later.curve, series[0].curve, paired)
+        own = later.curve._estimate(kind.estimate)
+        later.statistics[kind.tested].test = compare(own, first, paired, kind.level)
 
 
-def _mark(rule: MarkRule, curve: C, rows: ScoredRows) -> Mark:
+def _mark(rows: ScoredRows[C], rule: MarkRule) -> Mark:
     if isinstance(rule, str) and rule == "model":
-        called = rows.predicted_as(curve.pos_label)
-        return mark_rows(curve._rows(), rule, called)
-    return mark_rule(curve._rows(), rule, curve._sign)
+        if rows.predicted is None or rows.pos_label is None:
+            raise ValueError(
+                "mark='model' needs an estimator with a predict method, and the curve "
+                "of one class (pos_label=...). Or pass a threshold, as in mark=0.5."
+            )
+        called = rows.predicted == rows.classes.index(rows.pos_label)
+        return Mark(rule, rows.sample, called)
+    sample = rows.curve._rows()
+    if rows.probabilities is not None and not isinstance(rule, str | Mapping):
+        sample = replace(rows, values=rows.probabilities).sample  # as the user means it
+    return apply_rule(sample, rule)

@@ -12,14 +12,13 @@ from fitplot._core.messages import warn
 from fitplot._core.options import check_choice, check_level
 from fitplot._core.progress import shows_progress
 from fitplot._core.types import Floats, Label, Seed, Vector
-from fitplot.curves import intervals, roc_bands
 from fitplot.curves.auc import AucMethod, auc_interval, estimate_auc
-from fitplot.curves.intervals import Comparison, Interval
+from fitplot.curves.intervals import Comparison, Estimate, Interval, compare
 from fitplot.curves.kind import Average, Direction, Kind, RankCurve, Statistic
 from fitplot.curves.marks import MarkRules, OperatingPoint
-from fitplot.curves.polyline import LINE_STEPS, Bounds, Polyline, mean_line
+from fitplot.curves.polyline import LINE_STEPS, Bounds, Place, Polyline, mean_line
 from fitplot.curves.report import compute_curve
-from fitplot.curves.roc_bands import RocBand
+from fitplot.curves.roc_bands import Band, RocBand, confidence_band
 from fitplot.curves.sample import Sample
 
 
@@ -93,7 +92,7 @@ class Roc(RankCurve):
         fpr: ArrayLike | None = None,
         level: float | None = None,
         random_state: Seed = 0,
-    ) -> roc_bands.Band:
+    ) -> Band:
         """Return a confidence band as ``(fpr, lower, upper)``.
 
         Parameters
@@ -121,16 +120,14 @@ class Roc(RankCurve):
         check_choice("band", kind, RocBand)
         level = self.level if level is None else level
         check_level(level)
-        line, at = (
-            Polyline(self.fpr, self.tpr),
-            None if fpr is None else _read_rates(fpr),
-        )
-        return roc_bands.band(kind, line, self._samples, at, level, random_state)
+        line = Polyline(self.fpr, self.tpr)
+        at = None if fpr is None else _read_rates(fpr)
+        return confidence_band(kind, line, self._samples, at, level, random_state)
 
 
 @dataclass(frozen=True)
 class RocKind(Kind[Roc]):
-    ci: AucMethod = "auto"
+    ci: AucMethod = "auto"  # type: ignore[assignment]  # more methods than others
     direction: Direction = "high"
     band: Literal[RocBand, None] = None
     compare: bool = False
@@ -148,7 +145,7 @@ class RocKind(Kind[Roc]):
         corners = counts.corners()
         keep = slice(None) if corners.all() else corners  # which saves three copies
         fpr, tpr = (totals[keep] / totals[-1] for totals in (counts.false, counts.true))
-        return Roc(fpr, tpr, self.in_user_units(counts.thresholds[keep]), counts.auc)
+        return Roc(fpr, tpr, sample.in_user_units(counts.thresholds[keep]), counts.auc)
 
     def add_intervals(self, curve: Roc) -> None:
         curve.auc_ci = auc_interval(curve._estimate(estimate_auc), self.ci, self.level)
@@ -169,10 +166,10 @@ class RocKind(Kind[Roc]):
         return Roc(fpr[moves], tpr[moves] / tpr[-1], np.full(moves.sum(), np.nan), auc)
 
     def statistics(self, curve: Roc) -> list[Statistic]:
-        statistics = [Statistic("auc", "AUC", curve.auc, curve.auc_ci)]
+        statistics = [Statistic("auc", curve.auc, curve.auc_ci, "AUC")]
         if self.max_fpr is not None:
             partial = curve.partial_auc(self.max_fpr)
-            statistics.append(Statistic("partial_auc", "partial AUC", partial))
+            statistics.append(Statistic("partial_auc", partial, label="partial AUC"))
         return statistics
 
     def line(self, curve: Roc) -> Polyline:
@@ -181,10 +178,10 @@ class RocKind(Kind[Roc]):
     def bounds(self, curve: Roc) -> Bounds:
         return curve.band(self.band or "pointwise", random_state=self.random_state)
 
-    def test(self, curve: Roc, reference: Roc, paired: bool) -> Comparison:
-        return compare_roc(curve, reference, paired=paired, level=self.level)
+    def estimate(self, sample: Sample) -> Estimate:
+        return estimate_auc(sample)
 
-    def place(self, curve: Roc, point: OperatingPoint) -> tuple[float, float]:
+    def place(self, curve: Roc, point: OperatingPoint) -> Place:
         return point.fpr, point.tpr
 
 
@@ -227,7 +224,7 @@ def compute_roc(
     >>> print(f"{roc.auc:.2f} ({roc.auc_ci[0]:.2f} to {roc.auc_ci[1]:.2f})")
     0.89 (0.18 to 1.00)
     """
-    return compute_curve(RocKind, locals())
+    return compute_curve(RocKind.split(locals())[0], y_true, y_score, name)
 
 
 def compare_roc(
@@ -268,7 +265,7 @@ def compare_roc(
                 f"Got {type(curve).__name__}."
             )
     first, second = a._estimate(estimate_auc), b._estimate(estimate_auc)
-    return intervals.compare(first, second, paired, level)
+    return compare(first, second, paired, level)
 
 
 def _check_max_fpr(max_fpr: float) -> None:

@@ -33,7 +33,7 @@ class Band(NamedTuple):
     upper: Floats
 
 
-def band(
+def confidence_band(
     kind: RocBand,
     roc: Polyline,
     samples: Sequence[Sample],
@@ -106,9 +106,8 @@ def _pointwise(
         observed_tpr = roc.height(observed_fpr, "right")
         # Past the outermost negatives no row says how the curve reaches its corners.
         observed_tpr *= np.minimum(observed_fpr * negatives, 1)
-        observed_tpr += (1 - observed_tpr) * (1 - (1 - observed_fpr) * negatives).clip(
-            0
-        )
+        past_last = (1 - (1 - observed_fpr) * negatives).clip(0)
+        observed_tpr += (1 - observed_tpr) * past_last
         true_tpr = _draw_rate(observed_tpr, positives, rng)
         bounds.append(np.quantile(true_tpr, [(1 - level) / 2, (1 + level) / 2], axis=1))
     # The curve never falls, so sorting the bounds only removes Monte Carlo noise.

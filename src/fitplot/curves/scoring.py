@@ -1,115 +1,21 @@
-"""Labelled rows with their scores, from a model, a function, an array or folds."""
+"""Reading labels and scores, from a model, a function, an array or folds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from fitplot._core.data import Data, check_length
 from fitplot._core.labels import as_vector, encode, listing
 from fitplot._core.messages import warn
-from fitplot._core.model import Model
+from fitplot._core.model import Model, scores
 from fitplot._core.model.matching import with_classes
-from fitplot._core.model.scores import (
-    ResponseMethod,
-    Scores,
-    ask_on_copy,
-    ask_scores,
-    logit_differences,
-    unsaturated,
-)
-from fitplot._core.types import Array, Bools, Ints, Label, Rows, Vector
+from fitplot._core.types import Array, Label, Rows, Vector
 from fitplot.curves.kind import C, Kind
-from fitplot.curves.sample import Sample
+from fitplot.curves.rows import ScoredRows, check_classes
 
 Tested = Sequence[tuple[Model, Rows]]  # estimators, each with its test rows
-
-
-@dataclass(frozen=True, eq=False)
-class ScoredRows:
-    """One model's scores for the rows that count: those whose weight is not zero."""
-
-    data: Data
-    values: Array
-    classes: list[Label]  # one for each column; empty for a vector
-    pos_label: Label | None  # None asks for every class against the rest
-    predicted: Array | None  # only for mark="model"
-    sign: int  # that turns the values, so that high ones point to the class
-    positions: Array | slice  # of these rows among those of the call
-    folds: Ints | None = None  # in which each row was tested, from 1
-
-    def sample(self, label: Label) -> Sample:
-        """One class against the rest."""
-        data, values = self.data, self.values
-        if label not in data.labels:
-            raise ValueError(
-                f"pos_label must be one of the labels in {data.y_name}: "
-                f"{listing(data.labels)}. Got {label!r}."
-            )
-        scores = values[:, self.classes.index(label)] if self.classes else values
-        is_positive = data.codes == data.labels.index(label)
-        groups = None if data.groups is None else data.units
-        return Sample(self._turned(scores), is_positive, data.weights, label, groups)
-
-    def micro_sample(self) -> Sample:
-        """Every pair of a row and a class counts as a row, in that row's group."""
-        n_classes, weights = len(self.classes), self.data.weights
-        is_positive = self.data.codes_in(self.classes)[:, None] == np.arange(n_classes)
-        weights = None if weights is None else np.repeat(weights, n_classes)
-        scores, groups = self.values.ravel(), np.repeat(self.data.units, n_classes)
-        return Sample(self._turned(scores), is_positive.ravel(), weights, None, groups)
-
-    def _turned(self, scores: Array) -> Array:
-        """Copy the scores, which the user may go on to change."""
-        if self.sign > 0:
-            return scores.copy()
-        return -scores if scores.dtype.kind == "f" else -scores.astype(np.int64)
-
-    def split(self, subgroups: Mapping[str, Bools]) -> dict[str, Self]:
-        """The rows of each subgroup; with none, all rows under an empty name."""
-        return {
-            name: self._part(mask[self.positions], f"in the subgroup {name!r}")
-            for name, mask in subgroups.items()
-        } or {"": self}
-
-    def split_folds(self) -> dict[int, Self]:
-        folds = np.asarray(self.folds)
-        return {k: self._part(folds == k, f"in fold {k}") for k in np.unique(folds)}
-
-    def fold_sizes(self) -> Ints:
-        """Count each fold's rows by class, or as positive and negative."""
-        codes, labels = self.data.codes, self.data.labels
-        if self.pos_label in labels:
-            codes = (codes == labels.index(self.pos_label)).astype(int)
-        folds = np.unique(np.asarray(self.folds), return_inverse=True)[1]
-        sizes = np.zeros((folds.max() + 1, codes.max() + 1), dtype=int)
-        np.add.at(sizes, (folds, codes), 1)
-        return sizes
-
-    def _part(self, mask: Bools, where: str) -> Self:
-        data = replace(self.data, X=None, y_name=f"{self.data.y_name} {where}")
-        data = _counted_rows(data.take(np.flatnonzero(mask)))[0]
-        predicted = None if self.predicted is None else self.predicted[mask]
-        folds = None if self.folds is None else self.folds[mask]
-        return replace(
-            self, data=data, values=self.values[mask], predicted=predicted, folds=folds
-        )
-
-    def predicted_as(self, label: Label | None) -> Bools:
-        """Flag the rows that the model's own `predict` gives to a class."""
-        if self.predicted is None or label is None:
-            raise ValueError(
-                "mark='model' needs an estimator with a predict method, and the curve "
-                "of one class (pos_label=...). Or pass a threshold, as in mark=0.5."
-            )
-        labels, codes = encode(self.predicted)
-        if unknown := [found for found in labels if found not in self.classes]:
-            raise ValueError(
-                f"mark='model' needs predict to return one of {listing(self.classes)}. "
-                f"Got {listing(unknown)}. Pass the model's threshold instead."
-            )
-        return np.array([found == label for found in labels])[codes]
 
 
 def read_data(y: Vector, kind: Kind[C], X: Rows = None) -> Data:
@@ -121,46 +27,26 @@ def read_data(y: Vector, kind: Kind[C], X: Rows = None) -> Data:
 
 
 def score_rows(
-    source: Model | Vector,
-    data: Data,
-    kind: Kind[C],
-    name: str = "y_score",
-    folds: Tested = (),
-) -> ScoredRows:
-    """Take a model's scores, or given ones, and settle which class each is for.
-
-    Scores that were stacked from `folds` come with the models that gave them.
-    """
-    counted, kept = _counted_rows(data)
-    model = source if isinstance(source, Model) else None
-    estimator = None if model is None or model.is_function else model
-    if model is None:
-        scores = Scores.read(source, name)
-    else:
-        scores = ask_scores(model, data.X, kind.response_method)
-    check_length(scores.name, len(scores.values), data.y_name, data.n_rows)
-    scores = scores._replace(values=scores.values[kept])
-    _check_finite(scores)
-
-    counted = with_classes(model, counted, kind.classes)
-    values, classes = scores.values, scores.classes(model, counted, kind.sign)
-    pos_label = kind.pos_label
-    if pos_label is None and len(classes) <= 2:
-        listed = classes if estimator and estimator.classes else counted.labels
-        pos_label = listed[1] if estimator else _obvious_positive(counted)
-    if kind.needs_probabilities:
-        _check_probabilities(values, scores.name)
-    else:
-        values = logit_differences(values)
-    marks_model = any(isinstance(r, str) and r == "model" for r in kind.mark_rules)
-    predicted = None
-    if estimator and marks_model:
-        predicted = _predict(estimator, data, kept, classes)
-    rows = ScoredRows(counted, values, classes, pos_label, predicted, kind.sign, kept)
-    return _best_ranked(rows, [(estimator, data.X)] if estimator else folds, kind)
+    source: Model | Vector, data: Data, kind: Kind[C], name: str | None
+) -> ScoredRows[C]:
+    """Take a model's scores, or given ones. `name` is their key in a dict."""
+    if not isinstance(source, Model):
+        argument = "y_score" if name is None else f"y_score[{name!r}]"
+        return _read(scores.Scores.read(source, argument), None, data, kind, [])
+    is_risk = source.is_network and kind.needs_probabilities
+    method = "predict_proba" if is_risk else kind.response_method
+    given = scores.ask_scores(source, data.X, method)
+    if source.is_function:
+        return _read(given, source, data, kind, [])
+    rows = _read(given, source, data, kind, [(source, data.X)])
+    if any(isinstance(rule, str) and rule == "model" for rule in kind.mark_rules):
+        return replace(rows, predicted=_predict(source, data, rows))
+    return rows
 
 
-def score_folds(cv_results: Mapping[str, Any], data: Data, kind: Kind[C]) -> ScoredRows:
+def score_folds(
+    cv_results: Mapping[str, Any], data: Data, kind: Kind[C]
+) -> ScoredRows[C]:
     """Score each fold's test rows with that fold's model, and stack them."""
     _check_folds(cv_results, kind)
     n_rows = data.X.shape[0] if hasattr(data.X, "shape") else len(data.X)
@@ -171,72 +57,72 @@ def score_folds(cv_results: Mapping[str, Any], data: Data, kind: Kind[C]) -> Sco
             f"X and y must be those given to cross_validate. Got {n_rows} rows, but a "
             f"fold tests row {last}."
         )
-    models = [Model(estimator) for estimator in cv_results["estimator"]]
-    classes = models[0].classes
-    if other := next((m.classes for m in models if m.classes != classes), None):
+    first, *_ = models = [Model(estimator) for estimator in cv_results["estimator"]]
+    if other := next((m.classes for m in models if m.classes != first.classes), None):
         raise ValueError(
             "The folds must all be trained on the same classes. Got "
-            f"{listing(classes)} and {listing(other)}. Use a stratified split."
+            f"{listing(first.classes)} and {listing(other)}. Use a stratified split."
         )
-    by_fold = [(m, data.take(test).X) for m, test in zip(models, tests, strict=True)]
-    data = with_classes(models[0], data, kind.classes)
-    classes = data.classes or classes
-    if kind.pos_label is None and len(classes) == 2:
-        kind = replace(kind, pos_label=classes[1])
-    kind, tested = replace(kind, classes=classes), np.concatenate(tests)
-    data, name = replace(data, X=None).take(tested), f"{models[0].name}'s scores"
-    rows = score_rows(
-        _stacked(by_fold, kind.response_method), data, kind, name, by_fold
-    )
-    folds = np.repeat(np.arange(len(tests)) + 1, [*map(len, tests)])
-    return replace(rows, positions=tested[rows.positions], folds=folds[rows.positions])
+    tested = [(m, data.take(test).X) for m, test in zip(models, tests, strict=True)]
+    values, positions = _stacked(tested, kind.response_method), np.concatenate(tests)
+    given = scores.Scores.read(values, f"{first.name}'s scores")
+    data, kind = replace(data, X=None).take(positions), replace(kind, ci=None)
+    rows = _read(given, first, data, kind, tested)
+    folds = np.repeat(np.arange(len(tests)) + 1, [*map(len, tests)])[rows.positions]
+    return replace(rows, positions=positions[rows.positions], folds=folds)
 
 
-def _stacked(tested: Tested, method: ResponseMethod) -> Array:
-    return np.concatenate([ask_scores(model, X, method).values for model, X in tested])
-
-
-def _best_ranked(rows: ScoredRows, tested: Tested, kind: Kind[C]) -> ScoredRows:
-    """Let `decision_function` break ties, unless the call speaks of probabilities."""
-    has_threshold = any(not isinstance(r, str | Mapping) for r in kind.mark_rules)
-    is_free = not (kind.needs_probabilities or has_threshold)
-    can_decide = tested and all(m.method("decision_function") for m, _ in tested)
-    if is_free and can_decide and kind.response_method == "auto":
-        true, kept = rows.data.codes_in(rows.classes), rows.positions
-        values = unsaturated(
-            rows.values, true, lambda: _stacked(tested, "decision_function")[kept]
-        )
-        rows = replace(rows, values=values)
-    _warn_of_hard_labels(rows.values, rows.data.labels)
-    return rows
-
-
-def _counted_rows(data: Data) -> tuple[Data, Array | slice]:
-    """Leave out rows of no weight. The rest need labels, of two classes or more."""
+def _read(
+    given: scores.Scores, model: Model | None, data: Data, kind: Kind[C], tested: Tested
+) -> ScoredRows[C]:
+    """Leave out the rows of no weight, and settle which class each score is for."""
+    check_length(given.name, len(given.values), data.y_name, data.n_rows)
     kept: Array | slice = slice(None)
     if data.weights is not None and not data.weights.all():
         kept = np.flatnonzero(data.weights)
         data = replace(data, X=None).take(kept)
-    if missing := np.count_nonzero(data.codes < 0):
-        raise ValueError(
-            f"{data.y_name} must have a label for every row. Got {missing} missing of "
-            f"{data.n_rows}. Drop those rows."
-        )
-    if len(data.labels) < 2:
-        got = f"only one class, {listing(data.labels)}" if data.labels else "no rows"
-        among = "" if data.weights is None else " with a weight above zero"
-        raise ValueError(
-            f"{data.y_name} must hold at least two classes. Got {got}{among}. A curve "
-            "needs positive and negative rows, which a stratified split keeps."
-        )
-    return data, kept
+    check_classes(data)
+    _check_finite(values := given.values[kept], given.name)
+
+    data = with_classes(model, data, kind.classes)
+    classes = given._replace(values=values).classes(model, data, kind.sign)
+    pos_label = kind.pos_label
+    if pos_label is None and len(classes) <= 2:
+        listed = classes if model and model.classes else data.labels
+        pos_label = listed[1] if tested else _obvious_positive(data)
+    if kind.needs_probabilities:
+        _check_probabilities(values, given.name)
+    else:
+        values = scores.logit_differences(values)
+    rows = ScoredRows(kind, data, values, classes, pos_label, kept)
+    rows = _unsaturated(rows, tested)
+    _warn_of_hard_labels(rows.values, data.labels)
+    return rows
 
 
-def _check_finite(scores: Scores) -> None:
-    if not (finite := np.isfinite(scores.values)).all():
-        missing = np.count_nonzero(np.isnan(scores.values))
+def _stacked(tested: Tested, method: scores.ResponseMethod) -> Array:
+    return np.concatenate([scores.ask_scores(*pair, method).values for pair in tested])
+
+
+def _unsaturated(rows: ScoredRows[C], tested: Tested) -> ScoredRows[C]:
+    """Let `decision_function` rank rows whose probabilities have rounded to 1."""
+    can_decide = tested and all(m.method("decision_function") for m, _ in tested)
+    is_free = rows.kind.response_method == "auto" and not rows.kind.needs_probabilities
+    if not (can_decide and is_free):
+        return rows
+    true, kept, stated = rows.data.codes_in(rows.classes), rows.positions, rows.values
+    values = scores.unsaturated(
+        stated, true, lambda: _stacked(tested, "decision_function")[kept]
+    )
+    probabilities = None if values is stated else stated
+    return replace(rows, values=values, probabilities=probabilities)
+
+
+def _check_finite(values: Array, name: str) -> None:
+    if not (finite := np.isfinite(values)).all():
+        missing = np.count_nonzero(np.isnan(values))
         raise ValueError(
-            f"{scores.name} must be finite. Got {missing} missing and "
+            f"{name} must be finite. Got {missing} missing and "
             f"{np.count_nonzero(~finite) - missing} infinite of {finite.size} scores. "
             "Drop those rows, or give them scores."
         )
@@ -280,15 +166,19 @@ def _warn_of_hard_labels(values: Array, labels: list[Label]) -> None:
         )
 
 
-def _predict(
-    model: Model, data: Data, kept: Array | slice, classes: list[Label]
-) -> Array | None:
-    if (answers := ask_on_copy(model, "predict", data.X)) is None:
+def _predict(model: Model, data: Data, rows: ScoredRows[C]) -> Array | None:
+    """The column of the class that the model's own `predict` gives to each row."""
+    if (answers := scores.ask_on_copy(model, "predict", data.X)) is None:
         return None
-    predicted = as_vector(answers, "predict(X)")
-    check_length("predict(X)", len(predicted), data.y_name, data.n_rows)
-    names = dict(zip(model.classes, classes, strict=False))  # as classes= has them
-    return np.array([names.get(a, a) for a in predicted[kept].tolist()], dtype=object)
+    labels, codes = encode(as_vector(answers, "predict(X)"))
+    check_length("predict(X)", len(codes), data.y_name, data.n_rows)
+    known = model.classes or rows.classes
+    if unknown := [label for label in labels if label not in known]:
+        raise ValueError(
+            f"mark='model' needs predict to return one of {listing(known)}. "
+            f"Got {listing(unknown)}. Pass the model's threshold instead."
+        )
+    return np.array([*map(known.index, labels)])[codes[rows.positions]]
 
 
 def _check_folds(cv_results: object, kind: Kind[C]) -> None:

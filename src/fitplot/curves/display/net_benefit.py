@@ -1,18 +1,15 @@
 """The decision curve figure."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from numpy.typing import ArrayLike
 
-from fitplot._core.model.scores import ResponseMethod
-from fitplot._core.types import Column, Estimator, Label, Limits, Rows, Vector
+from fitplot._core.options import shows_options
+from fitplot._core.types import Estimator, Limits, Rows, Vector
 from fitplot._draw.canvas import Canvas
 from fitplot.curves.display import CurveDisplay
-from fitplot.curves.kind import Average
 from fitplot.curves.net_benefit import NetBenefit, NetBenefitKind, reach
 from fitplot.curves.polyline import Polyline
 
@@ -47,22 +44,16 @@ class NetBenefitDisplay(CurveDisplay[NetBenefit]):
     _kind, _result = NetBenefitKind, NetBenefit
     _axis_labels = "Threshold probability", "Net benefit"
     _corner = "upper right"
-    _calls = (
-        "plot_net_benefit(ax, estimator, X, y) or "
-        "plot_net_benefit(ax, y_true=y, y_score=risks)"
-    )
+    _helper = "plot_net_benefit"
+    _baseline_label = "Treat all"
     treat_none_: Line2D | None = None
 
     def _window(self) -> tuple[Limits, Limits]:
         """Show all benefit, but little of the harm, which has no bound."""
         curves = [one.curve for one in self._report.listed or self._report.series]
         left, right = min(c.thresholds[0] for c in curves), max(map(reach, curves))
-        benefits = np.concatenate(
-            [c.net_benefit[c.thresholds <= right] for c in curves]
-        )
-        others = (
-            max(curve.treat_all[0], curve.prevalence / 10) for curve in self.curves
-        )
+        benefits = np.hstack([c.net_benefit[c.thresholds <= right] for c in curves])
+        others = (max(c.treat_all[0], c.prevalence / 10) for c in self.curves)
         bands = [one.band for one in self._report.series if one.band is not None]
         top = max(benefits.max(), *others, *(upper[0] / 1.05 for *_, upper in bands))
         # The start of a model that only does harm is still in view.
@@ -70,17 +61,17 @@ class NetBenefitDisplay(CurveDisplay[NetBenefit]):
         bottom = min(np.clip(benefits.min(), -0.3 * top, -0.15 * top), *starts)
         return (left, right), (bottom, 1.1 * top)
 
-    def _draw_baseline(self, canvas: Canvas) -> Line2D:
-        def treat_all(curve: NetBenefit) -> Polyline:
-            return Polyline(curve.thresholds, curve.treat_all)
+    def _baseline(self, curve: NetBenefit) -> Polyline:
+        return Polyline(curve.thresholds, curve.treat_all)
 
-        line = self._draw_own_baselines(canvas, "Treat all", treat_all)
-        ends = np.arange(2.0)
+    def _draw_baseline(self, canvas: Canvas) -> Line2D:
+        line, ends = super()._draw_baseline(canvas), np.arange(2.0)
         self.treat_none_ = canvas.baseline("none", ends, 0 * ends, linestyle="-")
         canvas.explain([self.treat_none_], "Treat none")
         return line
 
 
+@shows_options(NetBenefitKind, CurveDisplay.plot)
 def plot_net_benefit(
     ax: Axes | None,
     estimator: Estimator = None,
@@ -89,23 +80,7 @@ def plot_net_benefit(
     *,
     y_true: Vector = None,
     y_score: Vector = None,
-    pos_label: Label | None = None,
-    sample_weight: Vector = None,
-    groups: Vector = None,
-    by: Column | Vector = None,
-    response_method: ResponseMethod = "auto",
-    average: Average = "macro",
-    classes: Sequence[Label] | None = None,
-    class_names: Sequence[str] | Mapping[Label, str] | None = None,
-    ci: Literal["auto", None] = "auto",
-    level: float = 0.95,
-    thresholds: ArrayLike | None = None,
-    band: bool = False,
-    name: str | None = None,
-    digits: int = 3,
-    chance: bool = True,
-    legend: bool | str = True,
-    **line_kwargs: Any,
+    **keywords: Any,
 ) -> NetBenefitDisplay:
     """Draw decision curves: each model's net benefit, beside treating all and none.
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 from fitplot._core.model.scores import ResponseMethod
 from fitplot._core.types import Column, Estimator, Label, Rows, Seed, Vector
@@ -70,12 +69,9 @@ class RocDisplay(CurveDisplay[Roc]):
     """
 
     _kind, _result = RocKind, Roc
-    _calls = "plot_roc(ax, estimator, X, y) or plot_roc(ax, y_true=y, y_score=scores)"
+    _helper = "plot_roc"
     _axis_labels = "False positive rate", "True positive rate"
     _corner = "lower right"
-
-    def _draw_baseline(self, canvas: Canvas) -> Line2D:
-        return canvas.baseline("diagonal", np.arange(2.0), np.arange(2.0))
 
     def _draw_fills(self, canvas: Canvas) -> None:
         """Also shade the partial area of each curve, or only that of their average."""
@@ -85,8 +81,8 @@ class RocDisplay(CurveDisplay[Roc]):
             return
         series = self._report.series
         averages = [one for one in series if one.role == "average"]
-        shown = self._report.listed if self._report.of_folds else averages or series
-        for line in (self.lines_[series.index(one)] for one in shown):
+        for one in averages or self._report.listed or series:
+            line = self.lines_[series.index(one)]
             # The drawn line, unlike the curve, has the vertices that a log axis needs.
             drawn = Polyline(*np.transpose(line.get_xydata()))
             x, y = drawn.up_to(kind.max_fpr).thin(FILL_STEPS)
@@ -161,7 +157,8 @@ def plot_roc(
         Draw one curve for each of its values.
     response_method : {"auto", "predict_proba", "decision_function"}, default="auto"
         Where an estimator's scores come from. "auto" takes the first that it has,
-        but ``decision_function`` where probabilities have rounded to 1.
+        but ``decision_function`` where probabilities have rounded to 1. A number in
+        ``mark`` is then still a probability.
     average : {"macro", "weighted", "micro", None}, default="macro"
         How the curves of more than two classes are averaged, as in
         :func:`sklearn.metrics.roc_auc_score`.

@@ -1,9 +1,7 @@
 """The display that all kinds of score curve share."""
 
-from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Generic, Self
 
 import matplotlib as mpl
@@ -22,13 +20,13 @@ from fitplot._draw.canvas import Canvas
 from fitplot._draw.legend import check_legend
 from fitplot._draw.style import LINE_STYLES, MARKERS, Style, checked_style, full_names
 from fitplot._draw.text import small_font
-from fitplot.curves import wording
-from fitplot.curves.display_legend import curve_names, label_curves
+from fitplot.curves.display import wording
+from fitplot.curves.display.legend import curve_names, label_curves
 from fitplot.curves.intervals import Comparison
 from fitplot.curves.kind import C, Curve, Kind
 from fitplot.curves.marks import OperatingPoint
 from fitplot.curves.polyline import Polyline
-from fitplot.curves.report import Report, Series, report_folds, report_models
+from fitplot.curves.report import Report, Series, make_report
 from fitplot.curves.scoring import read_data, score_folds, score_rows
 from fitplot.curves.subgroups import read_subgroups
 from fitplot.curves.table import Row, table_rows
@@ -36,14 +34,15 @@ from fitplot.curves.table import Row, table_rows
 _INPUTS = "estimator", "X", "y", "y_true", "y_score"
 
 
-class CurveDisplay(ABC, Generic[C]):
-    """Score curves of one kind. A subclass names the kind, and draws its baseline."""
+class CurveDisplay(Generic[C]):
+    """Score curves of one kind. A subclass gives the kind, axes and baseline."""
 
     _kind: ClassVar[type[Kind[Any]]]
     _result: ClassVar[type[Curve]]
-    _calls: ClassVar[str]  # the right calls of its plot_ function, for messages
+    _helper: ClassVar[str]  # the name of its plot_ function, for messages
     _axis_labels: ClassVar[tuple[str, str]]
     _corner: ClassVar[str]  # where the legend is likely to find room
+    _baseline_label: ClassVar[str] = ""  # A diagonal needs none.
 
     def __init_subclass__(cls) -> None:
         """Name the kind's options in the signature of each constructor."""
@@ -72,9 +71,8 @@ class CurveDisplay(ABC, Generic[C]):
 
     @property
     def comparisons(self) -> dict[str | None, Comparison]:
-        tested = [series for series in self._report.series if series.statistics]
-        tests = {one.curve.name: one.statistics[0].comparison for one in tested}
-        return {name: t for name, t in tests.items() if isinstance(t, Comparison)}
+        pairs = [(one.curve, s) for one in self._report.series for s in one.statistics]
+        return {curve.name: one.test for curve, one in pairs if one.test}
 
     def table(self) -> list[Row]:
         """Return every number of the figure, as dicts ready for ``pandas.DataFrame``.
@@ -119,18 +117,13 @@ class CurveDisplay(ABC, Generic[C]):
         1.0
         """
         kind, style = cls._kind.split(keywords)
-        advice = f"Pass several as a dict of these by name. Call {cls._calls}."
+        advice = f"Pass several as a dict of these by name. Call {cls._calls()}."
         named = by_name(estimator, "estimator")
         models = {key: Model(given, advice) for key, given in named.items()}
-        _check_given(X, y, cls._calls)
+        _check_given(X, y, cls._calls())
         subgroups = read_subgroups(data := read_data(y, kind, X), kind)
-        scored = {key: score_rows(model, data, kind) for key, model in models.items()}
-        name, lone = style.get("name"), models.get(None)
-        report = report_models(kind, scored, subgroups, name)
-        if lone and lone.name != "<lambda>" and report.series[0].curve.name is None:
-            report.series[0].curve.name = lone.name
-            report = replace(report, model=lone.description)
-        return cls(report, name=name).plot(ax, **style)
+        scored = {key: score_rows(one, data, kind, key) for key, one in models.items()}
+        return cls._show(make_report(scored, subgroups), ax, style, models.get(None))
 
     @classmethod
     @shows_progress
@@ -148,15 +141,10 @@ class CurveDisplay(ABC, Generic[C]):
         0.75
         """
         kind, style = cls._kind.split(keywords)
-        name, data = style.get("name"), read_data(y_true, kind)
-        subgroups = read_subgroups(data, kind)
-        argument = "y_score[{!r}]" if isinstance(y_score, Mapping) else "y_score"
-        scored = {
-            key: score_rows(scores, data, kind, argument.format(key))
-            for key, scores in by_name(y_score, "y_score").items()
-        }
-        report = report_models(kind, scored, subgroups, name)
-        return cls(report, name=name).plot(ax, **style)
+        subgroups = read_subgroups(data := read_data(y_true, kind), kind)
+        named = by_name(y_score, "y_score")
+        scored = {key: score_rows(one, data, kind, key) for key, one in named.items()}
+        return cls._show(make_report(scored, subgroups), ax, style)
 
     @classmethod
     @shows_progress
@@ -208,22 +196,37 @@ class CurveDisplay(ABC, Generic[C]):
         if parts and all(isinstance(part, Mapping) for part in parts):
             named = by_name(cv_results, "cv_results")
         scored = {key: score_folds(folds, data, kind) for key, folds in named.items()}
-        report = report_folds(kind, scored, subgroups)
-        return cls(report, name=style.get("name")).plot(ax, **style)
+        return cls._show(make_report(scored, subgroups), ax, style)
+
+    @classmethod
+    def _show(
+        cls, report: Report[C], ax: Axes | None, style: Style, lone: Model | None = None
+    ) -> Self:
+        """Draw. A curve with no name takes the call's, or else its `lone` model's."""
+        curve, name = report.series[0].curve, style.get("name")
+        curve.name = curve.name or name
+        if lone and lone.name != "<lambda>" and curve.name is None:
+            curve.name, report.model = lone.name, lone.description
+        return cls(report, name=name).plot(ax, **style)
+
+    @classmethod
+    def _calls(cls) -> str:
+        plot = cls._helper
+        return f"{plot}(ax, estimator, X, y) or {plot}(ax, y_true=y, y_score=scores)"
 
     @classmethod
     def _from_helper(cls, arguments: Keywords) -> Self:
         """Pass the `locals()` of a ``plot_`` function to the constructor they suit."""
-        axes.check_axes(arguments["ax"], cls._calls)
+        axes.check_axes(arguments["ax"], cls._calls())
         keywords = dict(arguments)
-        keywords |= keywords.pop("line_kwargs")
+        keywords |= keywords.pop("keywords", {}) | keywords.pop("line_kwargs", {})
         estimator, X, y, y_true, y_score = map(keywords.pop, _INPUTS)
         given = ", ".join(name for name in _INPUTS if arguments[name] is not None)
         if given == "y_true, y_score":
             return cls.from_predictions(y_true, y_score, **keywords)
         if estimator is not None and y_true is None and y_score is None:
             return cls.from_estimator(estimator, X, y, **keywords)
-        raise TypeError(f"Call either {cls._calls}. Got {given or 'no data'}.")
+        raise TypeError(f"Call either {cls._calls()}. Got {given or 'no data'}.")
 
     def _plain(self, curves: C | Sequence[C]) -> Report[C]:
         listed = list(curves) if isinstance(curves, Sequence) else [curves]
@@ -251,13 +254,13 @@ class CurveDisplay(ABC, Generic[C]):
 
         The parameters are those of the ``plot_`` function, such as :func:`plot_roc`.
         """
-        axes.check_axes(ax, self._calls)
+        axes.check_axes(ax, self._calls())
         check_digits(digits)
         check_legend(legend)
         report, styles = self._report, _user_styles(self._report, line_kwargs)
         names = name, line_kwargs.get("label"), self.name
         name = next((given for given in names if given is not None), None)
-        leads, model = curve_names(report, name), report.model if name is None else None
+        curve_names(report, name)  # Bad mathtext raises before there is a figure.
 
         self.ax_ = axes.get_axes(ax)
         self.figure_ = self.ax_.get_figure(root=True)
@@ -266,40 +269,36 @@ class CurveDisplay(ABC, Generic[C]):
         self._frame()
         self._draw_lines(canvas, styles)
         lines = dict(zip(report.series, self.lines_, strict=True))
-        label_curves(canvas, report, lines, leads, digits, model)
+        label_curves(canvas, report, lines, name, digits)
         self.chance_ = self._draw_baseline(canvas) if chance else None
         self._draw_marks(canvas, digits)  # first, as labels may lie on fills
         self._draw_fills(canvas)
         self.legend_ = canvas.legend(legend, self._corner, shrink=True)
         return self
 
-    @abstractmethod
-    def _draw_baseline(self, canvas: Canvas) -> Line2D:
-        """Draw the line that the curves are judged against."""
+    def _baseline(self, curve: C) -> Polyline:
+        """The line that a curve is judged against."""
+        return Polyline(np.arange(2.0), np.arange(2.0))
 
-    def _draw_own_baselines(
-        self, canvas: Canvas, text: str, line_of: Callable[[C], Polyline]
-    ) -> Line2D:
-        """Draw each curve's own baseline: in grey if they are alike, or else tinted."""
-        own, lines = {}, []
-        style: Style = {"coverable": False}  # Unlike a diagonal, it is data.
+    def _draw_baseline(self, canvas: Canvas) -> Line2D:
+        """Draw each curve's baseline: once in grey if all are alike, or else tinted."""
+        own, lines, label = {}, [], self._baseline_label
+        style: Style = {"coverable": not label}  # Unlike a diagonal, it is data.
         for series, drawn in self._compared():
-            line = line_of(series.curve)
-            own[f"{text} from {line.y[0]:.9f} to {line.x[-1]}"] = line, drawn
-        for name, ((x, y), drawn) in own.items():
+            x, y = self._baseline(series.curve)
+            own[f"{label} from {y[0]:.9f} to {x[-1]}"] = x, y, drawn.get_color()
+        for name, (x, y, color) in own.items():
             if len(own) > 1:
-                style["color"] = canvas.fade(drawn.get_color(), 0.7)
+                style["color"] = canvas.fade(color, 0.7)
             lines.append(canvas.baseline(name, x, y, **style))
-        canvas.explain(lines, text)
+        canvas.explain(lines if label else [], label)
         return lines[0]
 
     def _compared(self) -> list[tuple[Series[C], Line2D]]:
         """The listed curves with their lines, less an average over listed classes."""
-        report = self._report
-        role = "faint" if report.of_folds else "average"
-        pairs = zip(report.series, self.lines_, strict=True)
-        found = [pair for pair in pairs if pair[0].role not in ("faint", role)]
-        return found or [(report.main, self.line_)]
+        pairs = zip(self._report.series, self.lines_, strict=True)
+        found = [pair for pair in pairs if pair[0].role in ("plain", "mean")]
+        return found or [(self._report.main, self.line_)]
 
     def _window(self) -> tuple[Limits, Limits]:
         """The limits of x and y to show."""
@@ -380,7 +379,7 @@ def _user_styles(report: Report[C], keywords: Style) -> list[Style]:
     if np.iterable(color) and not isinstance(color, str) and not is_color_like(color):
         colors = list(style.pop("color"))
         # An average over the listed classes may stay in ink.
-        needed = sum(one.role == "plain" or report.of_folds for one in report.listed)
+        needed = sum(one.role != "average" for one in report.listed)
         if len(colors) < needed:
             raise ValueError(
                 "color must be one colour, or a list with one for each of the "

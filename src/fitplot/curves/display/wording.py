@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fitplot.curves.kind import Curve, Statistic
-from fitplot.curves.marks import Mark, nearest_scores
+from fitplot.curves.marks import Mark
 
 # "AUC 0.88 (95% CI 0.84–0.92)", "AUC 0.88 (0.84–0.92)", or "0.88 (0.84–0.92)".
 Form = Literal["full", "terse", "bare"]
@@ -83,11 +83,9 @@ def percent(share: float) -> str:
 
 
 def _test(statistic: Statistic) -> str:
-    if statistic.comparison is None:
-        return ""
-    if statistic.comparison == "reference":
-        return "reference"
-    pvalue = statistic.comparison.pvalue
+    if statistic.test is None:
+        return "reference" * statistic.is_reference
+    pvalue = statistic.test.pvalue
     return "p < 0.001" if pvalue < 0.001 else f"p = {pvalue:.3f}"
 
 
@@ -97,30 +95,32 @@ def _rule(mark: Mark, curve: Curve, digits: int) -> str:
         ((name, target),) = rule.items()
         reason = f"{name[:4]}. ≥ {percent(target)}"
     elif not isinstance(rule, str):
-        return _threshold(mark, curve, 6)
+        is_on_log_odds = mark.sample is not curve._rows()  # the curve, unlike this mark
+        return _threshold(mark, 6) + " (probability)" * is_on_log_odds
     elif rule == "model":
         return "predict"
     else:
         reason = "Youden" if rule == "youden" else rule
-    return f"{_threshold(mark, curve, digits)} ({reason})"
+    return f"{_threshold(mark, digits)} ({reason})"
 
 
-def _threshold(mark: Mark, curve: Curve, digits: int) -> str:
+def _threshold(mark: Mark, digits: int) -> str:
     """Print the fewest digits, from `digits` up, that call the same rows positive."""
-    exact = curve._sign * mark.point.threshold
-    edge = nearest_scores(curve._rows(), mark.called)
+    scores, sign = mark.sample.scores, mark.sample.sign
+    above, below = scores[mark.called], scores[~mark.called]
+    nearest = [above.min()] if len(above) else []
+    nearest += [below.max()] if len(below) else []
+    # A reader may compare float32 scores as they are, or as float64.
+    edges = np.array(nearest), np.array(nearest, dtype=float)
+    shown = exact = sign * mark.threshold
     digits = max(digits, len(f"{abs(exact):.0f}"))
-    shown = exact
     for n, rounding in product(range(digits, 17), (ROUND_HALF_EVEN, ROUND_FLOOR)):
         short = float(Context(n, rounding).create_decimal(repr(exact)))
-        # A reader may compare float32 scores as they are, or as float64.
-        if all(
-            np.all((e >= short) == (edge >= exact)) for e in (edge, np.double(edge))
-        ):
+        if all(np.array_equal(edge >= short, edges[0] >= exact) for edge in edges):
             shown = short
             break
-    text = repr(curve._sign * shown + 0.0).removesuffix(".0").replace("-", "−")
-    return f"≤ {text}" if curve._sign < 0 else text
+    text = repr(sign * shown + 0.0).removesuffix(".0").replace("-", "−")
+    return f"≤ {text}" if sign < 0 else text
 
 
 def _number(value: float, digits: int) -> str:

@@ -1,18 +1,13 @@
 """The precision-recall figure."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
-from fitplot._core.model.scores import ResponseMethod
-from fitplot._core.types import Column, Estimator, Label, Rows, Vector
-from fitplot._draw.canvas import Canvas
+from fitplot._core.options import shows_options
+from fitplot._core.types import Estimator, Rows, Vector
 from fitplot.curves.display import CurveDisplay
-from fitplot.curves.kind import Average, Direction
-from fitplot.curves.marks import MarkRules
 from fitplot.curves.polyline import Polyline
 from fitplot.curves.precision_recall import PrecisionRecall, PrecisionRecallKind
 
@@ -49,18 +44,14 @@ class PrecisionRecallDisplay(CurveDisplay[PrecisionRecall]):
     _kind, _result = PrecisionRecallKind, PrecisionRecall
     _axis_labels = "Recall", "Precision"
     _corner = "lower left"
-    _calls = (
-        "plot_precision_recall(ax, estimator, X, y) or "
-        "plot_precision_recall(ax, y_true=y, y_score=scores)"
-    )
+    _helper = "plot_precision_recall"
+    _baseline_label = "Prevalence"
 
-    def _draw_baseline(self, canvas: Canvas) -> Line2D:
-        def chance(curve: PrecisionRecall) -> Polyline:
-            return Polyline(np.arange(2.0), np.full(2, curve.prevalence))
-
-        return self._draw_own_baselines(canvas, "Prevalence", chance)
+    def _baseline(self, curve: PrecisionRecall) -> Polyline:
+        return Polyline(np.arange(2.0), np.full(2, curve.prevalence))
 
 
+@shows_options(PrecisionRecallKind, CurveDisplay.plot)
 def plot_precision_recall(
     ax: Axes | None,
     estimator: Estimator = None,
@@ -69,24 +60,7 @@ def plot_precision_recall(
     *,
     y_true: Vector = None,
     y_score: Vector = None,
-    pos_label: Label | None = None,
-    sample_weight: Vector = None,
-    groups: Vector = None,
-    by: Column | Vector = None,
-    response_method: ResponseMethod = "auto",
-    average: Average = "macro",
-    classes: Sequence[Label] | None = None,
-    class_names: Sequence[str] | Mapping[Label, str] | None = None,
-    ci: Literal["auto", None] = "auto",
-    level: float = 0.95,
-    direction: Direction = "high",
-    mark: MarkRules = None,
-    compare: bool = False,
-    name: str | None = None,
-    digits: int = 3,
-    chance: bool = True,
-    legend: bool | str = True,
-    **line_kwargs: Any,
+    **keywords: Any,
 ) -> PrecisionRecallDisplay:
     """Draw precision-recall curves as steps, with each average precision (AP).
 

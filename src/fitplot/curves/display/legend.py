@@ -11,7 +11,7 @@ from fitplot._core.names import Description, distinct_names
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.memory import recall, remember
 from fitplot._draw.text import legend_label, literal, with_math
-from fitplot.curves import wording
+from fitplot.curves.display import wording
 from fitplot.curves.kind import C
 from fitplot.curves.report import Report, Series
 
@@ -43,22 +43,22 @@ def label_curves(
     canvas: Canvas,
     report: Report[C],
     lines: Mapping[Series[C], Line2D],
-    names: list[str],
+    name: str | None,
     digits: int,
-    model: Description | None,
 ) -> None:
     """Give each listed curve an entry, and all faint ones a single entry."""
+    names, model = curve_names(report, name), report.model if name is None else None
     faint = [series for series in report.series if series.role == "faint"]
     if report.has_faint_classes:
         text = wording.class_range([series.statistics for series in faint], digits)
         canvas.entry(lines[faint[0]], literal(text))
-    for series, name in zip(report.listed, names, strict=True):
+    for series, own in zip(report.listed, names, strict=True):
         # The name of an average over classes would widen a whole legend of short ones.
-        is_long = series.role == "average" and not report.of_folds and len(names) > 4
+        is_long = series.role == "average" and len(names) > 4
         endings, notes = _endings(canvas.ax, series, digits, is_long, len(names) > 1)
         facts = _Facts(notes, series.curve._positive, model, endings)
         remember(canvas.ax, "curve", lines[series], facts)
-        canvas.entry(lines[series], _wordings(name, endings), notes=notes)
+        canvas.entry(lines[series], _wordings(own, endings), notes=notes)
     if report.of_folds:  # One of each colour is enough for the key.
         by_color = {lines[series].get_color(): lines[series] for series in faint}
         canvas.explain(list(by_color.values()), "Single folds")
@@ -83,7 +83,9 @@ def _endings(
             # So many bare numbers cannot be read. A crowd leaves most to the table.
             layout, note = wording.Layout("full", between="\n"), ""
             if is_crowd:
-                statistics = [replace(statistics[0], interval=None, deviation=None)]
+                tested = (one for one in statistics if one.test or one.is_reference)
+                lead = next(tested, statistics[0])
+                statistics = [replace(lead, interval=None, deviation=None)]
         text = wording.summary(statistics, curve.level, digits, layout)
         gap = "\n" if is_long and k else layout.after_name
         endings.append(literal(remarks + (text and gap + text)))
