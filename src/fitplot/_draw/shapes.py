@@ -23,7 +23,8 @@ _MOST_PATHS = (
 
 def region_path(region: shapely.Geometry, dot: Floats | None = None) -> Path:
     """Make one compound path of polygons whose holes wind against their shells."""
-    vertices, sizes = _thinned(shapely.get_rings(shapely.get_parts(region)), dot)
+    rings = shapely.get_rings(shapely.get_parts(region))
+    vertices, sizes = _thinned(rings, dot, keeps_specks=False)
     # A ring that has collapsed lies under its border.
     vertices, sizes = vertices[(sizes > 3).repeat(sizes)], sizes[sizes > 3]
     codes, stops = np.full(len(vertices), Path.LINETO), sizes.cumsum()
@@ -35,7 +36,7 @@ def line_vertices(
     lines: Iterable[shapely.Geometry], dot: Floats | None = None
 ) -> list[Points]:
     """Return the vertices of each part of each line; of very many, parted by NaN."""
-    vertices, sizes = _thinned(shapely.get_parts(list(lines)), dot)
+    vertices, sizes = _thinned(shapely.get_parts(list(lines)), dot, keeps_specks=True)
     if len(sizes) > _MOST_PATHS:
         return [np.insert(vertices, sizes.cumsum(), np.nan, axis=0)]
     return np.split(vertices, sizes.cumsum())[:-1]
@@ -50,13 +51,15 @@ def printed_dot(ax: Axes, shapes: Iterable[shapely.Geometry]) -> Floats | None:
     return spans / ax.bbox.size * ax.figure.dpi / _PRINTER_DPI
 
 
-def _thinned(lines: Array, dot: Floats | None) -> tuple[Points, Ints]:
+def _thinned(
+    lines: Array, dot: Floats | None, keeps_specks: bool
+) -> tuple[Points, Ints]:
     """Return the vertices, to within a `dot` by Douglas-Peucker, and their counts."""
     vertices, line = shapely.get_coordinates(lines, return_index=True)
     if dot is None or not len(lines):
         return vertices, shapely.get_num_points(lines)
     lines = shapely.linestrings(vertices / dot, indices=line)
-    lines = shapely.simplify(lines, 1, preserve_topology=False)
+    lines = shapely.simplify(lines, 1, preserve_topology=keeps_specks)
     return shapely.get_coordinates(lines) * dot, shapely.get_num_points(lines)
 
 

@@ -1,6 +1,7 @@
 """The curved borders of a polynomial rule, as chords cut until they are close."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from fitplot.boundary.regions.polynomial.rule import Rule
 SAG = 4e-6  # how far a chord may lie from its curve, as a share of the window
 _ON_CURVE = 1e-11  # and how far a vertex may
 _AT_JUNCTION = 2e-5  # a chord this short crosses others where its curve does
+_SLOPE_STEP, _LONGEST_TIP = 1e-5, 0.25  # as shares of the window
 _MOST_ROUNDS, _MOST_PIECES = 12, 24
 _REACHES = 8.0 ** np.arange(-2, 2)  # in chord lengths
 
@@ -37,7 +39,7 @@ def curved_borders(rule: Rule, view: View) -> Array:
     """Return lines in the unit square that include every border."""
     curves, (a, b, line, curve) = find_curves(rule, view)
     points = find_zeros(lambda p, k: curves(p, curve[k]), a, b, _ON_CURVE)
-    found = _Vertices(points, line, curve)
+    found = _with_tips(curves, _Vertices(points, line, curve))
     if curves.series.shape[1] == 1 or not len(line):
         found = _cut(curves, found, _pieces_for_sag)
     else:
@@ -46,6 +48,38 @@ def curved_borders(rule: Rule, view: View) -> Array:
     if not len(found.line):
         return np.empty(0, dtype=object)
     return shapely.linestrings(found.points, indices=found.line)
+
+
+def _with_tips(curves: Curves, lines: _Vertices) -> _Vertices:
+    """Add the sharp tip that a chord cuts off, where its ends face opposite ways.
+
+    A conic's tip lies between the chord's middle and the point where the tangents at
+    its ends meet, however thin the conic is.
+    """
+    steps, chords = _SLOPE_STEP * np.eye(2), lines.chords()
+    at = partial(curves, curve=lines.curve)
+    slopes = np.column_stack(
+        [at(lines.points + h) - at(lines.points - h) for h in steps]
+    )
+    chords = chords[(slopes[chords] * slopes[chords + 1]).sum(axis=1) < 0]
+    normals, ends = (v[chords[:, None] + (0, 1)] for v in (slopes, lines.points))
+    middles, curve = ends.mean(axis=1), lines.curve[chords]
+    gaps = (normals * (ends - middles[:, None])).sum(axis=2, keepdims=True)
+    moves = (np.linalg.pinv(normals) @ gaps)[..., 0]
+    meetings = (middles + moves).clip(0, 1)
+    is_cut = (curves(middles, curve) > 0) != (curves(meetings, curve) > 0)
+    is_cut &= np.hypot(*moves.T) < _LONGEST_TIP
+    chords, curve = chords[is_cut], curve[is_cut]
+    tips = find_zeros(
+        lambda p, k: curves(p, curve[k]), middles[is_cut], meetings[is_cut], _ON_CURVE
+    )
+    added = tips, lines.line[chords], curve
+    return _Vertices(
+        *(
+            np.insert(old, chords + 1, new, axis=0)
+            for old, new in zip(lines, added, strict=True)
+        )
+    )
 
 
 def _near_borders(curves: Curves, lines: _Vertices) -> _Vertices:
