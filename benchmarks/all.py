@@ -4,8 +4,8 @@ import importlib
 import sys
 
 SCRIPTS = (
-    *("boundary", "boundary_others", "boundary_sizes", "curves", "regression"),
-    *("importing", "roc_coverage", "curves_coverage", "regression_coverage"),
+    *("boundary", "curves", "regression"),
+    *("roc_coverage", "curves_coverage", "regression_coverage"),
 )
 
 if __name__ == "__main__":

@@ -1,41 +1,54 @@
-"""Boundaries beside scikit-learn's and mlxtend's: call plus PDF, and area wrong."""
+"""Boundaries beside scikit-learn's grids: call plus PDF, area wrong, and growth."""
 
-import sys
+import tracemalloc
 import warnings
+from functools import partial
 
 import numpy as np
 import shapely
-from mlxtend.plotting import plot_decision_regions
+from scipy import sparse
+from sklearn import ensemble
 from sklearn.base import clone
-from sklearn.datasets import make_blobs, make_circles, make_moons
-from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
-from sklearn.ensemble import (
-    GradientBoostingClassifier,
-    HistGradientBoostingClassifier,
-    RandomForestClassifier,
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.datasets import (
+    make_blobs,
+    make_circles,
+    make_classification,
+    make_gaussian_quantiles,
+    make_moons,
 )
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.inspection import DecisionBoundaryDisplay
-from sklearn.linear_model import LogisticRegression
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, NuSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from fitplot import plot_boundary
+from fitplot import compute_boundary, plot_boundary
 
-from timing import draw_and_save, geometric_mean, print_table, typical_times
+from timing import draw_and_save, geometric_mean, print_table, time_once, typical_times
 
-N_PROBES = 200_000
+HEADER = (
+    *("Case", "ms", "Time ÷ default grid (most)", "× grid 1000 (least)"),
+    *("Area wrong", "Grid 1000 wrong", "Rows right", "PDF, kB", "Peak MB"),
+)
+FOREST = ensemble.RandomForestClassifier(random_state=0)
+EXTRA_TREES = ensemble.ExtraTreesClassifier(random_state=0)
+BOOSTING = partial(ensemble.GradientBoostingClassifier, random_state=0)
 
-DATA = {
-    "moons": make_moons(500, noise=0.3, random_state=0),
-    "rings": make_circles(500, noise=0.18, factor=0.5, random_state=1),
-    "5 blobs": make_blobs(500, centers=5, cluster_std=2.2, random_state=3),
-    "10 blobs": make_blobs(500, centers=10, cluster_std=1.3, random_state=7),
-}
-MODELS = {
+DATA = (
+    make_moons(500, noise=0.3, random_state=0),
+    make_circles(500, noise=0.18, factor=0.5, random_state=1),
+    make_blobs(500, centers=5, cluster_std=2.2, random_state=3),
+    make_blobs(500, centers=10, cluster_std=1.3, random_state=7),
+)
+TWELVE = {
     "Logistic regression": LogisticRegression(),
     "QDA": QuadraticDiscriminantAnalysis(),
     "Degree-6 logistic": make_pipeline(
@@ -47,17 +60,56 @@ MODELS = {
     "1-NN": KNeighborsClassifier(1),
     "MLP (64, 64)": MLPClassifier((64, 64), random_state=0),
     "Decision tree": DecisionTreeClassifier(random_state=0),
-    "Random forest": RandomForestClassifier(random_state=0),
-    "Gradient boosting": GradientBoostingClassifier(random_state=0),
-    "Histogram boosting": HistGradientBoostingClassifier(random_state=0),
+    "Random forest": FOREST,
+    "Gradient boosting": BOOSTING(),
+    "Histogram boosting": ensemble.HistGradientBoostingClassifier(random_state=0),
 }
-BASIC = (
-    "Logistic regression",
-    "RBF SVC",
-    "15-NN",
-    "MLP (64, 64)",
-    "Histogram boosting",
-)
+
+
+def noisy(n_rows):
+    return make_moons(n_rows, noise=0.4, random_state=0)
+
+
+def blobs(n_classes, n_rows=1000, spread=0.6, seed=0):
+    return make_blobs(n_rows, centers=n_classes, cluster_std=spread, random_state=seed)
+
+
+def hard_cases():
+    """Yield the cases that are slow by nature, and then other kinds of model."""
+    yield "SVC, 100 classes", SVC(), blobs(100)
+    yield "SVC, 60 classes", SVC(), blobs(60)
+    yield "Linear SVC, 25 classes", SVC(kernel="linear"), blobs(25, 500)
+    yield "Forest, 60 classes", FOREST, blobs(60)
+    yield "QDA, 60 classes", QuadraticDiscriminantAnalysis(), blobs(60)
+    overflowing = BOOSTING(learning_rate=1)
+    yield "Diverged boosting, huge scores", overflowing, blobs(10, 1000, 2.5, 1)
+    shattered = BOOSTING(learning_rate=0.5)
+    yield "Diverged boosting, a fine texture", shattered, blobs(8, 2000, 3.5, 2)
+    yield "Extra trees, 2,000 noisy rows", EXTRA_TREES, noisy(2000)
+    yield "Forest, 2,000 noisy rows", FOREST, noisy(2000)
+    yield "1-NN, 2,000 noisy rows", KNeighborsClassifier(1), noisy(2000)
+    bagged = ensemble.BaggingClassifier(KNeighborsClassifier(), random_state=0)
+    yield "Bagged k-NN", bagged, DATA[0]
+    calibrated = CalibratedClassifierCV(clone(FOREST).set_params(n_estimators=30))
+    yield "Calibrated forest", calibrated, DATA[0]
+    shells = make_gaussian_quantiles(n_samples=600, n_classes=6, random_state=21)
+    others = {
+        "Naive Bayes": GaussianNB(),
+        "Narrow RBF NuSVC": NuSVC(nu=0.3, gamma=2),
+        "Nystroem ridge": make_pipeline(Nystroem(random_state=0), RidgeClassifier()),
+        "Gaussian process": GaussianProcessClassifier(optimizer=None),
+        "AdaBoost": ensemble.AdaBoostClassifier(random_state=0),
+        "Bagged trees": ensemble.BaggingClassifier(random_state=0),
+    }
+    for name, model in others.items():
+        yield f"{name}, 6 shells", model, shells
+
+
+def wide_cases():
+    words = sparse.random(2000, 50_000, 0.002, "csr", random_state=0)
+    topic = words @ np.random.default_rng(0).normal(size=50_000) > 0
+    yield "Forest, 50,000 sparse columns", FOREST, (words, topic)
+    yield "SVC, 1,000 columns", SVC(), make_classification(3000, 1000, random_state=0)
 
 
 def draw_grid(ax, model, boundary, resolution):
@@ -73,106 +125,143 @@ def draw_grid(ax, model, boundary, resolution):
     )
 
 
-def draw_grid_and_points(ax, model, boundary, X, y):
-    draw_grid(ax, model, boundary, 100)
-    ax.scatter(*X.T, c=y)
-
-
-def wrong_shares(model, boundary, grid):
-    """Return the share of random points that we, and the grid, give a wrong class.
+def wrong_shares(model, boundary, n_probes, grid=None):
+    """Return the share of random points that we, and any grid, give a wrong class.
 
     The grid is read at its nearest node, so the strips of false classes that
     contouring adds to its picture are not held against it.
     """
     low, high = np.transpose([boundary.xlim, boundary.ylim])
-    unit = np.random.default_rng(0).random((N_PROBES, 2))
+    unit = np.random.default_rng(0).random((n_probes, 2))
     points = low + unit * (high - low)
-    truth = model.predict(points)
-    right = 0
+    truth, right = model.predict(points), 0
     for label, region in boundary.regions.items():
         shapely.prepare(region)
         right += shapely.intersects_xy(region, points[truth == label]).sum()
-    i, j = np.rint(unit * (len(grid.response) - 1)).astype(int).T
-    return 1 - right / N_PROBES, np.mean(model.classes_[grid.response[j, i]] != truth)
+    shares = {"wrong": 1 - right / n_probes}
+    if grid:
+        i, j = np.rint(unit * (len(grid.response) - 1)).astype(int).T
+        shares["grid wrong"] = np.mean(model.classes_[grid.response[j, i]] != truth)
+    return shares
 
 
-def measure(model, X, y):
-    """Time one fitted model four ways, and judge two of the pictures."""
-    display, size = draw_and_save(lambda ax: plot_boundary(ax, model, X, y))
-    boundary, grids = display.boundary, []
-    draws = (
-        lambda ax: plot_boundary(ax, model, X, y),
-        lambda ax: draw_grid_and_points(ax, model, boundary, X, y),
-        lambda ax: grids.append(draw_grid(ax, model, boundary, 1000)),
-        lambda ax: plot_decision_regions(X, y, model, ax=ax),
+def draw_ours(model, X, y, format="pdf"):
+    return draw_and_save(lambda ax: plot_boundary(ax, model, X, y), format)
+
+
+def measure(model, X, y, *, with_dense=False, format="pdf"):
+    """Time a model beside the default grid and scatter, and judge its picture."""
+    display, size = draw_ours(model, X, y)
+    boundary, grid = display.boundary, None
+
+    def default_grid(ax):
+        draw_grid(ax, model, boundary, 100)
+        ax.scatter(*X.T, c=y)
+
+    ours, default = typical_times(
+        lambda: draw_ours(model, X, y, format),
+        lambda: draw_and_save(default_grid, format),
+        patience=0.6,
     )
-    jobs = [lambda draw=draw: draw_and_save(draw) for draw in draws]
-    ours, coarse, dense, mlxtend = typical_times(*jobs, patience=5)
-    wrong, grid_wrong = wrong_shares(model, boundary, grids[0])
-    return {
-        "time": ours,
-        "dense": dense / ours,
-        "coarse": coarse / ours,
-        "mlxtend": mlxtend / ours,
-        "wrong": wrong,
-        "grid wrong": grid_wrong,
-        "size": size,
-        "agreement": boundary.agreement,
-    }
+    found = {"time": ours, "default": ours / default}
+    if with_dense:
+        dense = partial(draw_grid, model=model, boundary=boundary, resolution=1000)
+        seconds, (grid, _) = time_once(lambda: draw_and_save(dense))
+        found["dense"] = seconds / ours
+    wrong = wrong_shares(model, boundary, 100_000 if with_dense else 20_000, grid)
+    return found | wrong | {"size": size, "agreement": boundary.agreement}
+
+
+def peak_bytes(job):
+    """Return the most that Python and numpy hold at once, beyond what they held."""
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def measure_wide(model, X, y):
+    seconds, (_, size) = time_once(lambda: draw_ours(model, X, y))
+    peak = peak_bytes(lambda: compute_boundary(model, X, y))
+    return {"time": seconds, "size": size, "peak": peak}
 
 
 def summary(name, results):
-    def column(key):
-        return np.array([result[key] for result in results])
+    """Make a row of geometric means of times, means of areas, and the worst cases."""
 
-    def ratios(key):
-        return f"{geometric_mean(column(key)):.1f} ({column(key).min():.1f})"
+    def cell(key, describe):
+        values = np.array([result[key] for result in results if key in result])
+        return describe(values) if len(values) else ""
+
+    def ratios(values, worst):
+        extreme = f" ({worst(values):.1f})" * (len(values) > 1)
+        return f"{geometric_mean(values):.2f}{extreme}"
 
     return (
         name,
-        f"{1000 * geometric_mean(column('time')):.0f}",
-        ratios("dense"),
-        ratios("mlxtend"),
-        f"{geometric_mean(column('coarse')):.2f}",
-        f"{column('wrong').mean():.4%}",
-        f"{column('grid wrong').mean():.4%}",
-        f"{(column('wrong') / column('grid wrong')).max():.2f}",
-        f"{column('size').max() / 1000:.0f}",
-        f"{column('agreement').min():.0%}",
+        cell("time", lambda times: f"{1000 * geometric_mean(times):,.0f}"),
+        cell("default", partial(ratios, worst=max)),
+        cell("dense", partial(ratios, worst=min)),
+        cell("wrong", lambda shares: f"{shares.mean():.4%}"),
+        cell("grid wrong", lambda shares: f"{shares.mean():.4%}"),
+        cell("agreement", lambda shares: f"{shares.min():.2%}"),
+        cell("size", lambda sizes: f"{sizes.max() / 1000:.0f}"),
+        cell("peak", lambda peaks: f"{peaks.max() / 1e6:.0f}"),
     )
 
 
-def rows(models, data):
-    results = {}
-    for name, model in models.items():
-        results[name] = [
-            measure(clone(model).fit(X, y), X, y) for X, y in data.values()
+def rows():
+    twelve, hard = [], []
+    for name, model in TWELVE.items():
+        own = [
+            measure(clone(model).fit(*data), *data, with_dense=True) for data in DATA
         ]
-        yield summary(name, results[name])
-    if basic := [r for name in BASIC for r in results.get(name, ())]:
-        yield summary("Logistic, RBF, 15-NN, MLP, histogram", basic)
-    yield summary("**All**", [r for own in results.values() for r in own])
+        twelve += own
+        yield summary(name, own)
+    yield summary("**The twelve**", twelve)
+    for name, model, data in hard_cases():
+        hard.append(measure(clone(model).fit(*data), *data))
+        yield summary(name, hard[-1:])
+    yield summary("**The hard and the other cases**", hard)
+    for name, model, data in wide_cases():
+        yield summary(name, [measure_wide(clone(model).fit(*data), *data)])
+    X, y = noisy(1_000_000)
+    million = measure(SVC().fit(X[:500], y[:500]), X, y, format="png")
+    yield summary("SVC, a million points, timed as PNG", [million])
 
 
-def compare(models, data):
-    # The peers warn of their own colours and markers, and the fits of convergence.
-    warnings.filterwarnings("ignore", module="sklearn|mlxtend")
-    header = (
-        *("Model", "ms", "× grid 1000 (least)", "× mlxtend (least)", "× grid 100"),
-        *(
-            "Area wrong",
-            "Grid 1000 wrong",
-            "Worst ratio",
-            "Largest PDF, kB",
-            "Rows right",
-        ),
-    )
-    print_table(header, rows(models, data))
+def growth_row(name, *cases):
+    """Divide the cost of a large case by that of a small one."""
+    costs = []
+    for model, (X, y) in cases:
+        model = clone(model).fit(X, y)
+        points = np.random.default_rng(0).uniform(X.min(0), X.max(0), (2000, 2))
+        jobs = partial(draw_ours, model, X, y), partial(model.predict, points)
+        peak = peak_bytes(partial(compute_boundary, model, X, y))
+        costs.append([*typical_times(*jobs, patience=0), peak])
+    return name, *(f"{ratio:.1f}" for ratio in np.divide(costs[1], costs[0]))
 
 
-def main(names=MODELS):
-    compare({name: MODELS[name] for name in names}, DATA)
+def growth_rows():
+    for name in ("Random forest", "15-NN", "RBF SVC"):
+        cases = ((TWELVE[name], noisy(n)) for n in (500, 5000))
+        yield growth_row(f"{name}, 500 to 5,000 rows", *cases)
+    for name in ("Random forest", "Logistic regression", "QDA"):
+        cases = ((TWELVE[name], blobs(n)) for n in (6, 60))
+        yield growth_row(f"{name}, 6 to 60 classes", *cases)
+    forests = (clone(FOREST).set_params(n_estimators=n) for n in (100, 1000))
+    cases = ((forest, DATA[0]) for forest in forests)
+    yield growth_row("Random forest, 100 to 1,000 trees", *cases)
+
+
+def main():
+    # The grid warns of its own colours, and the fits of convergence.
+    warnings.filterwarnings("ignore", module="sklearn")
+    print_table(HEADER, rows())
+    header = ("Ten times the size", "× time", "× its own predict", "× memory")
+    print_table(header, growth_rows())
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or MODELS)
+    main()

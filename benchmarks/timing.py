@@ -25,14 +25,15 @@ def typical_times(*jobs, repeats=7, patience=2.0):
     """
     rounds = []
     while len(rounds) < 3 or (len(rounds) < repeats and np.sum(rounds) < patience):
-        rounds.append([_time(job) for job in jobs])
+        rounds.append([time_once(job)[0] for job in jobs])
     return np.median(rounds, axis=0).tolist()
 
 
-def _time(job):
+def time_once(job):
+    """Return the seconds that a job takes, and its result."""
     start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
+    result = job()
+    return time.perf_counter() - start, result
 
 
 def geometric_mean(values):
