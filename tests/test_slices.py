@@ -366,3 +366,27 @@ def test_a_power_follows_when_the_whole_table_was_rounded():
     a = np.random.default_rng(0).uniform(1, 9, 80)
     rows = rows_along(np.c_[a, a**2].round(2), 0, [[2.5], [7.0]])[1]
     assert_allclose(rows[:, 1], [6.25, 49])
+
+
+@pytest.mark.parametrize("features", [0, 1, [0, 2]])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda a, b, c: [(a - 4.2) * (b - 3.9)],
+        lambda a, b, c: [(a * a - 20) / 14, (a * b - 16) / 9, (a * a * b - 70) / 60],
+        lambda a, b, c: [703 * a / b**2],
+        lambda a, b, c: [(a * b**2).round(1), a * b * c],
+        lambda a, b, c: [0.3 * a + 0.7 * b],
+    ],
+)
+def test_products_follow_when_centred_scaled_or_without_their_parts(make, features):
+    X = np.random.default_rng(0).uniform(1, 7, (3, 120))
+    rows = rows_along(np.column_stack([*X, *make(*X)]), features)[1].T
+    assert_allclose(rows[3:], make(*rows[:3]), atol=0.051, rtol=1e-9)
+
+
+def test_an_end_time_is_no_copy_of_its_start():
+    generator = np.random.default_rng(0)
+    start = 1.7e9 + generator.integers(0, 30_000_000, 200)
+    X = np.c_[start, start + generator.integers(60, 3600, 200)]
+    assert list(rows_along(X, 0)[0].held) == [1]

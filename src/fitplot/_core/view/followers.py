@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import RBFInterpolator
 
-from fitplot._core.powers import exponents
 from fitplot._core.scale import Scale
 from fitplot._core.table import Table
 from fitplot._core.types import Floats
@@ -37,8 +36,8 @@ class Rule(NamedTuple):
 
     @property
     def is_product(self) -> bool:
-        """Whether the target is a product of powers of the sources."""
-        return getattr(self.term, "func", self.term) in (_monomial, np.multiply)
+        """Whether the target is made of products of powers of the sources."""
+        return getattr(self.term, "func", self.term) in (_monomial, _bilinear)
 
     @np.errstate(all="ignore")
     def __call__(self, known: dict[int, Floats]) -> Floats:
@@ -67,14 +66,11 @@ class Search:
         self._matrix = np.column_stack([v[:_CURVE_ROWS] for v in self._values.values()])
         self._sketches = _sketches(self._matrix[:_MATCHED_ROWS])
         self._moves = _moves(self._matrix)
-        if len(axes) == 2 and self.open:
-            # All up to the highest degree, and then ratios such as x / y**2.
-            powers = [*exponents(2, _MOST_DEGREE), *(exponents(2, 5) - 2)]
-            self._take(self._formulas([(axes, partial(_monomial, p)) for p in powers]))
-        self.settle([*axes, *(rule.target for rule in self.rules)])
+        self._most = min(max(_MOST_PAIRS // len(scales), 6), _MOST_SOURCES)
+        self.settle(axes)
         if self.open and sum(not scales[j].discrete for j in axes) == 2:
             self.settle(self._take(self._surfaces(axes)))
-        for j in self.settled[: len(axes) + _MOST_PAIRS // len(scales)]:
+        for j in self.settled[: self._most]:
             self._note_products(j)
 
     @np.errstate(all="ignore")
@@ -83,12 +79,14 @@ class Search:
         queue = [j for j in columns if j in self.scales and j not in self.settled]
         for j in queue:
             self.open.pop(j, None)
+        factors = set(self.factors.values())
         for j in queue:  # which grows
-            is_factor = j in self.factors.values()
-            if self.open and (is_factor or len(self.settled) < _MOST_SOURCES):
-                queue += self._take(self._formulas(list(self._terms(j))))
-                queue += self._take(self._curves(j))
             self.settled.append(j)
+            if self.open and (len(self.settled) <= self._most or j in factors):
+                pairs = [[k, j] for k in self.settled[: self._most]]
+                queue += self._take(self._formulas(list(self._terms(j, pairs))))
+                queue += self._take(self._formulas([(js, _bilinear) for js in pairs]))
+                queue += self._take(self._curves(j))
 
     def hold_the_rest(self) -> list[int]:
         """Settle the open columns in turn, factors first; list those with no rule."""
@@ -107,14 +105,30 @@ class Search:
             del self.open[rule.target]
         return [rule.target for rule in self.rules[n_rules:]]
 
-    def _terms(self, j: int) -> Iterator[Term]:
-        """List the formulas to try in a column, alone or with a settled one."""
+    def _terms(self, j: int, pairs: list[list[int]]) -> Iterator[Term]:
+        """List the formulas to try in a column, alone or with settled ones."""
         yield from (([j], partial(_monomial, [k + 1])) for k in range(_MOST_DEGREE))
         yield from (([j], function) for function in (*_FUNCTIONS, *self._calendar(j)))
-        for k in self.settled[:_MOST_SOURCES]:
-            for function in (np.multiply, np.add, np.subtract, np.divide):
-                yield [k, j], function
-            yield [j, k], np.divide
+        for powers in (1, 1), (1, -1), (-1, 1):
+            yield from ((pair, partial(_monomial, powers)) for pair in pairs)
+        yield from self._monomials()
+
+    def _monomials(self) -> Iterator[Term]:
+        """Propose products of any powers, whose logarithms are sums with whole weights.
+
+        Their factors are the settled columns that have no rule and few zeros.
+        """
+        logs = np.log(np.abs(self._matrix[:_MATCHED_ROWS]))
+        made = [rule.target for rule in self.rules]
+        is_base = np.isin(self._columns, np.setdiff1d(self.settled, made))
+        is_base &= np.isfinite(logs).mean(axis=0) > 0.8
+        logs = logs[np.isfinite(logs[:, is_base]).all(axis=1)]
+        design = np.c_[logs[:, is_base], np.ones(len(logs))]
+        weights = (np.linalg.pinv(design) @ logs)[:-1].T
+        is_whole = (np.abs(weights - weights.round()) < 0.05).all(axis=1)
+        for powers in weights[is_whole & np.isin(self._columns, [*self.open])].round():
+            if sources := self._columns[is_base][powers != 0].tolist():
+                yield sources, partial(_monomial, powers[powers != 0])
 
     def _calendar(self, j: int) -> list[Function]:
         parts = _CALENDAR if self.scales[j].is_date else []
@@ -123,7 +137,9 @@ class Search:
     def _formulas(self, terms: list[Term]) -> Iterator[Rule]:
         """Test each open column against the three terms that correlate best with it."""
         some = [f(*(self._values[j][:_MATCHED_ROWS] for j in js)) for js, f in terms]
-        likeness = np.abs(self._sketches.T @ _sketches(np.transpose(some)))
+        # The multiple correlation, since a term may have several parts.
+        parts = np.split(_sketches(np.column_stack(some)), len(terms), axis=1)
+        likeness = np.linalg.norm(self._sketches.T @ np.linalg.qr(parts)[0], axis=2).T
         for place in np.flatnonzero(likeness.max(axis=1) > 0.999):
             target = int(self._columns[place])
             # Rounded, so that the simpler of two terms that are equal comes first.
@@ -137,7 +153,7 @@ class Search:
     def _note_products(self, j: int) -> None:
         """Tell products from their factors, so that the factors are what is held."""
         others = sorted(self.scales.keys() - set(self.settled)) if self.open else []
-        terms: list[Term] = [([j, k], np.multiply) for k in others]
+        terms: list[Term] = [([j, k], partial(_monomial, (1, 1))) for k in others]
         for product, (_, factor), _, _ in self._formulas(terms) if terms else ():
             # The factor is a ratio instead, if it comes later and moves more with j.
             ties = np.asarray(abs(np.corrcoef(self._known([j, product, factor]))))
@@ -146,8 +162,6 @@ class Search:
 
     def _curves(self, j: int) -> Iterator[Rule]:
         """Find the columns that are steps or smooth curves along one, or its parts."""
-        if len(self.settled) * len(self.scales) > _MOST_PAIRS:
-            return
         x, is_discrete = self._values[j][:_CURVE_ROWS], self.scales[j].discrete
         terms: list[Function] = [*self._calendar(j), np.asarray]
         for term in terms:
@@ -216,7 +230,12 @@ def _moves(matrix: Floats) -> Floats:
 
 
 def _monomial(powers: Sequence[int], *x: Floats) -> Floats:
-    return np.prod([v ** int(k) for v, k in zip(x, powers, strict=True)], axis=0)
+    return reduce(np.multiply, (v ** int(k) for v, k in zip(x, powers, strict=True)))
+
+
+def _bilinear(u: Floats, v: Floats) -> Floats:
+    """List the parts of a sum, or of a product of centred or standardised columns."""
+    return np.column_stack(np.broadcast_arrays(u, v, u * v))
 
 
 def _standardised(mean: Floats, size: Floats, *x: Floats) -> Floats:

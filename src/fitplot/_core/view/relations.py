@@ -12,38 +12,45 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.interpolate import CubicSpline, PchipInterpolator, PPoly
 
-from fitplot._core.types import Floats
+from fitplot._core.types import Floats, Limits
 
 Function: TypeAlias = Callable[..., Floats]  # of one array for each source column
 
 _PRECISION = 1e-5  # float32, or a trip through a CSV file, keeps about six digits
 _EVIDENCE = 12  # in nats: a chance of exp(-12) is taken for none
+_ENDLESS = (-np.inf, np.inf)
 
 
 def formula(function: Function, sources: Floats, values: Floats) -> Function | None:
-    """Test for a `function` of the `sources`, perhaps rescaled and rounded."""
-    term = function(*sources)
-    if not np.isfinite(term).all() or len(np.unique(values)) < 2 or not np.ptp(term):
+    """Test for a `function` of the `sources`, perhaps rescaled and rounded.
+
+    If it gives several terms, as columns, the test is for a weighted sum of them.
+    """
+    terms = function(*sources)
+    if not np.isfinite(terms).all() or len(np.unique(values)) < 2:
         return None
-    n_free, step, width = len(np.unique(term)) - 2, _rounding(values), np.ptp(values)
-    # Sources with decimals may have been rounded after the formula was applied.
-    nudges = np.diag([_rounding(x) % 1 / 2 for x in sources])[:, :, None]
-    blur = sum(np.abs(function(*sources + nudge) - term) for nudge in nudges)
-    if np.array_equal(term, sources[0]):
-        blur = 0  # a near copy is a second measurement
-    allowed = _PRECISION * np.abs(values) + step / 2
+    n_distinct = len(np.unique(np.c_[terms].sum(axis=1)))
+    n_free, step = n_distinct - np.c_[terms].shape[1] - 1, _rounding(values)
     # Far from zero any two columns are close, so they must also vary together.
-    if ((gaps := np.abs(values - term)) <= np.fmin(allowed + blur, width / 100)).all():
-        nats = n_free * np.log(width / max(gaps.max(), 1e-9 * width))
-        return np.asarray if max(nats, _information(values)) > _EVIDENCE else None
-    centred = term - term.mean()
-    slope = centred @ (values - values.mean()) / (centred @ centred)
-    gaps = np.abs(values - values.mean() - slope * centred)
+    allowed, width = _lost_digits(values) + step / 2, np.ptp(values)
+    if terms.ndim == 1:
+        gaps, blur = np.abs(values - terms), _blur(function, sources)
+        if (gaps <= np.fmin(allowed + blur, width / 100)).all():
+            nats = n_free * np.log(width / max(gaps.max(), 1e-9 * width))
+            return np.asarray if max(nats, _information(values)) > _EVIDENCE else None
+    gaps = np.abs(values - (fitted := least_squares(terms, values))(terms))
     nats = n_free * np.log(width / max(gaps.max(), step, 1e-6 * width))
-    allowed += step / 4  # as the slope is only an estimate
-    if (gaps <= np.fmin(allowed, width / 100)).all() and nats > 2 * _EVIDENCE:
-        return np.polynomial.Polynomial([values.mean() - slope * term.mean(), slope])
-    return None
+    # The weights are only estimates, so they may miss by a little more.
+    is_close = (gaps <= np.fmin(allowed + step / 4 + 1e-6 * width, width / 100)).all()
+    return fitted if is_close and nats > 2 * _EVIDENCE else None
+
+
+def least_squares(terms: Floats, values: Floats, ends: Limits = _ENDLESS) -> Function:
+    """Fit a linear function of one term or several, which stays within `ends`."""
+    x = np.c_[terms]
+    mean, size = x.mean(axis=0), np.where(np.ptp(x, axis=0), x.std(axis=0), np.inf)
+    slopes = np.linalg.lstsq((x - mean) / size, values - values.mean(), 1e-10)[0] / size
+    return partial(_on_line, mean, slopes, values.mean(), ends)
 
 
 def steps(keys: Floats, values: Floats, n_rows: int) -> Function | None:
@@ -102,6 +109,22 @@ def _rounding(values: Floats) -> float:
     return 0.0
 
 
+def _lost_digits(values: Floats) -> Floats:
+    """Tell how far values may be off: more if float32 or a file has cut digits."""
+    sizes = np.abs(values)
+    leading = sizes / 10 ** np.floor(np.log10(sizes + (sizes == 0)))
+    is_cut = (sizes == np.float32(sizes)) | (abs(leading - leading.round(8)) < 1e-13)
+    return _PRECISION * (sizes if is_cut.all() else sizes.clip(0, np.ptp(values) / 10))
+
+
+def _blur(function: Function, sources: Floats) -> Floats | float:
+    """Tell how far a formula is off if its sources' decimals were rounded after it."""
+    if np.array_equal(term := function(*sources), sources[0]):
+        return 0  # a near copy is a second measurement
+    nudges = np.diag([_rounding(x) % 1 / 2 for x in sources])[:, :, None]
+    return sum(np.abs(function(*sources + nudge) - term) for nudge in nudges)
+
+
 def _misses(x: Floats, values: Floats, reach: int) -> Floats:
     """Miss each value by Lagrange's polynomial through `reach` others on each side."""
     for order in range(1, 2 * reach + 1):  # Newton's divided differences
@@ -115,6 +138,10 @@ def _information(values: Floats) -> float:
     """Return the entropy of all the values, in nats."""
     counts = np.unique(values, return_counts=True)[1]
     return float(counts @ np.log(len(values) / counts))
+
+
+def _on_line(at: Floats, slopes: Floats, y: float, ends: Limits, x: Floats) -> Floats:
+    return np.clip((np.c_[x] - at) @ slopes + y, *ends)
 
 
 def _between_rows(spline: PPoly, x: Floats) -> Floats:

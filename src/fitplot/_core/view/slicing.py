@@ -14,7 +14,7 @@ from fitplot._core.model import Model
 from fitplot._core.sampling import sample_rows
 from fitplot._core.scale import Scale
 from fitplot._core.table import MOST_HAND_MADE, Table
-from fitplot._core.types import At, Features, Floats, Ints, Label, Limits, Points
+from fitplot._core.types import At, Features, Floats, Ints, Label, Points
 from fitplot._core.view import Values, View
 from fitplot._core.view.followers import Rule, Search
 from fitplot._core.view.holding import (
@@ -26,6 +26,7 @@ from fitplot._core.view.holding import (
     read_at,
     with_best_categories,
 )
+from fitplot._core.view.relations import least_squares
 
 _MOST_LEVELS = 30
 _MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000  # in which followers and trends are sought
@@ -113,7 +114,7 @@ def choose_slice(
     if features is None:
         plotted = _obvious_columns(model, table, fixed, prefer_curve)
     else:
-        plotted = _read_features(model, table, features, fixed)
+        plotted = _read_features(table, features, fixed)
     if plotted is None:
         return None
     view = make_slice(model, table, plotted, at, also)
@@ -242,15 +243,13 @@ def _trends(
     design, is_placed = term(*points), np.isfinite(sum(points))
     sources = {j for rule in search.rules for j in rule.sources}
     for j, values in zip(columns, sample.numbers(columns).T, strict=True):
-        if not (is_known := is_placed & np.isfinite(values)).any():
-            yield Rule(j, plotted, term, partial(np.dot, b=design[0] * np.nan))
-            continue
-        x, y = design[is_known], values[is_known]
-        mean, size = x.mean(axis=0), np.where(np.ptp(x, axis=0), x.std(axis=0), np.inf)
-        slopes = np.linalg.lstsq((x - mean) / size, y - y.mean(), 1e-5)[0] / size
+        is_known = is_placed & np.isfinite(values)
+        if not len(y := values[is_known]):
+            is_known[0], y = True, np.array([np.nan])  # so that it stays missing
         # What is made from a column may not exist outside its range.
         ends = (y.min(), y.max()) if j in sources else (-np.inf, np.inf)
-        yield Rule(j, plotted, term, partial(_on_line, mean, slopes, y.mean(), ends))
+        fitted = least_squares(np.nan_to_num(design[is_known]), y, ends)
+        yield Rule(j, plotted, term, fitted)
 
 
 def _linear_terms(n_levels: list[int], *x: Floats) -> Floats:
@@ -259,15 +258,7 @@ def _linear_terms(n_levels: list[int], *x: Floats) -> Floats:
     return np.column_stack([v[:, None] == range(n) if n > 2 else v for n, v in pairs])
 
 
-def _on_line(
-    centre: Floats, slopes: Floats, height: float, ends: Limits, x: Floats
-) -> Floats:
-    return np.clip((x - centre) @ slopes + height, *ends)
-
-
-def _read_features(
-    model: Model, table: Table, features: Any, fixed: Sequence[int]
-) -> list[int]:
+def _read_features(table: Table, features: Any, fixed: Sequence[int]) -> list[int]:
     keys = [features] if np.ndim(features) == 0 else list(features)
     plotted = [table.position(key, "features") for key in keys]
     if len(plotted) not in (1, 2) or len(set(plotted)) < len(plotted):
@@ -275,11 +266,6 @@ def _read_features(
             f"features must be one column or two different ones. Got {features!r}."
         )
     for j in plotted:
-        if j in model.unused_columns(table):
-            raise ValueError(
-                f"features must be columns that the model uses. Got {table.keys[j]!r}, "
-                "which is not in its formula."
-            )
         if j in fixed:
             raise ValueError(
                 f"at must leave out the plotted columns. Got {table.keys[j]!r} in both "
