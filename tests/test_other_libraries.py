@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,24 @@ import polars as pl
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from sklearn.metrics import roc_auc_score
+from matplotlib.figure import Figure
+from scipy.special import softmax
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import brier_score_loss, roc_auc_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 
-from fitplot import compute_boundary, compute_regression, plot_boundary, plot_roc
+from fitplot import (
+    compute_boundary,
+    compute_regression,
+    plot_boundary,
+    plot_calibration,
+    plot_regression,
+    plot_roc,
+)
 
 from helpers import reference_file
 from judging import MOONS, assert_true
@@ -37,7 +53,9 @@ def trial():
     return frame
 
 
-@pytest.mark.parametrize("container", [pd.DataFrame, pl.from_pandas])
+@pytest.mark.parametrize(
+    "container", [pd.DataFrame, pd.DataFrame.convert_dtypes, pl.from_pandas]
+)
 @pytest.mark.parametrize(
     ("target", "fit"),
     [
@@ -88,12 +106,22 @@ def test_a_logit_has_an_exact_border_and_its_own_auc(trial):
     assert auc == pytest.approx(roc_auc_score(trial.ill, results.predict(trial)))
 
 
-def test_a_binomial_glm_of_text_models_its_first_level(trial):
+@pytest.mark.parametrize(
+    ("outcome", "y"),
+    [
+        ("state", lambda d: d.state),
+        ("C(ill)", lambda d: d.ill),
+        ("I(ill > 0)", lambda d: d.ill > 0),
+        ("ill + I(1 - ill)", lambda d: d.ill),
+    ],
+)
+@pytest.mark.parametrize("model", [smf.glm, partial(smf.gee, groups="id")])
+def test_a_binomial_outcome_keeps_its_classes_however_written(trial, model, outcome, y):
     by_text, by_code = (
-        smf.glm(f"{y} ~ age", trial, family=sm.families.Binomial()).fit()
-        for y in ("state", "ill")
+        model(f"{left} ~ age", data=trial, family=sm.families.Binomial()).fit()
+        for left in (outcome, "ill")
     )
-    text = compute_regression(by_text, trial, trial.state, band="confidence")
+    text = compute_regression(by_text, trial, y(trial), band="confidence")
     code = by_code.get_prediction(pd.DataFrame({"age": text.grid[:, 0]}))
     np.testing.assert_allclose(text.prediction, code.predicted_mean)
     np.testing.assert_allclose(np.c_[text.lower, text.upper], code.conf_int())
@@ -109,6 +137,42 @@ def test_the_columns_of_an_mnlogit_keep_their_labels(trial, labels):
     low, high = (y[trial.grade == grade].iloc[0] for grade in ("low", "high"))
     assert regions[low].centroid.y < 0 < regions[high].centroid.y
     assert plot_roc(None, results, X, y, pos_label=high).curve.auc > 0.7
+
+
+def test_an_ordered_model_is_a_classifier_of_its_levels(trial):
+    model = OrderedModel(trial.grade, trial[["age", "dose"]])
+    results, levels = model.fit(method="bfgs", disp=0), np.array(["low", "mid", "high"])
+    boundary = compute_boundary(results, trial, trial.grade)
+    assert list(boundary.regions) == [*levels]
+    assert_true(
+        boundary,
+        lambda X: levels[np.argmax(results.predict(X[["age", "dose"]].to_numpy()), 1)],
+    )
+
+
+def test_only_the_names_in_a_formula_are_its_columns(trial):
+    frame = trial.assign(**{"a b": trial.age, "a": trial.dose, "df": trial.dose})
+    results = smf.ols('level ~ bs(Q("a b"), df=4)', frame).fit()
+    found = compute_regression(results, frame, frame.level)
+    assert (found.names, found.held) == (("a b",), {})
+
+
+def test_fits_are_told_apart_by_their_formulas(trial):
+    ax = Figure().add_subplot()
+    for terms in "age", "np.log(age)":
+        plot_regression(ax, smf.ols(f"level ~ {terms}", trial).fit(), trial)
+    labels = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert labels == ["OLS (terms=age)", "OLS (terms=np.log(age))"]
+
+
+def test_an_exposure_gives_rates_which_are_not_drawn_over_counts_unsaid(trial):
+    years = 1.5 + trial.id / 300
+    results = smf.poisson("visits ~ age", trial, exposure=years).fit(disp=0)
+    found = compute_regression(results, trial, trial.visits / years)
+    rates = np.exp(sm.add_constant(found.grid) @ results.params)
+    np.testing.assert_allclose(found.prediction, rates)
+    with pytest.warns(UserWarning, match="another scale"):
+        compute_regression(results, trial, trial.visits)
 
 
 def test_a_logit_has_the_band_of_r():
@@ -138,6 +202,47 @@ def test_what_statsmodels_cannot_give_is_refused(trial):
         compute_regression(model.fit(), trial.age.to_numpy())
     with pytest.raises(ValueError, match="one known variance"):
         compute_regression(model.fit(), trial, trial.level, band="prediction")
+    even = smf.wls("level ~ age", trial, weights=np.full(300, 100)).fit()
+    with pytest.raises(ValueError, match="one known variance"):
+        compute_regression(even, trial, trial.level, band="prediction")
+    shifted = smf.logit("ill ~ age", trial, offset=trial.dose).fit(disp=0)
+    with pytest.raises(ValueError, match="with an offset"):
+        plot_roc(None, shifted, trial, trial.ill)
+    by_name = sm.OLS(trial.level, sm.add_constant(trial[["age"]])).fit()
+    with pytest.raises(ValueError, match="columns of the fit: 'age'"):
+        compute_regression(by_name, trial[["dose"]])
+
+
+def picking(*columns):
+    picker = make_column_transformer((StandardScaler(), list(columns)))
+    return make_pipeline(picker, LogisticRegression())
+
+
+@pytest.mark.parametrize(
+    "extra", [["id", "state"], ["id"], [], ["visits", "site", "id"]]
+)
+def test_dropped_columns_are_no_axes_and_may_be_absent(trial, extra):
+    model = picking("age", "dose").fit(trial[["id", "state", "age", "dose"]], trial.ill)
+    display = plot_boundary(None, model, trial[[*extra, "age", "dose"]], trial.ill)
+    assert (display.ax_.get_xlabel(), display.boundary.held) == ("age", {})
+    assert_true(display.boundary, model)
+
+
+def test_columns_that_are_picked_by_position_or_alone_count_as_used(trial):
+    X = trial[["id", "age", "dose", "state"]]
+    picker = make_column_transformer(
+        ("passthrough", [1, 2]), (CountVectorizer(), "state")
+    )
+    model = make_pipeline(picker, LogisticRegression()).fit(X, trial.ill)
+    assert list(compute_boundary(model, X, trial.ill).held) == ["state"]
+
+
+def test_a_column_that_only_one_model_drops_is_drawn_or_held_for_both(trial):
+    X, y = trial[["age", "dose", "level"]], trial.ill
+    models = {"small": picking("age").fit(X, y), "full": picking(*X).fit(X, y)}
+    display = plot_boundary(None, models, X, y, features=["age", "dose"])
+    assert list(display.boundaries["full"].held) == ["level"]
+    assert_true(display.boundaries["small"], models["small"])
 
 
 def test_no_library_is_imported_unasked():
@@ -170,6 +275,34 @@ def test_a_network_is_asked_without_dropout_and_left_as_it_was(n_outputs):
     y = lead(X) + np.random.default_rng(0).normal(0, 0.1, len(X)) > np.median(lead(X))
     auc = plot_roc(None, net.train(), torch.tensor(X), y).curve.auc
     assert auc == pytest.approx(roc_auc_score(y, lead(X)))
+
+
+@pytest.mark.parametrize("n_outputs", [1, 2, 3])
+def test_a_networks_logits_give_its_probabilities(n_outputs):
+    torch = pytest.importorskip("torch")
+    torch.manual_seed(1)
+    net, X = torch.nn.Linear(2, n_outputs).double(), 4 * MOONS[0]
+
+    def risks(rows):
+        logits = net(torch.tensor(rows)).detach().numpy()
+        return softmax(np.c_[0 * logits, logits][:, -max(n_outputs, 2) :], axis=1)
+
+    y = (risks(X).cumsum(1) > np.random.default_rng(0).random((len(X), 1))).argmax(1)
+    auc = plot_roc(None, net, X, y, pos_label=1).curve.auc
+    assert auc == pytest.approx(roc_auc_score(y == 1, risks(X)[:, 1]))
+    brier = plot_calibration(None, net, X, y, pos_label=1).curve.brier
+    assert brier == pytest.approx(brier_score_loss(y == 1, risks(X)[:, 1]))
+    found = compute_regression(net, X, y, features=0, pos_label=1)
+    expected = risks(found.to_features(found.grid))[:, 1]
+    np.testing.assert_allclose(found.prediction, expected)
+
+
+def test_catboost_takes_categories_in_an_array_of_integers(trial):
+    catboost = pytest.importorskip("catboost")
+    X = np.c_[trial.age, 10 * trial.dose, trial.site].astype(int)
+    settings = {"cat_features": [2], "silent": True, "allow_writing_files": False}
+    model = catboost.CatBoostClassifier(iterations=10, **settings).fit(X, trial.ill)
+    assert_true(compute_boundary(model, X, trial.ill), model, most=3e-3)
 
 
 def test_catboost_holds_its_categories_and_has_bands(trial):

@@ -87,21 +87,13 @@ class Data:
         return np.argsort(np.argsort(first))[codes]
 
 
-def read_table(X: Rows, n_features: int | None = None, named: bool = False) -> Table:
-    """Wrap X for a model that was fitted on `n_features` columns, perhaps `named`.
-
-    A 1-D X becomes a column for such a model, and stays flat for any other.
-    """
-    table = _wrap(X, is_flat=n_features is None, named=named)
+def read_table(X: Rows, is_flat: bool = True, named: bool = False) -> Table:
+    """Wrap X. A 1-D X goes to the model flat, or as a column that may be `named`."""
+    table = _wrap(X, is_flat, named)
     if not table.n_rows or not table.n_columns:
         raise ValueError(
             "X must have at least one row and one column. Got empty data of shape "
             f"{(table.n_rows, table.n_columns)}."
-        )
-    if n_features and n_features != table.n_columns:
-        raise ValueError(
-            f"X must have the {n_features} features that the estimator was fitted on. "
-            f"Got {table.n_columns}. Pass just those; features= picks the ones to draw."
         )
     return table
 

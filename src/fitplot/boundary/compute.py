@@ -1,8 +1,8 @@
 """From an estimator and data to a Boundary."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,17 +14,12 @@ from fitplot._core.model import Model, is_a
 from fitplot._core.model.classifier import Classifier, read_labelled
 from fitplot._core.options import BaseOptions, check_choice
 from fitplot._core.progress import shows_progress
-from fitplot._core.sampling import sample_by_class
-from fitplot._core.scale import FREE, AxisState, Scale
+from fitplot._core.scale import FREE, AxisState
 from fitplot._core.types import (
     AskedLimits,
     At,
     Estimator,
     Features,
-    Floats,
-    Ints,
-    Label,
-    Points,
     Rows,
     Vector,
 )
@@ -40,26 +35,20 @@ from fitplot._core.view.projection import (
 )
 from fitplot._core.view.slicing import choose_slice
 from fitplot.boundary import overlays
-from fitplot.boundary.regions import MOST_RESOLUTION, Partition, find_regions
-from fitplot.boundary.result import Boundary, Markers, Shapes
+from fitplot.boundary.regions import MOST_RESOLUTION
+from fitplot.boundary.result import Boundary, Shapes
+from fitplot.boundary.rows import (
+    PlacedRows,
+    Predictions,
+    in_lanes,
+    list_classes,
+    place_markers,
+)
 
 Method = Literal["contourf", "contour", "analytic"]
 
-_MOST_ROWS = 10_000  # that the model is asked about, as many of each class of y
-_MOST_UNLABELLED_ROWS = 200_000  # where only its answers can reveal a rare class
-_GUIDING_ROWS = 1000  # that guide the tracing of a slice or a plane
-_LANE = 0.07  # between the classes' rows, under the probabilities along one feature
 _POLYNOMIAL_MODELS = ("GaussianNB", "QuadraticDiscriminantAnalysis", "SVC", "NuSVC")
 _POLYNOMIAL_STEPS = ("StandardScaler", "RobustScaler", "PCA", "PolynomialFeatures")
-
-
-class PlacedRows(NamedTuple):
-    """X and y, or the test rows, in the picture."""
-
-    data: Data
-    points: Points
-    placed: Ints  # the rows that have coordinates, which set the window
-    shown: Ints  # those of them that have the levels which `at` names
 
 
 @dataclass(frozen=True)
@@ -166,7 +155,8 @@ def compute_for_axes(
     All models get the view and the window that are chosen for the first.
     """
     inputs = [_read(estimator, X, y, options.classes) for estimator in estimators]
-    model, data = inputs[0]
+    # The first, unless it leaves out columns that must be held for another.
+    model, data = min(inputs, key=lambda own: len(own[0].unused_columns(own[1].X)))
     view = _choose_view(model, data, options, shown)
     # Only numbers have an equation, and an earlier call may have made 0 and 1 numbers.
     if options.method == "analytic" or (shown and not shown.coded):
@@ -180,16 +170,24 @@ def compute_for_axes(
     view = view.framed(placed, (options.xlim, options.ylim), states)
     classifiers = [Classifier.sampled(m, view, own, train.placed) for m, own in inputs]
     if len(view.names) == 1:
-        view, sets = _in_lanes(classifiers[0], view, sets, options.ylim, states[1])
+        view, sets = in_lanes(classifiers[0], view, sets, options.ylim, states[1])
     return [_boundary(classifier, view, sets, options) for classifier in classifiers]
 
 
 def _boundary(
     classifier: Classifier, view: View, sets: list[PlacedRows], options: Options
 ) -> Boundary:
-    extras = _overlays(classifier, view, sets, options)
-    partition, agreement, by_code = _judged_regions(classifier, view, sets[0], options)
-    labels, classes = classifier.labels, _classes(classifier, sets)
+    extras = _overlays(classifier, view, sets[0], options)
+    each = [Predictions(classifier, view, own) for own in sets]
+    partition, agreement, by_code = each[0].judged_regions(
+        options.method, options.resolution
+    )
+    if options.errors:  # Test rows are numbered on from those of X.
+        wrong = zip(
+            map(overlays.error_rows, each), (0, sets[0].data.n_rows), strict=False
+        )
+        extras.error_rows = np.concatenate([first + rows for rows, first in wrong])
+    labels, classes = classifier.labels, list_classes(classifier, sets)
     by_label = {labels[code]: share for code, share in by_code.items()}
     rule, is_pair = partition.rule, partition.rule and len(partition.rule.codes) == 2
     return Boundary(
@@ -204,8 +202,8 @@ def _boundary(
         polynomial=rule.between(0, 1).terms() if rule and is_pair else None,
         _view=view,
         _classes=classes,
-        _markers=_markers(view, sets, classes, _LANE if extras.curves else 1),
-        _model_name=classifier.model.name,
+        _markers=place_markers(view, sets, classes, bool(extras.curves)),
+        _model=classifier.model.description,
         _is_filled=options.method == "contourf" or options.shade,
         _overlays=extras,
         _rule=rule,
@@ -259,50 +257,11 @@ def _place(view: View, data: Data, levels: dict[int, object]) -> PlacedRows:
     return PlacedRows(data, points, placed, placed[has_levels(data.X, levels)[placed]])
 
 
-def _classes(classifier: Classifier, sets: list[PlacedRows]) -> list[Label]:
-    """List the classes, and then any labels that only the test rows have."""
-    return list(dict.fromkeys([*classifier.classes(), *sets[-1].data.labels]))
-
-
-def _in_lanes(
-    classifier: Classifier,
-    view: View,
-    sets: list[PlacedRows],
-    ylim: AskedLimits,
-    state: AxisState,
-) -> tuple[View, list[PlacedRows]]:
-    """Along one feature, give each class's rows a height, and frame those heights."""
-    classes, has_curves = _classes(classifier, sets), classifier.probability is not None
-    lanes = np.arange(len(classes), dtype=float)
-    if has_curves and len(classes) > 2:
-        lanes = -_LANE * (lanes + 1)
-    limits = (lanes.min() - _LANE, 1 + _LANE) if has_curves else (-0.5, lanes[-1] + 0.5)
-    scale = Scale().framed(lanes, ylim, AxisState(state.fixed or limits), "y")
-    heights = np.append(lanes, lanes.mean())  # the code -1 is for no label
-    return replace(view, scales=(*view.scales, scale)), [
-        own._replace(points=np.c_[own.points, heights[own.data.codes_in(classes)]])
-        for own in sets
-    ]
-
-
-def _markers(
-    view: View, sets: list[PlacedRows], classes: list[Label], lane: float
-) -> Markers:
-    x, y = np.vstack([own.points for own in sets]).T
-    if len(view.names) == 1:  # along a category, rows spread up their lane too
-        y = y + lane * np.nan_to_num(view.scales[0].spread(x, 1) - x)
-    xy = np.column_stack([view.scales[0].spread(x), view.scales[1].spread(y, 1)])
-    codes = np.concatenate([own.data.codes_in(classes) for own in sets])
-    data, rows = sets[0].data, sets[0].shown
-    test_rows = data.n_rows + sets[1].shown if len(sets) > 1 else rows[:0]
-    return Markers(xy, codes, rows[:0] if data.y is None else rows, test_rows)
-
-
 def _overlays(
-    classifier: Classifier, view: View, sets: list[PlacedRows], options: Options
+    classifier: Classifier, view: View, train: PlacedRows, options: Options
 ) -> overlays.Overlays:
-    """Compute what was asked for besides the regions."""
-    model, found, data = classifier.model, overlays.Overlays(), sets[0].data
+    """Compute what was asked for besides the regions and the errors."""
+    model, found = classifier.model, overlays.Overlays()
     probability = overlays.probabilities(classifier, view)
     score = overlays.scores(classifier, view)
     if options.shade:
@@ -311,57 +270,10 @@ def _overlays(
         found.levels = overlays.probability_lines(model, probability, options.levels)
     if options.margins:
         found.margins = overlays.margin_lines(model, score)
-        found.support_rows = overlays.support_rows(model, view, data, sets[0].shown)
-    if options.errors:
-        each = (overlays.error_rows(classifier, view, s.data, s.shown) for s in sets)
-        found.error_rows = np.concatenate(
-            [rows + k * data.n_rows for k, rows in enumerate(each)]
-        )
+        found.support_rows = overlays.support_rows(model, view, train.data, train.shown)
     if len(view.names) == 1 and probability:
         found.curves = probability.along_x()
     return found
-
-
-def _judged_regions(
-    classifier: Classifier, view: View, train: PlacedRows, options: Options
-) -> tuple[Partition, float, dict[int, float]]:
-    """Find the regions, and the share of rows that lie in that of their prediction.
-
-    The share comes for all rows, and by the code that is predicted.
-    """
-    data, points = train.data, train.points
-    in_view = train.shown[(view.contains(points) & view.can_judge(points))[train.shown]]
-    how = options.method, options.resolution
-    if view.is_whole and len(in_view) <= _MOST_ROWS:
-        rows = in_view
-        partition = find_regions(classifier, view, points[rows], *how)
-        codes = partition.codes
-    else:
-        most = _MOST_UNLABELLED_ROWS if data.y is None else _MOST_ROWS
-        rows = sample_by_class(in_view, data.codes[in_view], data.X.afford(most))
-        codes = classifier.codes_of(view, data.X, rows)
-        n_guides = _MOST_ROWS // 2 if view.is_whole else _GUIDING_ROWS
-        guides = sample_by_class(rows, codes, data.X.afford(n_guides))
-        partition = find_regions(classifier, view, points[guides], *how)
-        if view.is_whole and not partition.exact and len(rows) < len(in_view):
-            # Another sample, since the rows that were traced round would flatter it.
-            rows = sample_by_class(in_view, data.codes[in_view], most, seed=1)
-            codes = classifier.codes_of(view, data.X, rows)
-    if not len(rows):
-        return partition, np.nan, {}
-    holds = partition.holds(points[rows], codes)
-    weights = _sampling_weights(data.codes + 1, in_view, rows)
-    by_code = {
-        code: float(np.average(holds[codes == code], weights=weights[codes == code]))
-        for code in np.unique(codes[codes >= 0]).tolist()
-    }
-    return partition, float(np.average(holds, weights=weights)), by_code
-
-
-def _sampling_weights(strata: Ints, every: Ints, rows: Ints) -> Floats:
-    """Tell how many of `every` row each row of a stratified sample stands for."""
-    own = strata[rows]
-    return np.bincount(strata[every])[own] / np.bincount(own)[own]
 
 
 def _is_polynomial_everywhere(model: Model, view: View, options: Options) -> bool:

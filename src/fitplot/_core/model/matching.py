@@ -66,7 +66,7 @@ def best_classes(
 ) -> list[Label]:
     """Return the guess, or the labels of y in an order that is clearly better.
 
-    `answers` holds a position in `guess` for each of `rows`, or -1. The best order is
+    `answers` holds a position in `guess` for each of `rows`, if any. The best order is
     a linear assignment on each label's shares, so a rare class counts fully. Each
     answer that it moves is put to Fisher's exact test: is it given more often to its
     new label than to its old one? Fisher's method joins these tests, and Bonferroni's
@@ -105,12 +105,11 @@ def check_count(classes: list[Label], n_answers: int, name: str) -> None:
 
 def _count(answers: Ints, data: Data, rows: Ints) -> Ints:
     """Count rows by answer and label. Weighted rows add up to Kish's effective size."""
-    is_known = (answers >= 0) & (data.codes[rows] >= 0)
-    rows, n = rows[is_known], len(data.labels)
-    codes = data.codes[rows]
+    n = len(data.labels)
+    is_known = (answers >= 0) & (answers < n) & (data.codes[rows] >= 0)
+    rows, codes = rows[is_known], data.codes[rows[is_known]]
     weights = np.ones(len(rows)) if data.weights is None else data.weights[rows]
     table = np.bincount(answers[is_known] * n + codes, weights, n * n).reshape(n, n)
     squares = np.bincount(codes, weights**2, n)
-    return np.rint(table * table.sum(axis=0) / np.where(squares, squares, 1)).astype(
-        int
-    )
+    rows_per_weight = table.sum(axis=0) / np.where(squares, squares, 1)
+    return np.rint(table * rows_per_weight).astype(int)

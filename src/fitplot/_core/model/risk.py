@@ -8,15 +8,19 @@ from fitplot._core.data import Data
 from fitplot._core.labels import listing
 from fitplot._core.model import Model
 from fitplot._core.model.classifier import Classifier
+from fitplot._core.model.matching import judging_rows
 from fitplot._core.model.scores import as_columns
-from fitplot._core.types import Estimator, Floats, Ints, Label, Rows
+from fitplot._core.types import Ask, Estimator, Floats, Ints, Label, Rows
 
 
 class Risk(Model):
     """Its `values` are the probabilities in one `column` of its answers."""
 
-    def __init__(self, estimator: Estimator, labels: list[Label], label: Label) -> None:
-        super().__init__(estimator)
+    def __init__(
+        self, fit: Estimator, labels: list[Label], label: Label, ask: Ask | None = None
+    ) -> None:
+        super().__init__(fit)
+        self._ask = ask or self.method("predict_proba") or self.predict
         self.labels = labels  # of the columns, as y and the user write them
         self.label = label
 
@@ -30,8 +34,9 @@ class Risk(Model):
         return (self.classes or self.labels)[self.column]
 
     def values(self, rows: Rows) -> Floats:
-        ask = self.method("predict_proba") or self.predict
-        risks = as_columns(np.asarray(ask(rows), dtype=float), is_probability=True)
+        risks = as_columns(
+            np.asarray(self._ask(rows), dtype=float), is_probability=True
+        )
         # A resample can lack a rare class.
         return risks[:, self.column] if self.label in self.labels else 0 * risks[:, 0]
 
@@ -51,7 +56,9 @@ class Risk(Model):
 
 def read_risk(model: Model, data: Data, rows: Ints, pos_label: Label | None) -> Risk:
     """Read a classifier at some rows, for `pos_label` or else its second class."""
-    classifier = Classifier.at_rows(model, data, rows, pos_label)
+    rows = judging_rows(data, rows)
+    output = data.X.evaluate(model.predict, rows)
+    classifier = Classifier(model, data, rows, output, pos_label)
     if classifier.probability is None:
         raise ValueError(
             f"estimator must be a regressor, or give probabilities. Got {model.name}, "
@@ -67,6 +74,6 @@ def read_risk(model: Model, data: Data, rows: Ints, pos_label: Label | None) -> 
         )
     # With no y to tell otherwise, a function's one probability is that of `pos_label`.
     is_told = model.classes or data.classes or len(data.labels) == 2
-    if classifier.output == "number" and not is_told:
+    if classifier.form.kind == "number" and not is_told:
         labels = sorted(labels, key=lambda other: other == label)
-    return Risk(model.estimator, labels, label)
+    return Risk(model.estimator, labels, label, classifier.probability)

@@ -5,19 +5,13 @@ from copy import deepcopy
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import log_expit, logsumexp, softmax
+from scipy.special import expit, log_expit, logsumexp, softmax
 
 from fitplot._core.data import Data
 from fitplot._core.labels import as_array, as_numbers, as_ranks, listing
-from fitplot._core.model import Model
-from fitplot._core.model.matching import (
-    best_classes,
-    check_count,
-    judging_rows,
-    plain_classes,
-)
+from fitplot._core.model import Model, matching
 from fitplot._core.sampling import sample_rows
-from fitplot._core.types import Array, Ints, Label, Rows
+from fitplot._core.types import Array, Floats, Ints, Label, Rows
 
 ResponseMethod = Literal["auto", "predict_proba", "decision_function"]
 
@@ -57,8 +51,8 @@ class Scores(NamedTuple):
             return []
         is_headed = set(headings) == set(data.labels)
         stated = data.classes or (model and model.classes) or is_headed * headings
-        classes = stated or plain_classes(model, data)
-        check_count(classes, values.shape[1], name)
+        classes = stated or matching.plain_classes(model, data)
+        matching.check_count(classes, values.shape[1], name)
         if unknown := [label for label in data.labels if label not in classes]:
             raise ValueError(
                 f"{data.y_name} must hold only the classes that were scored: "
@@ -71,7 +65,8 @@ class Scores(NamedTuple):
 
     def _check_guess(self, guess: list[Label], data: Data, sign: int) -> None:
         """Refuse what the rows refute. To choose by them would flatter the model."""
-        rows = judging_rows(data, sample_rows(np.arange(data.n_rows), _MOST_ROWS))
+        some = sample_rows(np.arange(data.n_rows), _MOST_ROWS)
+        rows = matching.judging_rows(data, some)
         values, codes = self.values[rows], data.codes[rows]
         # Centred between the classes, so that the column of a rare one can win.
         excess = values - np.average(values, 0, 1 / np.bincount(codes)[codes])
@@ -83,7 +78,7 @@ class Scores(NamedTuple):
                 "do. Pass models as a dict by name, or say which class each column is "
                 "for with classes=[...]."
             )
-        best = best_classes(guess, (sign * excess).argmax(axis=1), data, rows)
+        best = matching.best_classes(guess, (sign * excess).argmax(axis=1), data, rows)
         if best != guess:
             raise ValueError(
                 f"{self.name} must have its columns in the order {listing(guess)}. Got "
@@ -95,7 +90,11 @@ class Scores(NamedTuple):
 def ask_scores(model: Model, X: Rows, response_method: ResponseMethod) -> Scores:
     """Score rows. An estimator, unlike a function, always gives a column a class."""
     if model.is_function:
-        return Scores.read(ask_on_copy(model, "predict", X), "estimator(X)")
+        scores = Scores.read(ask_on_copy(model, "predict", X), "estimator(X)")
+        if not model.is_network or are_probabilities(scores.values):
+            return scores
+        convert = from_logits if response_method == "predict_proba" else log_odds
+        return scores._replace(values=convert(scores.values))
     both = ["predict_proba", "decision_function"]
     methods = both if response_method == "auto" else [response_method]
     if (method := next(filter(model.method, methods), None)) is None:
@@ -149,6 +148,23 @@ def leads(values: Array) -> Array:
         return values if values.shape[1] == 1 else values[:, 1:] - values[:, :1]
 
 
+def log_odds(logits: Array) -> Floats:
+    """Turn the logits of a softmax into each class's against all the rest."""
+    logits = squeezed(logits).astype(float)
+    if logits.ndim == 1:
+        return logits
+    if logits.shape[1] == 2:  # the same, many times faster
+        return logits - logits[:, ::-1]
+    others = (np.delete(logits, k, axis=1) for k in range(logits.shape[1]))
+    return logits - np.column_stack([logsumexp(rest, axis=1) for rest in others])
+
+
+def from_logits(logits: Array) -> Floats:
+    """Return probabilities: the sigmoid of one logit, or the softmax of several."""
+    logits = squeezed(logits).astype(float)
+    return expit(logits) if logits.ndim == 1 else softmax(logits, axis=1)
+
+
 def unsaturated(values: Array, true: Ints, decide: Callable[[], Array]) -> Array:
     """Swap probabilities for log-odds, if rounding to 1 has tied rows of two classes.
 
@@ -164,8 +180,7 @@ def unsaturated(values: Array, true: Ints, decide: Callable[[], Array]) -> Array
     # Several classes' probabilities are a softmax, or sigmoids scaled to add up to 1.
     for logs in scores, log_expit(scores):
         if np.allclose(softmax(logs, axis=1), values, atol=1e-5):
-            others = (np.delete(logs, k, axis=1) for k in range(logs.shape[1]))
-            return logs - np.column_stack([logsumexp(rest, axis=1) for rest in others])
+            return log_odds(logs)
     return values
 
 
@@ -174,7 +189,7 @@ def logit_differences(values: Array) -> Array:
     some = values[:: len(values) // 10_000 + 1]  # enough to see that the sum is fixed
     if values.shape[1:] != (2,) or np.ptp(some.sum(axis=1)) < 1e-4:
         return values
-    return values.astype(float) - values[:, ::-1]
+    return log_odds(values)
 
 
 def _scores_pairs(model: Model, X: Rows, values: Array) -> bool:
