@@ -18,7 +18,6 @@ from fitplot.boundary.regions.tiling import Classify, Tiling, assemble, overlay
 MOST_RESOLUTION = 4096
 _COARSEST, _SMOOTH, _ROUGH = 64, 256, 512  # cells a side: first, and last by default
 _MANY_CLASSES = 40  # which make borders long and rows dear: smooth ones stop earlier
-_FEW_ENDS = 50  # loose ones, which can wait for the next level
 _SURPRISE = 0.005  # loose ends a halved cell, past which a border is rough
 _MOST_MIXED_CELLS = 30_000  # beyond which they are not halved again
 _MOST_NODES = 220_000  # that are predicted
@@ -50,8 +49,7 @@ def trace_plane(
     """
     grid = _Quadtree(classify, guides, spread(n_probes))
     is_finished = grid.refine(resolution)
-    # To 1/16,384 of the window, which is a fifth of a dot at 600 dpi.
-    bisections = max(5, 14 * is_finished - int(np.log2(grid.size)))
+    bisections = 7 if grid.size <= _SMOOTH and is_finished else 5
     # On a log axis only short pieces are straight both on the page and in the data.
     tolerance = 0.6 / grid.size / 2**bisections * (is_linear and is_finished)
     pieces = _march(grid.codes, classify, bisections)
@@ -160,27 +158,21 @@ class _Quadtree:
 
     def refine(self, resolution: int | None) -> bool:
         """Halve cells up to a resolution, or while it pays; False if out of budget."""
-        cells, size = self._mixed_cells(), resolution or _ROUGH
         is_crowded = len(np.unique(self.codes)) > _MANY_CLASSES
-        while self.size < size:
+        while self.size < (resolution or _ROUGH):
+            cells = np.column_stack(flagged(corners_differ(self.codes)))
             if len(cells) > _MOST_MIXED_CELLS:
                 return False
-            loose = self._halve(np.vstack([cells, self._stray_cells()]))
+            self._follow(loose := self._halve(np.vstack([cells, self._stray_cells()])))
+            if np.count_nonzero(self._known) > _MOST_NODES:
+                self.codes = self.codes[::2, ::2]  # the last level is not complete
+                return False
             # A border is smooth if halving has found next to no new detail.
             few, strays = _SURPRISE * len(cells), len(self._stray_cells())
             is_smooth = len(loose) <= few and strays <= few * is_crowded
             if is_smooth and not resolution and (is_crowded or self.size >= _SMOOTH):
-                size = self.size
-            if self.size >= size or len(loose) > _FEW_ENDS:
-                self._follow(loose)
-            if np.count_nonzero(self._known) > _MOST_NODES:
-                self.codes = self.codes[::2, ::2]  # the last level is not complete
-                return False
-            cells = self._mixed_cells()
+                break
         return True
-
-    def _mixed_cells(self) -> Ints:
-        return np.column_stack(flagged(corners_differ(self.codes)))
 
     def _halve(self, cells: Ints) -> Ints:
         """Predict within some cells; return where borders lead out of them."""
