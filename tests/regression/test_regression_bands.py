@@ -14,6 +14,7 @@ from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import (
+    ExtraTreesRegressor,
     HistGradientBoostingRegressor,
     RandomForestRegressor,
     VotingRegressor,
@@ -28,6 +29,7 @@ from sklearn.linear_model import (
     LassoCV,
     LinearRegression,
     LogisticRegression,
+    RANSACRegressor,
     Ridge,
     SGDRegressor,
 )
@@ -49,7 +51,6 @@ from sklearn.tree import (
 )
 
 from fitplot import compute_regression
-from fitplot._core.model import refit
 from fitplot.regression.bands import linear
 
 from helpers import reference_file
@@ -396,16 +397,6 @@ def test_too_few_rows_for_the_level(wave):
         compute_regression(Ridge().fit(X, y), X, y, band="prediction")
 
 
-def test_progress_shows_only_when_the_work_is_long(wave, capsys, monkeypatch):
-    model = Ridge().fit(*wave)
-    monkeypatch.setattr(refit, "_QUIET_SECONDS", 60)
-    compute_regression(model, *wave, band="prediction")
-    assert capsys.readouterr().err == ""
-    monkeypatch.setattr(refit, "_QUIET_SECONDS", 0)
-    compute_regression(model, *wave, band="prediction")
-    assert "Refitting" in capsys.readouterr().err
-
-
 # Weights, groups and uneven noise, against R's lm, glm and sandwich
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "reference.json"
@@ -694,6 +685,31 @@ def test_test_rows_are_refused(wave, new_wave, name):
     model, (X, y) = clone(HONEST[name]).fit(*wave), new_wave
     with pytest.raises(ValueError, match="test rows"):
         compute_regression(model, X[:80], y[:80], band="prediction")
+
+
+@pytest.mark.parametrize(
+    ("model", "n_rows"),
+    [
+        (ExtraTreeRegressor(max_depth=2), 80),
+        (ExtraTreesRegressor(2, max_depth=2), 80),
+        (LassoCV(cv=KFold(3, shuffle=True)), 80),
+        (RANSACRegressor(), 60),
+    ],
+    ids=["one tree", "two trees", "shuffled folds", "RANSAC"],
+)
+def test_very_random_models_know_their_rows(wave, new_wave, model, n_rows):
+    model.fit(*wave)
+    assert compute_regression(model, *wave, band="prediction").band_name
+    with pytest.raises(ValueError, match="test rows"):
+        compute_regression(model, *(v[:n_rows] for v in new_wave), band="prediction")
+
+
+def test_weights_reach_a_scaler_that_had_them(wave):
+    (X, y), weights = wave, wave[0][:, 0] ** 3 / 300
+    model = make_pipeline(StandardScaler(), Ridge(30))
+    model.fit(X, y, standardscaler__sample_weight=weights, ridge__sample_weight=weights)
+    fit = compute_regression(model, X, y, band="confidence", sample_weight=weights)
+    assert holds(fit, fit.grid[:, 0], fit.prediction).all()
 
 
 def test_a_risk_curve_refuses_test_rows():

@@ -345,3 +345,55 @@ def test_points_that_all_lie_above_a_surface_keep_their_rim(ax3d, hill):
     X, y = hill
     dots = plot_regression(ax3d, lambda X: np.zeros(len(X)), X, y).scatter_
     assert to_hex(dots.get_edgecolor()[0]) == to_hex(dots.get_facecolor()[0])
+
+
+def test_a_regressor_of_zeros_and_ones_is_on_their_scale(recwarn):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 1, (400, 1))
+    for share in np.linspace(0.1, 0.8, 15):
+        y = rng.random(400) < share + 0.2 * x[:, 0]
+        compute_regression(LinearRegression().fit(x, y), x, y)
+    assert not recwarn.list
+
+
+def test_a_pooled_fit_leaves_the_points_of_the_levels(ax):
+    model, X, y = dogs_with()
+    levels = plot_regression(ax, model, X, y, by="size")
+    pooled = LinearRegression().fit(X[["age"]], y)
+    display = plot_regression(ax, pooled, X[["age"]], y, name="All")
+    assert display.scatter_.get_offsets().mask.all()
+    assert len(drawn(levels.points_)) == 90
+    assert texts(display.legend_) == [*(f"size = {size}" for size in SIZES), "All"]
+    assert not display.legend_.get_title().get_text()
+
+
+def test_unnamed_fits_are_named_by_what_differs(ax):
+    model, X, y = dogs_with()
+    for size in SIZES:
+        display = plot_regression(ax, model, X, y, at={"size": size})
+    assert texts(display.legend_) == [f"size = {size}" for size in SIZES]
+
+
+def test_levels_of_two_models_are_told_apart(ax):
+    line, X, y = dogs_with()
+    tree = make_pipeline(line[0], DecisionTreeRegressor(max_depth=2)).fit(X, y)
+    for model in (line, tree):
+        display = plot_regression(ax, model, X, y, by="size")
+    names = ["LinearRegression", "DecisionTreeRegressor"]
+    assert texts(display.legend_) == [f"{m}, {size}" for m in names for size in SIZES]
+
+
+def test_a_band_leaves_out_rows_whose_level_the_model_cannot_take():
+    model, X, y = dogs_with()
+    more = X.reindex(range(91)).fillna({"age": 5}), np.r_[y, 9]
+    with pytest.warns(UserWarning, match="1 of 91 rows"):
+        fits = compute_regression(model, *more, by="size", band="confidence")
+    clean = compute_regression(model, X, y, by="size", band="confidence")
+    assert fits["small"].upper[0] == pytest.approx(clean["small"].upper[0])
+
+
+def test_the_axis_names_y_if_any_level_has_rows_in_the_window(ax):
+    model, X, y = dogs_with()
+    rows = (X["size"] != "small") | (X["age"] > 6)
+    plot_regression(ax, model, X[rows], y[rows], by="size", xlim=(0, 5))
+    assert ax.get_ylabel() == "weight"

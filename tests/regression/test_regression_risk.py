@@ -105,3 +105,13 @@ def test_curves_by_level_match_glm(library):
         assert found == pytest.approx(
             [row["risk"], row["lower"], row["upper"]], abs=1e-6
         )
+
+
+def test_curves_of_several_classes_are_named_by_class(ax, patients):
+    X, y = patients[0][["dose"]], patients[1]
+    model = LogisticRegression().fit(X, y)
+    for label in ("ill", "well"):
+        display = plot_regression(ax, model, X, y, pos_label=label)
+    assert ax.get_ylabel() == "Probability"
+    texts = [text.get_text() for text in display.legend_.get_texts()]
+    assert texts == ["state = ill", "state = well"]

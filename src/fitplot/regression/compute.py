@@ -92,7 +92,7 @@ def build_regressions(
         own = [_fit(inputs, k, placed, options, axes) for k in range(len(subgroups))]
         if data.y is not None and not isinstance(model, Risk):
             check_scale(model, data.y, own)
-        own = with_bands(model, data, own, options) if options.band else own
+        own = with_bands(inputs, own, options) if options.band else own
         fits |= zip((part.key for part in subgroups), own, strict=True)
     return fits
 

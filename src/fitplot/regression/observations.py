@@ -83,7 +83,7 @@ def check_scale(model: Model, y: Floats, fits: list[Regression]) -> None:
     pair = np.array([y[rows], predicted[rows]])
     settings = [model.name, *(v for _, v in model.parameters if isinstance(v, str))]
     is_quantile = "quantile" in " ".join(settings).lower()
-    has_counts = model.predicts_rates and not (y % 1).any()
+    has_counts = model.predicts_rates and len(rows) and not (y % 1).any()
     if has_counts or (len(rows) >= 20 and not is_quantile and _differ_in_scale(pair)):
         warn(
             f"The fit is on another scale than y: its predictions average "

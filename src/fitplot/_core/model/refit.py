@@ -102,43 +102,38 @@ def _gives_back(refitter: Refitter, model: Model, observed: Floats) -> bool:
     data, everything = refitter.data, np.arange(len(observed))
     rows, rng = sample_rows(everything, _ROWS_COMPARED), np.random.default_rng(0)
 
-    def ask(fit: Model) -> tuple[Floats, Floats, Floats]:
+    def measure(fit: Model) -> list[Floats]:
         values = np.nan_to_num(data.X.evaluate(fit.values, rows).astype(float))
-        return (
-            values,
-            np.r_[np.linalg.norm(observed[rows] - values)],
-            _records(fit.final),
-        )
+        error = np.linalg.norm(observed[rows] - values)
+        return [values, *np.c_[[error, *_records(fit.final)]]]
 
-    own, error, records = ask(model)
+    values, error, *records = own = measure(model)
     # A twentieth of the standard error of a mean cannot be seen in any band.
-    unseen = 0.05 * error[0] / np.sqrt(data.n_rows) + 1e-5 * np.linalg.norm(
-        own - own.mean()
-    )
-    allowed, fits = (unseen, unseen, 1e-5 * records.sum()), []
+    unseen = 0.05 * error / np.sqrt(data.n_rows)
+    unseen += 1e-5 * np.linalg.norm(values - values.mean())
+    slacks, refits = [unseen, unseen, *(1e-5 * np.abs(records))], []
     for attempt in range(_MOST_TRIES):
         order = rng.permutation(everything) if attempt else everything
-        fits += refitter.run([(order, ask)], np.r_[attempt], None)
-        measures = zip((own, error, records), allowed, *fits, strict=True)
+        refits += refitter.run([(order, measure)], np.r_[attempt], None)
         if all(
             cdist([mine], theirs).min() <= slack + pdist(theirs).max(initial=0)
-            for mine, slack, *theirs in measures
+            for mine, slack, *theirs in zip(own, slacks, *refits, strict=True)
         ):
             return True
     return False
 
 
-def _records(final: Any) -> Floats:
-    """Return what some very random models keep of their rows, whatever their seed.
+def _records(final: Any) -> list[float]:
+    """Return what very random models keep of their rows, with any seed or nearly so.
 
-    That is a tree's root, RANSAC's flag for each row, and a path's largest penalty.
+    That is the number of RANSAC's flags, the top of a path of penalties, and the
+    weight and impurity at the root of a tree, or of an ensemble's first.
     """
-    if hasattr(final, "tree_"):
-        return np.r_[final.tree_.weighted_n_node_samples[0] * final.tree_.impurity[0]]
-    return np.r_[
-        np.size(getattr(final, "inlier_mask_", ())),
-        np.max(getattr(final, "alphas_", 0)),
-    ]
+    flags, path = getattr(final, "inlier_mask_", ()), getattr(final, "alphas_", 0)
+    first, root = next(iter(getattr(final, "estimators_", ())), final), [0.0, 0.0]
+    if is_a(first, "BaseDecisionTree"):
+        root = [first.tree_.weighted_n_node_samples[0], first.tree_.impurity[0]]
+    return [np.size(flags), np.max(path), *root]
 
 
 def other_rows(model: Model) -> ValueError:

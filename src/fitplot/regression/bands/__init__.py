@@ -11,18 +11,18 @@ from fitplot._core.model import Model
 from fitplot._core.model.deviation import deviation, has_deviation
 from fitplot._core.model.refit import checked_refitter
 from fitplot._core.model.risk import Risk
-from fitplot._core.types import Floats, Ints
+from fitplot._core.types import Ints
 from fitplot._core.wald import critical_value
 from fitplot.regression.bands import linear
 from fitplot.regression.bands.noise import LOCAL, uneven_noise
 from fitplot.regression.bands.resampling import bootstrap_band, out_of_fold_band
 from fitplot.regression.bands.task import BandTask, Fits
-from fitplot.regression.inputs import Options
+from fitplot.regression.inputs import Inputs, Options
 
 
-def with_bands(model: Model, data: Data, fits: Fits, options: Options) -> Fits:
+def with_bands(inputs: Inputs, fits: Fits, options: Options) -> Fits:
     """Put a band round each of a model's fits, all from the same rows and refits."""
-    data = _training_rows(model, data, fits[0]._view.locate(data.X))
+    model, data = inputs.model, _training_rows(inputs)
     task = BandTask(model, data, fits, options)
     if model.own_interval:
         return _statsmodels_band(task)
@@ -73,12 +73,15 @@ def _deviation_band(task: BandTask) -> Fits:
     return task.around(np.hypot(noise.margins * task.has_noise, margin), LOCAL)
 
 
-def _training_rows(model: Model, data: Data, points: Floats) -> Data:
+def _training_rows(inputs: Inputs) -> Data:
     """Keep the rows that the model can have been fitted on, drawn or not."""
+    model, data, part = inputs.model, inputs.row_sets[0], inputs.subgroups[0]
     is_kept = np.ones(data.n_rows, bool) if data.y is None else ~is_missing(data.y)
-    has_gap = is_kept & np.isnan(points).any(axis=1)
-    if has_gap.any() and not _can_predict(model, data, np.flatnonzero(has_gap)[:100]):
-        is_kept &= ~has_gap
+    levels = (is_missing(data.X.column(j)) for j in part.levels)
+    gaps = np.column_stack([np.isnan(part.view.locate(data.X)), *levels])
+    for pattern in np.unique(gaps[gaps.any(axis=1)], axis=0):
+        rows = np.flatnonzero((gaps == pattern).all(axis=1))
+        is_kept[rows] &= _can_predict(model, data, rows[:100])
     kept = data if is_kept.all() else data.take(np.flatnonzero(is_kept))
     if kept.y is None or kept.y.dtype != object:
         return kept

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special, stats
+from scipy import linalg, special, stats
 
 from fitplot._core.types import Floats, Ints
 from fitplot.regression.bands.task import BandTask
@@ -31,22 +31,25 @@ def uneven_noise(task: BandTask, errors: Floats, *weights: Floats) -> Noise | No
     """
     is_known = np.r_[~np.isnan(errors), np.ones(len(task.prediction), bool)]
     rows, errors = task.sample[~np.isnan(errors)], errors[~np.isnan(errors)]
-    n, units = len(rows), np.unique(task.data.units[rows], return_inverse=True)[1]
+    n, units = len(rows), None if task.data.groups is None else task.data.groups[rows]
     if n < 10 or errors.std() <= 1e-4 * task.observed[rows].std():
         return None  # too few to tell, or only the rounding of an exact fit
     variables = [values[is_known] for values in _variables(task, *weights)]
     terms = [term for values in variables for term in _terms(values, n)]
-    widths = np.array([term.shape[1] for term in terms], float)
-    # Bonferroni's bounds, which ask more of wide terms.
-    bounds = special.chdtri(widths, _SIGNIFICANCE / len(variables) / widths)
 
     def grow(design: Floats, scores: Floats) -> Floats:
         """Add the best of the simplest terms that explain the scores, if any does."""
-        gains = [_score_test(design[:n], t[:n], scores, units) for t in terms] - bounds
-        if gains.max(initial=0) <= 0:
-            return design
-        is_simplest = widths == widths[gains > 0].min()
-        return np.column_stack([design, terms[np.argmax(gains * is_simplest)]])
+        basis = linalg.orth(design[:n], 1e-9)
+        scores = scores - basis @ (scores @ basis)
+        for width in sorted({term.shape[1] for term in terms}):
+            peers = [term for term in terms if term.shape[1] == width]
+            gains = [_score_test(basis, term[:n], scores, units) for term in peers]
+            # Bonferroni's bound, which asks more of wide terms.
+            if max(gains) > special.chdtri(
+                width, _SIGNIFICANCE / len(variables) / width
+            ):
+                return np.column_stack([design, peers[np.argmax(gains)]])
+        return design
 
     design: Floats = np.ones((len(variables[0]), 1))  # the rows, then the fits
     trend, size = design, design[:, 0]
@@ -105,26 +108,28 @@ def _terms(values: Floats, n: int) -> Iterator[Floats]:
     knots = np.unique(np.quantile(known, np.linspace(few, 1 - few, 9)))
     shares = (knots - knots[0]) / (np.ptp(knots) or 1)
     place = np.interp(values, knots, np.linspace(0, 1, len(knots)) + shares - 1)
-    for degree in (1, 2, 4, 8):
-        if degree < len(levels) and 10 * degree <= n:
-            yield np.polynomial.legendre.legvander(place, degree)[:, 1:]
+    powers = np.polynomial.legendre.legvander(place, 8)[:, 1:]
+    yield from (powers[:, :k] for k in (1, 2, 4, 8) if k < len(levels) and 10 * k <= n)
 
 
-def _score_test(design: Floats, term: Floats, scores: Floats, units: Ints) -> float:
-    """Return Koenker's chi-squared for adding a term: n times its R squared."""
-    scores = scores - _projection(design, scores)
-    term = term - _projection(design, term)
-    if not scores.any() or np.abs(term).max() < 1e-8:
+def _score_test(
+    basis: Floats, term: Floats, scores: Floats, units: Ints | None
+) -> float:
+    """Return Koenker's chi-squared, n R^2, to add a term to an orthonormal set."""
+    term = term - basis @ (basis.T @ term)
+    if not scores.any() or np.abs(term).max() < 1e-6:
         return 0.0
     statistic = len(scores) * (_projection(term, scores) @ scores) / (scores @ scores)
-    # Rao and Scott's design effect, which is 1 without groups.
-    parts = term.T * scores
+    if units is None:
+        return float(statistic)
+    parts = term.T * scores  # for Rao and Scott's design effect
     by_unit = sum((np.bincount(units, part) ** 2).sum() for part in parts)
     return float(statistic / max(1, by_unit / (parts**2).sum()))
 
 
 def _projection(design: Floats, values: Floats) -> Floats:
-    return design @ np.linalg.lstsq(design, values, rcond=1e-9)[0]
+    """Solve the normal equations, which is quick, and safe for such tame columns."""
+    return design @ np.linalg.lstsq(design.T @ design, design.T @ values, 1e-12)[0]
 
 
 def _fit_sizes(design: Floats, sizes: Floats) -> Floats:

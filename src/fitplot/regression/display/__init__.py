@@ -1,17 +1,13 @@
 """Drawing a regression fit: the display, and the one call that makes it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Self
 
-from matplotlib.artist import Artist, getp
 from matplotlib.axes import Axes
 
 from fitplot._core.held_out import HeldOut
-from fitplot._core.names import distinct_names
 from fitplot._core.options import shows_options
 from fitplot._core.progress import shows_progress
-from fitplot._core.scale import Scale
 from fitplot._core.types import (
     AskedLimits,
     At,
@@ -26,14 +22,14 @@ from fitplot._core.types import (
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.legend import check_legend
-from fitplot._draw.memory import recall, remember
+from fitplot._draw.memory import remember
 from fitplot._draw.points import checked_point_style
 from fitplot._draw.style import Style
-from fitplot._draw.text import legend_label, literal, with_math
+from fitplot._draw.text import with_math
 from fitplot.regression.compute import build_regressions
-from fitplot.regression.display import contours
+from fitplot.regression.display import contours, words
 from fitplot.regression.display.curve import Curves
-from fitplot.regression.display.picture import Artists, Key, Picture
+from fitplot.regression.display.picture import Artists, Picture
 from fitplot.regression.display.surface import Surfaces
 from fitplot.regression.inputs import BandKind, Options, read_inputs
 from fitplot.regression.result import Regression
@@ -112,9 +108,9 @@ class RegressionDisplay(Artists):
                 "RegressionDisplay.from_estimator(estimator, X, y)."
             )
         self.regression, self.name = next(iter(fits.values())), name
-        self._is_lone = None in fits
+        self._fits = fits  # a lone one has the key None
         own = self.regression.model_name if name is None else name
-        self.regressions = {own: self.regression} if self._is_lone else fits
+        self.regressions = {own: self.regression} if None in fits else fits
 
     @shows_progress
     def plot(
@@ -144,20 +140,24 @@ class RegressionDisplay(Artists):
         self.ax_ = ax = axes.get_axes(ax, "3d" if picture is Surfaces else None)
         self.figure_, canvas = ax.get_figure(root=True), Canvas(ax, note)
         Artists.__init__(self)  # forgets those of an earlier plot
-        has_labelled = self._label_axes(picture)
+        has_labelled = words.label_axes(ax, max(fits, key=lambda f: len(f.rows)))
         keys = picture(
             canvas, self, fits, style, scatter_kwargs, residuals, name is not None
         ).draw()
         axes.scale_ticks(ax, fit._view.scales)
         if colorbar and self.contours_ and picture is contours.Contours:
-            label = _response_label(fit, " ")
+            label = words.response_label(fit, " ")
             self.colorbar_ = contours.draw_colorbar(ax, self.contours_, label)
         if fit._is_partial and self.scatter_ and (has_labelled or self.colorbar_):
             remember(ax, "partial", self.scatter_)
-        wordings = _note_wordings(ax, fits)
+        wordings = words.note_wordings(ax, fits)
         self.note_ = canvas.note(wordings) if wordings and note else None
-        self._enter_fits(canvas, keys, self._labels(name))
-        self._draw_legend(canvas, legend, [key[0] for key in keys])
+        words.enter_fits(canvas, self._fits, keys, name)
+        # A curve has one band and a surface two sheets. Each is named by its method.
+        for banded, band in zip(fits, self.bands_[:: len(fit.names)], strict=False):
+            canvas.explain([band], str(banded.band_name))
+        canvas.explain(self.test_points_, "Test rows")
+        self.legend_ = words.draw_legend(canvas, legend)
         return self
 
     @classmethod
@@ -192,63 +192,6 @@ class RegressionDisplay(Artists):
         _choose_picture(ax, n_features, bool(options.band))  # before any refits
         fits = build_regressions(models, options, axes.axis_states(ax))
         return cls(fits, name=style.get("name")).plot(ax, **style)
-
-    def _labels(self, name: str | None) -> list[str | None]:
-        """Name each fit, as escaped text. None leaves that to its model."""
-        if self._is_lone:
-            return [name]
-        keys = Scale(levels=tuple(self.regressions)).names
-        texts = map(with_math if self.regression._by is None else literal, keys)
-        return [text if name is None else f"{name}, {text}" for text in texts]
-
-    def _label_axes(self, picture: type[Picture]) -> bool:
-        """Label the axes that have no label. Return whether the response got ours."""
-        ax, fit, is_flat = self.ax_, self.regression, picture is not Surfaces
-        is_free = not getp(ax, "ylabel" if is_flat else "zlabel")
-        response = _response_label(fit, " " if is_flat else "\n")  # the z axis is short
-        axes.label_axes(ax, *[*fit.names, response][: 2 if is_flat else 3])
-        return is_free and picture in (Curves, Surfaces)
-
-    def _enter_fits(
-        self, canvas: Canvas, keys: list[Key], labels: list[str | None]
-    ) -> None:
-        """Label the fits, and give all unnamed ones on the Axes distinct names."""
-        fits = self.regressions.values()
-        for fit, (artist, *stand_in), label in zip(fits, keys, labels, strict=True):
-            known = recall(self.ax_, "fit")
-            if artist not in known:
-                canvas.entry(artist, legend_label(label or ""), *stand_in)
-            if label is not None:
-                artist.set_label(legend_label(label))
-            own = known.get(artist, fit._description) if label is None else None
-            remember(self.ax_, "fit", artist, own)
-        unnamed = {a: model for a, model in recall(self.ax_, "fit").items() if model}
-        texts = distinct_names([*unnamed.values()])
-        for artist, text in zip(unnamed, texts, strict=True):
-            artist.set_label(legend_label(literal(text.replace("<lambda>", "Fit"))))
-        # A curve has one band and a surface two sheets. Each is named by its method.
-        bands = self.bands_[:: len(self.regression.names)]
-        for fit, band in zip(fits, bands, strict=False):
-            canvas.explain([band], str(fit.band_name))
-        canvas.explain(self.test_points_, "Test rows")
-
-    def _draw_legend(
-        self, canvas: Canvas, legend: bool | str, artists: list[Artist]
-    ) -> None:
-        """List a lone fit only if it is named, and levels under a title."""
-        fit, labels = self.regression, [artist.get_label() for artist in artists]
-        if len(canvas.models) == 1 and recall(self.ax_, "fit")[artists[0]]:
-            artists[0].set_label(None)
-        if fit._by is not None:
-            title = legend_label(literal(fit._view.template.name(fit._by)))
-            labels = [f"{title} = {label}" for label in labels]
-            if legend:
-                self.ax_.legend([], [], title=title)  # the next legend keeps the title
-        self.legend_ = canvas.legend(legend, "upper left")
-        if self.legend_ and fit._by is not None:
-            self.legend_.set_alignment("left")
-        for artist, label in zip(artists, labels, strict=True):
-            artist.set_label(label)  # for later calls, and for a plain ax.legend()
 
 
 def plot_regression(
@@ -389,33 +332,3 @@ def _choose_picture(
             'Axes. Got a flat one. Pass ax=None, or an Axes with projection="3d".'
         )
     return contours.LevelLines if contours.filled_contours(ax) else contours.Contours
-
-
-def _response_label(fit: Regression, joint: str) -> str:
-    if fit.pos_label is not None:
-        (label,) = Scale(levels=(fit.pos_label,)).names
-        stands_alone = fit.target == "y" and isinstance(fit.pos_label, str)
-        event = label if stands_alone else f"{fit.target} = {label}"
-        return f"Probability of{joint}{event}"
-    if not len(fit.rows):
-        return "Prediction"
-    return f"{fit.target}{joint}(partial residuals)" if fit._is_partial else fit.target
-
-
-def _note_wordings(ax: Axes, fits: list[Regression]) -> list[str]:
-    """Say what is held, and what the points are if no label does; ever shorter."""
-    fit, view, remarks = fits[0], fits[0]._view, []
-    own = fits[:1] if fit._by is None else fits  # models share their rows
-    n = sum(len(part.rows) + len(part.test_points) for part in own)
-    if 0 < n < (total := sum(part._n_in_window for part in own)):
-        remarks.append(f"{n:,} of {total:,} rows shown")
-    if n and fit._is_partial and not recall(ax, "partial"):
-        remarks.append("points: partial residuals")
-    # What differs between the levels is in the legend.
-    shared = {
-        k: v
-        for k, v in view.held.items()
-        if all(repr(part.held.get(k)) == repr(v) for part in own)
-    }
-    held = replace(view, held=shared).describe_held()
-    return ["; ".join([text, *remarks]) for text in held] or remarks

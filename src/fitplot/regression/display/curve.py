@@ -4,10 +4,12 @@ from itertools import cycle
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from fitplot._core.types import Floats, Ints, Points
 from fitplot._draw.axes import axis_states
+from fitplot._draw.memory import recall, remember
 from fitplot._draw.points import MOST_VECTORS, Mark, marker_width, visible_rows
 from fitplot._draw.style import MARKERS, Color, Style
 from fitplot.regression.display.picture import Key, Picture
@@ -35,9 +37,11 @@ class Curves(Picture):
                 self._draw_stems(fit, line.get_color())
             if fit._by is None and self.has_own_rows(fit):
                 self._draw_rows(fit, line.get_color())
+        keys: list[Key] = [[line] for line in self.drawn.lines_]
         if first._by is not None:
-            return self._draw_levels()
-        return [[line] for line in self.drawn.lines_]
+            self._draw_levels(keys)
+        _hide_repeated_rows(self.canvas.ax)
+        return keys
 
     def _frame(self) -> None:
         """Show the fits. Autoscaling stays on, so later calls can widen the view."""
@@ -133,12 +137,11 @@ class Curves(Picture):
             mark, n = Mark(color, hollow=True), len(xy) + len(test)
             drawn.test_points_ += canvas.points(test, mark, once=True, crowd=n).artists
 
-    def _draw_levels(self) -> list[Key]:
+    def _draw_levels(self, keys: list[Key]) -> None:
         """Draw the rows of all levels at once, so that none buries the others."""
         canvas, fits, lines = self.canvas, self.fits, self.drawn.lines_
         seen = [self._place(fit, fit.points, fit.observed) for fit in fits]
         test = [self._place(fit, fit.test_points, fit.test_observed) for fit in fits]
-        keys: list[Key] = [[line] for line in lines]
         for sets, is_test in (seen, False), (test, True):
             if not len(xy := np.vstack(sets)):
                 continue
@@ -156,7 +159,16 @@ class Curves(Picture):
             )
             for code, artist in () if is_test else dots.by_code.items():
                 keys[code] += [lines[code], artist]
-        return keys
+                remember(canvas.ax, "level rows", artist, seen[code])
+
+
+def _hide_repeated_rows(ax: Axes) -> None:
+    """Keep the grey points of a pooled fit from burying those of the levels."""
+    levels = [xy @ [1, 1j] for xy in recall(ax, "level rows").values()]
+    for grey in recall(ax, "grey") if levels else ():
+        xy = np.ma.array(grey.get_offsets())
+        xy[np.isin(xy.data @ [1, 1j], np.concatenate(levels))] = np.ma.masked
+        grey.set_offsets(xy)
 
 
 def _rare_outcomes(fit: Regression, xy: Points) -> list[Ints]:
