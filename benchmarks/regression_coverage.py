@@ -1,12 +1,14 @@
 """How often 95% regression bands cover, by seeded simulation."""
 
 import numpy as np
+from scipy.special import expit
 from sklearn.base import clone
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 from sklearn.linear_model import (
     BayesianRidge,
     LinearRegression,
+    LogisticRegression,
     Ridge,
 )
 from sklearn.neighbors import KNeighborsRegressor
@@ -38,10 +40,21 @@ CASES = [
     ("BayesianRidge", BAYES, "confidence", 200, 300, FIFTHS, None),
     ("BayesianRidge, at the centre", BAYES, "confidence", 200, 300, CENTRE, None),
     ("BayesianRidge", BAYES, "prediction", 200, 50, FIFTHS, None),
+    ("Gaussian process", PROCESS, "confidence", 100, 100, FIFTHS, None),
+    ("Gaussian process, at the centre", PROCESS, "confidence", 100, 100, CENTRE, None),
     ("Gaussian process", PROCESS, "prediction", 100, 25, FIFTHS, None),
     ("15 neighbours, out-of-fold", NEIGHBOURS, "prediction", 200, 40, FIFTHS, None),
     ("Ridge, 30 groups, out-of-fold", Ridge(), "prediction", 200, 60, FIFTHS, "groups"),
     ("Ridge, bootstrap", Ridge(), "confidence", 200, 60, FIFTHS, None),
+]
+
+
+# The name, model, rows, runs, and whether each row comes five times, as one group.
+RISK_CASES = [
+    ("Logistic regression, Wald", LogisticRegression(C=1e12), 50, 400, False),
+    ("Logistic regression, Wald", LogisticRegression(C=1e12), 200, 400, False),
+    ("Logistic regression, 60 groups", LogisticRegression(C=1e12), 300, 300, True),
+    ("Logistic regression, bootstrap", LogisticRegression(), 200, 60, False),
 ]
 
 
@@ -86,6 +99,26 @@ def coverage(model, band, n, runs, places, design, noise):
     return " / ".join(f"{s:.0%}" for s in np.reshape(shares, (runs, -1)).mean(axis=0))
 
 
+def risk_coverage(model, n, runs, is_grouped):
+    """Return the share of true risks in the band, in the first and last fifth."""
+    shares, places = [], np.array(FIFTHS)
+    for seed in range(runs):
+        rng, size = np.random.default_rng(seed), 5 if is_grouped else 1
+        groups = np.arange(n) // size
+        x = rng.uniform(1, 10, n // size)[groups]
+        # Half of the rows of a group share their luck.
+        luck = np.where(rng.random(n) < 0.5, rng.random(n), rng.random(n)[groups])
+        X, y = x[:, None], luck < expit(0.4 * x - 2.5)
+        options = {"xlim": (1, 10), "groups": groups if is_grouped else None}
+        fit = compute_regression(model.fit(X, y), X, y, band="confidence", **options)
+        low, high = (
+            np.interp(places, fit.grid[:, 0], v) for v in (fit.lower, fit.upper)
+        )
+        truth = expit(0.4 * places - 2.5)
+        shares.append(np.mean((low <= truth) & (truth <= high), axis=1))
+    return " / ".join(f"{share:.0%}" for share in np.mean(shares, axis=0))
+
+
 def main():
     print("Coverage in the first / last fifth of x, which runs from 1 to 10.")
     print_table(
@@ -94,6 +127,10 @@ def main():
             (name, *case[1:4], *(coverage(*case, noise) for noise in NOISES.values()))
             for name, *case in CASES
         ),
+    )
+    print_table(
+        ["Risk curve", "Rows", "Runs", "Coverage"],
+        ((name, *case[1:3], risk_coverage(*case)) for name, *case in RISK_CASES),
     )
 
 
