@@ -205,7 +205,8 @@ class Table:
 
     def with_floats(self, columns: Sequence[int]) -> Self:
         """Make floats of some columns, as they are in rows that are built."""
-        return replace(self, data=self.data.astype(self._float_dtype(), copy=False))
+        dtype = self._float_dtype() if columns else self.data.dtype
+        return replace(self, data=self.data.astype(dtype, copy=False))
 
     def repeat_with(self, columns: Sequence[int], values: Floats, own: Cells) -> Rows:
         """Repeat a table of one row for the model, with `values` in `columns`.
@@ -225,8 +226,7 @@ class Table:
         """Call a model on copies of some rows, with the columns `floats` as floats."""
 
         def call(part: Ints) -> object:
-            taken = self.take(part)
-            return function((taken.with_floats(floats) if floats else taken).native)
+            return function(self.take(part).with_floats(floats).native)
 
         return in_batches(call, rows, 1 if self.is_sparse else self.n_columns)
 

@@ -85,6 +85,11 @@ class View(ABC):
         """The columns that are not free to be held at another value."""
         return {*self.columns, *self.asked}
 
+    @property
+    def floats(self) -> list[int]:
+        """The columns that are floats in the rows that are built."""
+        return [j for j in self.columns if j not in self.coded]
+
     def holding(self, values: Values) -> Self:
         """Hold some columns at other values."""
         if not values:
@@ -142,8 +147,7 @@ class View(ABC):
 
     def answers(self, function: Ask, table: Table, rows: Ints) -> Array:
         """Call a model on real rows, with the dtypes of the rows that are built."""
-        floats = [j for j in self.columns if j not in self.coded]
-        return table.evaluate(function, rows, floats)
+        return table.evaluate(function, rows, self.floats)
 
     def framed(
         self,

@@ -89,21 +89,15 @@ class Cloud:
         return directions.weights.T * self.basis(directions)
 
     def principal_components(self, standardised: bool = True) -> Directions:
-        if standardised:
-            (components, shares), name = self._components, "Principal component"
-        else:
-            components, shares = _components(
-                self._rows * self._scale if self._is_dense else self._rows
-            )
-            components, name = (
-                components * self._scale[:, None],
-                "Unscaled component",
-            )
-        return self._directions(
-            components[:, :2],
-            "pca",
-            *(f"{name} {k + 1} ({_percent(shares[k])})" for k in (0, 1)),
+        """Return the first two, which `standardised=False` finds in X's own units."""
+        units = self._scale[:, None] ** (not standardised)
+        is_own = standardised or not self._is_dense
+        found, shares = (
+            self._components if is_own else _components(self._rows * units.T)
         )
+        kind = "Principal" if standardised else "Unscaled"
+        names = (f"{kind} component {k + 1} ({_percent(shares[k])})" for k in (0, 1))
+        return self._directions(found[:, :2] * units, "pca", *names)
 
     def discriminants(self, codes: Ints) -> Iterator[Directions]:
         """Yield the plane of linear discriminant analysis, found by regression."""
@@ -133,13 +127,12 @@ class Cloud:
         _, sizes, turn = np.linalg.svd(self._project(weights), full_matrices=False)
         rank = min(2, int(np.count_nonzero(sizes > 1e-4 * sizes[0])))
         weights = weights @ turn[:rank].T / sizes[:rank] * np.sqrt(len(targets))
-        if rank == 2:
-            yield self._directions(
-                weights, "discriminant", "Discriminant 1", "Discriminant 2"
-            )
-        elif rank == 1:
-            both = np.column_stack([weights, self._component_of_rest(weights)])
-            yield self._directions(both, "discriminant", "Discriminant", "Remainder")
+        names = "Discriminant 1", "Discriminant 2"
+        if rank == 1:
+            weights = np.column_stack([weights, self._component_of_rest(weights)])
+            names = "Discriminant", "Remainder"
+        if rank:
+            yield self._directions(weights, "discriminant", *names)
 
     def _component_of_rest(self, first: Floats) -> Floats:
         """Find the direction of most variance that is uncorrelated with `first`."""
@@ -158,9 +151,8 @@ class Cloud:
 
     def _directions(self, weights: Floats, kind: PlaneKind, *names: str) -> Directions:
         largest = weights[np.abs(weights).argmax(axis=0), [0, 1]]
-        return Directions(
-            weights * np.sign(largest) / self._scale[:, None], names, kind
-        )
+        unscaled = weights * np.sign(largest) / self._scale[:, None]
+        return Directions(unscaled, names, kind)
 
 
 def _matrix(table: Table, columns: list[int], fill: Floats | float) -> Any:

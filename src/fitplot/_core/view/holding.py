@@ -1,28 +1,20 @@
 """Choosing the values of the columns that do not vary over a picture."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fitplot._core.data import Data, read_table
+from fitplot._core.data import read_table
 from fitplot._core.labels import encode, is_missing, listing, plain
 from fitplot._core.model import Model
-from fitplot._core.model.classifier import Classifier
-from fitplot._core.sampling import sample_by_class, sample_rows
 from fitplot._core.scale import Scale
 from fitplot._core.table import Table
 from fitplot._core.types import At, Bools, Column
 from fitplot._core.view import Values, View
 
-AnyView = TypeVar("AnyView", bound=View)
-Merit = tuple[int, float]  # the classes shown, and the agreement on the average class
-
 _MOST_LEVELS_TRIED, _MOST_TRIALS = 6, 24
-_PREDICTED_ROWS, _JUDGED_ROWS = 2000, 400
-_CLEAR_GAIN = 0.03  # in agreement, below which the commonest level stays
 
 
 class Held(NamedTuple):
@@ -124,69 +116,23 @@ def hold(
     )
 
 
-def with_best_categories(
-    model: Model, table: Table, view: AnyView, at: At, shown: View | None = None
-) -> AnyView:
-    """Try other levels of each held category in turn, for a classifier's picture.
-
-    The best shows the most classes, and then agrees best on the average class. Over
-    a view that is `shown` already, its levels are kept.
-    """
-    is_free = is_by_name(at) or not read_at(table, at)
-    options = list(islice(_other_levels(model, table, view), _MOST_TRIALS * is_free))
-    if shown:
-        for values in options:
-            if all(shown.held.get(table.keys[j]) == v for j, v in values.items()):
-                view = view.holding(values)
-        return view
-    if not options:
-        return view
-    rows = np.flatnonzero(has_levels(table, levels_at(model, table, at)))
-    # A model that fails here will fail again, where the message can say more.
-    with suppress(Exception), np.errstate(all="ignore"):
-        merit = _judge(model, table.take(sample_rows(rows, _PREDICTED_ROWS)), view)
-        best = merit(view)
-        for values in options:
-            if best[1] + _CLEAR_GAIN >= 1:
-                break
-            found = merit(candidate := view.holding(values))
-            if found > (best[0], best[1] + _CLEAR_GAIN):
-                view, best = candidate, found
-    return view
-
-
-def _judge(model: Model, sample: Table, view: View) -> Callable[[View], Merit]:
-    """Return the judge of a view, by the classes that the model gives these rows."""
-    points = view.locate(sample)
-    rows = np.flatnonzero(np.isfinite(points).all(axis=1))
-    answers = view.answers(model.predict, sample, rows)
-    classifier = Classifier(model, Data(sample, None), rows, answers)
-    codes = classifier.read(answers)
-    judged = sample_by_class(np.arange(len(rows)), codes, _JUDGED_ROWS)
-    points, codes = points[rows[judged]], codes[judged]
-
-    def merit(candidate: View) -> Merit:
-        hits = classifier.codes_at(candidate, points) == codes
-        shares = np.array([hits[codes == code].mean() for code in np.unique(codes)])
-        return int(np.count_nonzero(shares)), shares.mean()
-
-    return merit
-
-
-def _other_levels(model: Model, table: Table, view: View) -> Iterator[Values]:
-    """List the common levels of each held category, except the commonest."""
+def other_levels(model: Model, table: Table, view: View, at: At) -> list[Values]:
+    """List the other common levels of each category that `at` leaves free."""
+    if read_at(table, at) and not is_by_name(at):
+        return []
     held = [j for j, key in enumerate(table.keys) if key in view.held]
-    decided = view.decided
+    decided, options = view.decided, []
     levelled = categories(model, table, held) - decided
     for block in table.blocks:
-        yield from _block_options(table, block, decided, view.asked)[1:]
+        options += _block_options(table, block, decided, view.asked)[1:]
         levelled -= set(block)
-    for j in sorted(levelled):
+    for j in sorted(levelled)[:_MOST_TRIALS]:
         with suppress(TypeError):  # lists in its cells
             labels, codes = encode(table.column(j))
             order = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")
             common = [labels[k] for k in order[:_MOST_LEVELS_TRIED]]
-            yield from ({j: v} for v in common if v != view.held[table.keys[j]])
+            options += [{j: v} for v in common if v != view.held[table.keys[j]]]
+    return options[:_MOST_TRIALS]
 
 
 def _block_options(

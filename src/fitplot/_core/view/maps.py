@@ -125,9 +125,7 @@ def make_map(
     ranks = np.arange(len(order)) - np.searchsorted(codes[order], codes[order])
     anchors = order[ranks % _HELD_OUT != 1]
     own, is_held = table.take(rows[anchors]), held.asked or table.is_sparse
-    carried = [
-        j for j, key in enumerate(table.keys) if key in held.held and not is_held
-    ]
+    carried = [] if is_held else [table.position(key, "X") for key in held.held]
     return Map(
         **held._replace(held=held.held if is_held else {})._asdict(),
         columns=cloud.columns,

@@ -1,38 +1,30 @@
 """Planes through many features, chosen to agree with the model; or else a map."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fitplot._core.data import Data
 from fitplot._core.model import Model
-from fitplot._core.model.classifier import Classifier
-from fitplot._core.model.scores import as_columns
 from fitplot._core.sampling import sample_by_class, sample_rows
 from fitplot._core.scale import Scale
 from fitplot._core.table import Table
-from fitplot._core.types import Ask, At, Bools, Floats, Ints, Points
+from fitplot._core.types import Ask, At, Floats, Ints, Points
 from fitplot._core.view import View
 from fitplot._core.view.directions import Cloud, Compression, Directions, PlaneKind
-from fitplot._core.view.holding import (
-    Held,
-    hold,
-    is_by_name,
-    read_at,
-    with_best_categories,
-)
+from fitplot._core.view.holding import Held, hold, is_by_name, read_at
+from fitplot._core.view.judge import Judge
 from fitplot._core.view.maps import Map, make_map, neighbours_agree, read_embedding
-from fitplot._core.view.slicing import make_slice
+from fitplot._core.view.slicing import choose_slice
 
 ProjectionName = Literal["discriminant", "pca", "tsne"]
 AskedProjection = ProjectionName | ArrayLike | None
 
 _MOST_CODES = 12  # whole numbers with so few values are taken for category codes
-_MOST_ROWS, _MOST_CELLS, _JUDGED_ROWS = 3000, 10_000_000, 1000
+_MOST_ROWS, _MOST_CELLS = 3000, 10_000_000
 _MOST_SPARSE_COLUMNS = 256  # that are filled in the rows of a plane
 _GOOD_PLANE, _CLEAR_GAIN = 0.8, 0.1  # in agreement: where no map is tried, or kept
 _LEAST_MAPPED = 50  # rows, with fewer of which too few are left to judge a map
@@ -63,26 +55,6 @@ class Plane(View):
         return values.clip(*self.bounds) if self.bounds else values
 
 
-class Judge(NamedTuple):
-    """A sample of X with the model's answers, by which views are compared."""
-
-    classifier: Classifier
-    sample: Table
-    scores: Floats | None
-    codes: Ints
-    judged: Ints  # rows of the sample, as many of each predicted class
-
-    def agreement(self, view: View, points: Points, rows: Ints) -> Floats:
-        """Tell, by class, how many of `rows` get their own code at their `points`."""
-        answers = view.evaluate(self.classifier.model.predict, points[rows])
-        return self.by_class(self.classifier.read(answers) == self.codes[rows], rows)
-
-    def by_class(self, hits: Bools, rows: Ints) -> Floats:
-        """Return the share of hits in each class that `rows` have."""
-        codes = self.codes[rows]
-        return np.array([hits[codes == code].mean() for code in np.unique(codes)])
-
-
 def choose_projection(
     model: Model, data: Data, asked: AskedProjection, at: At, may_map: bool
 ) -> View:
@@ -97,28 +69,29 @@ def choose_projection(
     rows = _sampled_rows(data)
     columns = _varying_columns(model, table, table.take(rows), at)
     if len(columns) == 2 and kind is None:
-        view = make_slice(model, table, columns, at)
-        return with_best_categories(model, table, view, at)
-    judge = _judge(model, data, rows, columns)
+        keys = [table.keys[j] for j in columns]
+        return cast(View, choose_slice(model, table, keys, at))
+    judge = Judge(model, data, rows, columns, at)
     cloud, held = Cloud(judge.sample, columns), hold(model, table, set(columns), at)
-    tune = partial(with_best_categories, model, table, at=at)
+
+    def best_map() -> tuple[View, Floats]:
+        found = make_map(held, table, rows, judge.codes, cloud, given)
+        is_unseen = found.can_judge(found.points)[rows[judge.judged]]
+        unseen = judge.judged[is_unseen] if is_unseen.any() else judge.judged
+        return judge.tune(found, found.points[rows], unseen)
+
     if kind in ("tsne", "given"):
-        return tune(make_map(held, table, rows, judge.codes, cloud, given))
-    plane, shares = _best_plane(judge, cloud, held, kind, tune)
-    sizes = [np.sum(judge.codes == c) for c in np.unique(judge.codes[judge.judged])]
-    if kind or not may_map or np.average(shares, weights=sizes) >= _GOOD_PLANE:
+        return best_map()[0]
+    plane, shares = _best_plane(judge, cloud, held, kind)
+    is_good = np.average(shares, weights=judge.class_sizes) >= _GOOD_PLANE
+    if kind or is_good or not may_map or len(rows) < _LEAST_MAPPED:
         return plane
     least = shares.mean() + _CLEAR_GAIN
     foreseen = neighbours_agree(cloud, judge.codes, judge.judged)
-    if (
-        len(rows) < _LEAST_MAPPED
-        or judge.by_class(foreseen, judge.judged).mean() < least
-    ):
+    if judge.by_class(foreseen, judge.judged).mean() < least:
         return plane  # so nobody waits for a t-SNE that cannot help
-    found = tune(make_map(held, table, rows, judge.codes, cloud, None))
-    points = found.points[rows]
-    unseen = judge.judged[found.can_judge(found.points)[rows[judge.judged]]]
-    return found if judge.agreement(found, points, unseen).mean() >= least else plane
+    found, shares = best_map()
+    return found if shares.mean() >= least else plane
 
 
 def is_as_asked(shown: Plane | Map, asked: AskedProjection) -> bool:
@@ -139,37 +112,17 @@ def _sampled_rows(data: Data) -> Ints:
     return np.union1d(rare, sample_rows(every, most))
 
 
-def _judge(model: Model, data: Data, rows: Ints, columns: list[int]) -> Judge:
-    """Ask the model about some rows of X; about wide ones, mostly just once."""
-    sample, every = data.X.take(rows).with_floats(columns), np.arange(len(rows))
-    asked = sample_by_class(every, data.codes[rows], sample.afford(len(rows)))
-    answers = sample.evaluate(model.predict, asked)
-    classifier = Classifier(model, data, rows[asked], answers)
-    function = classifier.score or classifier.probability
-    scores = sample.evaluate(function, every).astype(float) if function else None
-    codes, others = np.empty_like(every), np.setdiff1d(every, asked)
-    codes[asked] = classifier.read(answers)
-    if scores is not None and len(others):  # good enough to choose directions by
-        by_class = as_columns(scores[others], classifier.score is None)
-        codes[others] = classifier.column_codes(by_class.shape[1])[by_class.argmax(1)]
-    elif len(others):
-        codes[others] = classifier.read(sample.evaluate(model.predict, others))
-    judged = sample_by_class(asked, codes[asked], sample.afford(_JUDGED_ROWS))
-    return Judge(classifier, sample, scores, codes, judged)
-
-
 def _best_plane(
-    judge: Judge, cloud: Cloud, held: Held, kind: str | None, tune: Callable[..., Plane]
+    judge: Judge, cloud: Cloud, held: Held, kind: str | None
 ) -> tuple[Plane, Floats]:
     """Return the plane that agrees best on the average class, and its agreements."""
     tried = []
     for source, directions in _candidates(judge, cloud, kind):
         plane = _plane(source, directions, held)
         points = plane.compression.project(cloud.filled)
-        if not _answers_everywhere(judge.classifier.model.predict, plane, points):
+        if not _answers_everywhere(judge.model.predict, plane, points):
             plane = replace(plane, bounds=cloud.bounds())
-        plane = tune(plane)
-        tried.append((plane, judge.agreement(plane, points, judge.judged)))
+        tried.append(judge.tune(plane, points, judge.judged))
         if tried[-1][1].min() == 1:
             break
     if not tried:
@@ -207,13 +160,10 @@ def _plane(cloud: Cloud, directions: Directions, held: Held) -> Plane:
     if held.template.is_sparse and len(columns) > _MOST_SPARSE_COLUMNS:
         # Rows stay sparse: the columns that count most stand in for the others, and
         # are stretched so that a row still lies at the point that it was built from.
-        kept = np.sort(
-            np.argsort(-cloud.shares(directions).sum(axis=0))[:_MOST_SPARSE_COLUMNS]
-        )
-        basis = np.linalg.pinv(basis[:, kept] @ weights[kept]) @ basis[:, kept]
-        origin = (
-            origin[kept] + (origin @ weights - origin[kept] @ weights[kept]) @ basis
-        )
+        order = np.argsort(-cloud.shares(directions).sum(axis=0))
+        own = weights[kept := np.sort(order[:_MOST_SPARSE_COLUMNS])]
+        basis = np.linalg.pinv(basis[:, kept] @ own) @ basis[:, kept]
+        origin = origin[kept] + (origin @ weights - origin[kept] @ own) @ basis
         columns = [columns[j] for j in kept]
     return Plane(
         **held._asdict(),
@@ -249,11 +199,10 @@ def _label(table: Table, cloud: Cloud, directions: Directions, axis: int) -> str
 def _answers_everywhere(predict: Ask, plane: View, points: Points) -> bool:
     """Try the corners, where a plane leaves the data's range (and logarithms fail)."""
     shares = np.array([(-1, -1), (-1, 11), (11, -1), (11, 11)]) / 10
+    corners = points.min(axis=0) + shares * np.ptp(points, axis=0)
     try:
         with np.errstate(invalid="raise", divide="raise"):
-            plane.evaluate(
-                predict, points.min(axis=0) + shares * np.ptp(points, axis=0)
-            )
+            plane.evaluate(predict, corners)
     except (ValueError, IndexError, FloatingPointError):
         return False
     return True
@@ -268,9 +217,8 @@ def _varying_columns(model: Model, table: Table, sample: Table, at: At) -> list[
         )
     kept = {*given, *model.encoded_columns(table, at_once=True)}
     kept |= model.unused_columns(table) | table.constants
-    columns = [
-        j for j in range(table.n_columns) if j not in kept and table.kind(j) != "other"
-    ]
+    free = sorted(set(range(table.n_columns)) - kept)
+    columns = [j for j in free if table.kind(j) != "other"]
     if len(columns) < 2:
         raise ValueError(
             f"projection needs two numeric columns that vary. Got {len(columns)}. "

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from fitplot._core.data import Data
 from fitplot._core.labels import listing, plain
 from fitplot._core.model import Model
 from fitplot._core.sampling import sample_rows
@@ -23,9 +24,10 @@ from fitplot._core.view.holding import (
     hold,
     is_by_name,
     levels_at,
+    other_levels,
     read_at,
-    with_best_categories,
 )
+from fitplot._core.view.judge import Judge
 from fitplot._core.view.relations import least_squares
 
 _MOST_LEVELS = 30
@@ -117,18 +119,35 @@ def choose_slice(
         plotted = _read_features(table, features, fixed)
     if plotted is None:
         return None
-    view = make_slice(model, table, plotted, at, also)
+    view = _make_slice(model, table, plotted, at, also)
     if prefer_curve:
         return view
     # The border of a logic gate, such as XOR, is wanted between its 0s and 1s.
     is_gate = table.n_columns == len(table.flags) == len(plotted) == 2
     if is_gate and features is None and not model.encoded_columns(table, at_once=True):
         view = view.on_numbers()
-    return with_best_categories(model, table, view, at, shown)
+    options = other_levels(model, table, view, at)
+    if not shown:
+        return _at_best_levels(model, table, view, at) if options else view
+    for values in options:
+        if all(shown.held.get(table.keys[j]) == v for j, v in values.items()):
+            view = view.holding(values)
+    return view
 
 
-def make_slice(
-    model: Model, table: Table, plotted: list[int], at: At, also: Values | None = None
+def _at_best_levels(model: Model, table: Table, view: Slice, at: At) -> Slice:
+    points = view.locate(table)
+    is_own = has_levels(table, levels_at(model, table, at))
+    rows = sample_rows(np.flatnonzero(is_own & np.isfinite(points).all(axis=1)), 2000)
+    # A model that fails here will fail again, where the message can say more.
+    with suppress(Exception), np.errstate(all="ignore"):
+        judge = Judge(model, Data(table, None), rows, view.floats, at)
+        return judge.tune(view, points[rows], judge.judged)[0]
+    return view
+
+
+def _make_slice(
+    model: Model, table: Table, plotted: list[int], at: At, also: Values | None
 ) -> Slice:
     """Slice along some columns. Those in `also` are held as if `at` named them."""
     fixed, given = _fixed(table, at, also), read_at(table, at)
