@@ -147,6 +147,19 @@ def test_a_rare_class_decides_the_reading_too():
     assert boundary.regions["fraud"].bounds[0] == pytest.approx(3.4, abs=0.02)
 
 
+@pytest.mark.parametrize("is_vector", [False, True])
+def test_a_class_that_never_wins_is_still_told_by_its_scores(is_vector):
+    def risk(X):
+        ill = 0.4 * BINARY.predict_proba(X)[:, 1]
+        return ill if is_vector else np.c_[1 - ill, ill]
+
+    y = VERDICTS[TWO * (np.arange(len(X)) % 5 < 2)]
+    assert list(compute_boundary(risk, X, y).regions) == ["well"]
+    fit = compute_regression(risk, X, y, features=[0, 1], pos_label="ill")
+    expected = 0.4 * BINARY.predict_proba(fit.grid.reshape(-1, 2))[:, 1]
+    np.testing.assert_allclose(fit.prediction.ravel(), expected)
+
+
 @pytest.mark.parametrize("y", [THREE + 1, SIZES[THREE]])
 def test_a_model_of_other_labels_is_refused_if_the_rows_cannot_tell(y):
     shuffled = np.random.default_rng(0).permutation(y)
@@ -173,7 +186,7 @@ def test_the_models_own_mark_follows_classes():
     assert point.tpr == pytest.approx(BINARY.predict(X)[TWO == 1].mean())
 
 
-@pytest.mark.parametrize("classes", [["a", "a"], "ab", {"a", "b"}, ["a", "b", "c"]])
+@pytest.mark.parametrize("classes", [["a", "a"], "ab", {"a", "b"}, [*"abc"], 2])
 def test_bad_classes_are_refused(classes):
     with pytest.raises(ValueError, match="classes"):
         compute_boundary(BINARY.predict_proba, X, classes=classes)

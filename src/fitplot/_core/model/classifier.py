@@ -140,14 +140,14 @@ class Classifier:
     ) -> list[Label]:
         """Say which label each answer stands for, given the `output` at `rows`."""
         model, form, labels = self.model, self.form, data.labels
-        own, is_detector = list(form.answers), model.kind == "outlier_detector"
+        own = list(form.answers)
         if data.classes:
             matching.check_count(data.classes, len(own), "estimator")
             return data.classes
         are_labels = form.kind == "labels" or form.is_saturated or model.classes
         is_shared = are_labels and set(own) == set(labels)
         is_clusterer = self.known and not model.classes  # whose numbers are arbitrary
-        if (is_shared or is_clusterer) and not is_detector:
+        if (is_shared or is_clusterer) and model.kind != "outlier_detector":
             return own
         is_scored = form.kind != "labels" and not self.known
         if is_scored and len(labels) < len(own) and set(labels) - set(own):
@@ -157,14 +157,8 @@ class Classifier:
             )
         if len(labels) != len(own):
             return own
-        are_codes = own in (list(range(len(own))), [-1, 1]) and not model.classes
-        # Two classes of like size are seldom the inliers and outliers of a detector.
-        is_unrelated = is_detector and not matching.has_rare_label(data)
-        is_guessed = are_codes and not is_unrelated
-        guess = matching.plain_classes(model, data) if is_guessed else own
-        if form.kind == "number" and are_codes:
-            guess = sorted(guess, key=lambda label: label == pos_label)
-        names = matching.best_classes(guess, form.decide(output), data, rows)
+        answers = form.lean(output, data.codes[rows])
+        names = matching.best_classes(self._guess(data, pos_label), answers, data, rows)
         is_shifted = own == list(range(len(own))) and labels == [*own[1:], len(own)]
         if names == model.classes and (is_shifted or not set(own) & set(labels)):
             raise ValueError(
@@ -173,6 +167,17 @@ class Classifier:
                 "as it was in the fit, or classes=[...] with its label for each."
             )
         return names
+
+    def _guess(self, data: Data, pos_label: Label | None) -> list[Label]:
+        """Give the plain reading, which stands unless the rows overturn it."""
+        model, own = self.model, list(self.form.answers)
+        if model.classes or own not in (list(range(len(own))), [-1, 1]):
+            return own  # which are no mere codes
+        # Two classes of like size are seldom the inliers and outliers of a detector.
+        if model.kind == "outlier_detector" and not matching.has_rare_label(data):
+            return own
+        last = pos_label if self.form.kind == "number" else None
+        return sorted(matching.plain_classes(model, data), key=lambda c: c == last)
 
     def _codes(self, labels: list[Label]) -> Ints:
         """Return the codes of labels, some of which may be new."""

@@ -10,7 +10,8 @@ from fitplot._core.data import Data
 from fitplot._core.labels import encode, listing
 from fitplot._core.model import Model
 from fitplot._core.model.anatomy import SEVERAL_OUTPUTS
-from fitplot._core.model.scores import are_probabilities, squeezed
+from fitplot._core.model.matching import favoured
+from fitplot._core.model.scores import are_probabilities, as_columns, squeezed
 from fitplot._core.types import Array, Floats, Ints, Label
 
 FEW_VALUES = 20  # that floats may take and still be labels
@@ -42,6 +43,15 @@ class Form:
             is_other = (abs(output - self.cut) > 1) & (output == output.round())
             sides[is_other] = self._find(output[is_other])
         return sides
+
+    def lean(self, output: Array, codes: Ints) -> Ints:
+        """Like `decide`, but with the answer that scores favour, though it may lose."""
+        answers = self.decide(output)
+        if self.kind != "labels":
+            scores = as_columns(output.astype(float), self.is_probability)
+            if (usable := np.isfinite(scores).all(axis=1) & (codes >= 0)).any():
+                answers[usable] = favoured(scores[usable], codes[usable])
+        return answers
 
     def _find(self, output: Array) -> Ints:
         found, positions = encode(output)

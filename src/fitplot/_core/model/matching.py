@@ -11,7 +11,7 @@ from fitplot._core.data import Data
 from fitplot._core.labels import Classes, listing, plain
 from fitplot._core.model import Model
 from fitplot._core.sampling import sample_by_class
-from fitplot._core.types import Ints, Label
+from fitplot._core.types import Array, Ints, Label
 
 _FALSE_ALARMS = 0.001  # how often chance may overturn the plain reading
 _CLEAR_GAIN = 1.5  # times as many rows must be right under another reading
@@ -22,8 +22,9 @@ _JUDGING_ROWS = 2000
 def with_classes(model: Model | None, data: Data, classes: Classes) -> Data:
     """Read the keyword `classes`, and name the numbered columns of a one-hot y."""
     own = model.classes if model else []
-    stated = [] if classes is None else [plain(label) for label in classes]
-    if isinstance(classes, str | set | dict) or len(set(stated)) < len(stated):
+    stated = [plain(label) for label in classes] if np.iterable(classes) else []
+    is_listed = stated and not isinstance(classes, str | set | dict)
+    if classes is not None and not (is_listed and len(set(stated)) == len(stated)):
         raise ValueError(
             "classes must list the label of each of the model's columns or codes, in "
             f"order and each once. Got {classes!r}. To rename them, use class_names=."
@@ -59,6 +60,15 @@ def judging_rows(data: Data, rows: Ints) -> Ints:
     if data.groups is not None:
         rows = rows[np.unique(data.groups[rows], return_index=True)[1]]
     return sample_by_class(rows, data.codes[rows], _JUDGING_ROWS)
+
+
+def favoured(scores: Array, codes: Ints) -> Ints:
+    """Find the column that each row favours, given the codes of the rows' labels.
+
+    Scores are centred between the classes, so that a rare one's column can win.
+    """
+    centre = np.average(scores, axis=0, weights=1 / np.bincount(codes)[codes])
+    return (scores - centre).argmax(axis=1)
 
 
 def best_classes(

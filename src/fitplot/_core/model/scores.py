@@ -67,9 +67,7 @@ class Scores(NamedTuple):
         """Refuse what the rows refute. To choose by them would flatter the model."""
         some = sample_rows(np.arange(data.n_rows), _MOST_ROWS)
         rows = matching.judging_rows(data, some)
-        values, codes = self.values[rows], data.codes[rows]
-        # Centred between the classes, so that the column of a rare one can win.
-        excess = values - np.average(values, 0, 1 / np.bincount(codes)[codes])
+        values = self.values[rows].astype(float)
         # The scores of two classes oppose each other; those of two models agree.
         if len(self.headings) == 2 and np.cov(values, rowvar=False)[0, 1] > 0:
             raise ValueError(
@@ -78,8 +76,8 @@ class Scores(NamedTuple):
                 "do. Pass models as a dict by name, or say which class each column is "
                 "for with classes=[...]."
             )
-        best = matching.best_classes(guess, (sign * excess).argmax(axis=1), data, rows)
-        if best != guess:
+        answers = matching.favoured(sign * values, data.codes[rows])
+        if (best := matching.best_classes(guess, answers, data, rows)) != guess:
             raise ValueError(
                 f"{self.name} must have its columns in the order {listing(guess)}. Got "
                 f"scores that {data.y_name} plainly contradicts in that order. Say "
@@ -161,8 +159,7 @@ def log_odds(logits: Array) -> Floats:
 
 def from_logits(logits: Array) -> Floats:
     """Return probabilities: the sigmoid of one logit, or the softmax of several."""
-    logits = squeezed(logits).astype(float)
-    return expit(logits) if logits.ndim == 1 else softmax(logits, axis=1)
+    return expit(log_odds(logits))
 
 
 def unsaturated(values: Array, true: Ints, decide: Callable[[], Array]) -> Array:

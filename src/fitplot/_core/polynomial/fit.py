@@ -38,7 +38,8 @@ def recognise_polynomials(
     """
     nodes = view.snapped(chebyshev_nodes(view.limits))  # dates may be whole days
     values = view.evaluate(function, nodes)
-    moved = (nodes, np.ones(len(nodes))) if any(s.is_date for s in view.scales) else None
+    has_dates = any(scale.is_date for scale in view.scales)
+    moved = (nodes, np.ones(len(nodes))) if has_dates else None
     found = fit_polynomials(model, view, values.reshape(len(values), -1), moved)
     if not found or known is None:
         return found

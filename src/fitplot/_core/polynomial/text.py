@@ -34,9 +34,8 @@ def format_equation(
     for power in sorted(terms, key=lambda power: (-sum(power), [-p for p in power])):
         sign = "-" if terms[power] < 0 else "+"
         text += f" {sign} " if text else sign.strip("+")
-        text += _term(
-            _number(abs(terms[power]), latex, digits), power, variables, latex
-        )
+        number = _number(abs(terms[power]), latex, digits)
+        text += _term(number, power, variables, latex)
     text = text or "0"
     if left is None:
         text += " = 0"
@@ -97,9 +96,9 @@ def _number(size: float, latex: bool, digits: int) -> str:
     rounded = float(f"{size:.{digits}g}")
     text = f"{rounded:.0f}" if 10**digits <= rounded < 1e6 else f"{size:.{digits}g}"
     mantissa, _, exponent = text.partition("e")
-    return (
-        rf"{mantissa}{{\times}}10^{{{int(exponent)}}}" if latex and exponent else text
-    )
+    if latex and exponent:
+        return rf"{mantissa}{{\times}}10^{{{int(exponent)}}}"
+    return text
 
 
 def _variable(name: str, centre: float, latex: bool) -> str:
