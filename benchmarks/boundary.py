@@ -92,12 +92,12 @@ def hard_cases():
     yield "Bagged k-NN", bagged, DATA[0]
     calibrated = CalibratedClassifierCV(clone(FOREST).set_params(n_estimators=30))
     yield "Calibrated forest", calibrated, DATA[0]
+    yield "Gaussian process", GaussianProcessClassifier(optimizer=None), DATA[1]
     shells = make_gaussian_quantiles(n_samples=600, n_classes=6, random_state=21)
     others = {
         "Naive Bayes": GaussianNB(),
         "Narrow RBF NuSVC": NuSVC(nu=0.3, gamma=2),
         "Nystroem ridge": make_pipeline(Nystroem(random_state=0), RidgeClassifier()),
-        "Gaussian process": GaussianProcessClassifier(optimizer=None),
         "AdaBoost": ensemble.AdaBoostClassifier(random_state=0),
         "Bagged trees": ensemble.BaggingClassifier(random_state=0),
     }
