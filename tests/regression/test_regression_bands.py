@@ -704,6 +704,16 @@ def test_very_random_models_know_their_rows(wave, new_wave, model, n_rows):
         compute_regression(model, *(v[:n_rows] for v in new_wave), band="prediction")
 
 
+def test_rows_of_no_weight_do_not_widen_an_out_of_fold_band(wave):
+    (X, y), weights = wave, np.arange(80) % 4 > 0
+    model = Ridge().fit(X, y, sample_weight=weights)
+    clean, spoilt = (
+        compute_regression(model, X, given, band="prediction", sample_weight=weights)
+        for given in (y, np.where(weights, y, y + 50))
+    )
+    assert_allclose(spoilt.upper[[0, -1]], clean.upper[[0, -1]])
+
+
 def test_weights_reach_a_scaler_that_had_them(wave):
     (X, y), weights = wave, wave[0][:, 0] ** 3 / 300
     model = make_pipeline(StandardScaler(), Ridge(30))

@@ -102,28 +102,25 @@ def _fit(
 ) -> Regression:
     """Frame all rows as the `axes` allow, and follow the model over subgroup `k`'s."""
     model, part, asked = inputs.model, inputs.subgroups[k], (options.xlim, options.ylim)
-    view = part.view.framed(np.vstack([s.points for s in placed]), asked, axes)
-    own = [s.take(s.subgroup == k) for s in placed]
-    drawn = [s.take(view.contains(s.points) & ~np.isnan(s.y)) for s in own]
-    n_in_window, is_partial = sum(len(s.y) for s in drawn), part.is_partial(model)
-    if not (draws_all := len(view.names) == 1 and not is_partial):
-        drawn = [observe(model, s, view, is_partial) for s in drawn]
-    seen, test, *_ = *drawn, drawn[0].take(np.arange(0))
+    view = part.view.framed(
+        points := np.vstack([s.points for s in placed]), asked, axes
+    )
+    own, is_partial = [s.take(s.subgroup == k) for s in placed], part.is_partial(model)
+    inside = [s.take(view.contains(s.points) & ~np.isnan(s.y)) for s in own]
+    seen, *others = (observe(model, s, view, is_partial) for s in inside)
+    test = others[0] if others else seen.take(np.arange(0))
     span = _span(model, placed, is_panel=bool(part.levels.keys() - {inputs.by}))
     if len(view.names) == 1:
-        points = np.vstack([s.points for s in (placed if inputs.by is None else own)])
-        view = _end_with_data(
-            view, points, options.xlim, axes[0], inputs.by is not None
-        )
-        heights = np.r_[seen.y, test.y, span]
+        points = points if inputs.by is None else _level_points(own, view)
+        points, heights = points[view.contains(points)], np.r_[seen.y, test.y, span]
+        view = _end_with_data(view, points, options.xlim, axes[0])
         grid, prediction, frame = _trace(model, view, points, heights, asked, axes)
     else:
         (grid, prediction), frame = sampling.sample_surface(model, view), view.scales
         _check_answers(prediction, view)
-    if draws_all:
-        seen = seen._replace(
-            fitted=np.interp(seen.points[:, 0], grid[:, 0], prediction)
-        )
+    fitted = seen.fitted
+    if len(view.names) == 1 and not is_partial:
+        fitted = np.interp(seen.points[:, 0], grid[:, 0], prediction)
     series = _polynomial(model, view, grid, prediction)
     return Regression(
         grid=grid,
@@ -132,7 +129,7 @@ def _fit(
         rows=seen.rows,
         points=seen.points,
         observed=seen.y,
-        fitted=seen.fitted,
+        fitted=fitted,
         test_points=test.points,
         test_observed=test.y,
         pos_label=model.label if isinstance(model, Risk) else None,
@@ -148,7 +145,7 @@ def _fit(
         _is_partial=is_partial,
         _band_has_noise=options.band == "prediction",
         _n_rows=seen.data.n_rows,
-        _n_in_window=n_in_window,
+        _n_in_window=sum(len(s.y) for s in inside),
     )
 
 
@@ -164,7 +161,7 @@ def _trace(
     model: Model, view: View, points: Points, y: Floats, asked: Asked, axes: Axes
 ) -> tuple[Points, Floats, tuple[Scale, ...]]:
     """Frame a curve by its first stops and the rows' y, and refine it to suit that."""
-    every, points = sampling.every_stop(view.scales[0]), points[view.contains(points)]
+    every = sampling.every_stop(view.scales[0])
     x = sampling.first_stops(model, view, points) if every is None else every
     fit = view.evaluate(model.values, x[:, None]).astype(float) if len(x) else x
     _check_answers(fit, view)
@@ -176,21 +173,21 @@ def _trace(
     return x[:, None], fit, frame
 
 
-def _end_with_data(
-    view: View, points: Points, xlim: AskedLimits, axis: AxisState, is_level: bool
-) -> View:
+def _level_points(own: list[Observations], view: View) -> Points:
+    """Return a level's points. If they all lie at one place, they get a short line."""
+    points = np.vstack([rows.points for rows in own])
+    if len(points) and not np.ptp(points):
+        return view.to_data(view.to_unit(points[:1]) + np.array([[-0.02], [0.02]]))
+    return points
+
+
+def _end_with_data(view: View, points: Points, xlim: AskedLimits, x: AxisState) -> View:
     """End a curve where its points do, unless the call or the Axes sets that end."""
-    if axis.fixed or view.scales[0].discrete:
+    if x.fixed or view.scales[0].discrete or not (len(points) and np.ptp(points)):
         return view
-    if is_level and len(points) and not np.ptp(points):  # one place gets a short line
-        points = view.to_data(view.to_unit(points[:1]) + np.array([[-0.02], [0.02]]))
-    ends = np.unique(sampling.extremes(points[view.contains(points)]))
-    if len(ends) < 2:
-        return view
-    given = zip((None, None) if xlim is None else xlim, ends, strict=True)
-    return view.framed(
-        ends[:, None], [[own if e is None else e for e, own in given]], [axis]
-    )
+    given = (None, None) if xlim is None else xlim
+    ends = zip(given, sampling.extremes(points), strict=True)
+    return view.framed(points, [[own if e is None else e for e, own in ends]], [x])
 
 
 def _check_answers(prediction: Floats, view: View) -> None:

@@ -9,7 +9,7 @@ from fitplot._core.messages import warn
 from fitplot._core.model import Model
 from fitplot._core.model.risk import Risk
 from fitplot._core.sampling import sample_by_class, sample_rows
-from fitplot._core.types import Bools, Floats, Ints, Points
+from fitplot._core.types import Array, Bools, Floats, Ints, Points
 from fitplot._core.view import View, placed_rows
 from fitplot._core.view.holding import has_levels
 from fitplot.regression.inputs import Inputs
@@ -26,13 +26,14 @@ class Observations(NamedTuple):
     rows: Ints
     points: Points
     y: Floats  # NaN if the call has none
-    fitted: Floats  # NaN until it is known
+    fitted: Floats  # NaN unless the model has been asked
     subgroup: Ints  # the number of each row's, or -1
 
     def take(self, chosen: Bools | Ints) -> Self:
         if chosen.dtype == bool and chosen.all():
             return self
-        return self._make([self.data, *(np.asarray(v)[chosen] for v in self[1:])])
+        arrays: tuple[Array, ...] = self[1:]
+        return type(self)(self.data, *(values[chosen] for values in arrays))
 
 
 def place(inputs: Inputs, data: Data) -> Observations:
@@ -61,9 +62,10 @@ def observe(
     model: Model, seen: Observations, view: View, is_partial: bool
 ) -> Observations:
     """Ask the fit at a sample of rows, and perhaps turn y into partial residuals."""
-    if not len(every := np.arange(len(seen.y))):
+    every, is_curve = np.arange(len(seen.y)), len(view.names) == 1
+    if not len(every) or (is_curve and not is_partial):  # a plain curve draws them all
         return seen
-    most = _MOST_ON_SURFACE if len(view.names) == 2 else _MOST_PARTIAL_RESIDUALS
+    most = _MOST_PARTIAL_RESIDUALS if is_curve else _MOST_ON_SURFACE
     if isinstance(model, Risk):
         seen = seen.take(sample_by_class(every, seen.y.astype(int), most))
     else:

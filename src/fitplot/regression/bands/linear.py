@@ -34,9 +34,8 @@ def is_logistic(model: Model) -> bool:
     """Whether the last step is a binary logistic regression by maximum likelihood."""
     if not is_a(final := model.final, "LogisticRegression") or len(model.classes) > 2:
         return False
-    is_free = (
-        vars(final).get("penalty", "") is None or vars(final).get("C", 0) >= _NO_PENALTY
-    )
+    penalty, strength = getattr(final, "penalty", ""), getattr(final, "C", 0)
+    is_free = penalty is None or strength >= _NO_PENALTY
     is_plain = final.class_weight is None and final.coef_.size <= _MOST_COLUMNS
     return is_free and is_plain and _is_as_fitted(model)
 
@@ -89,13 +88,11 @@ def least_squares_band(task: BandTask) -> Fits:
     data, fit = task.data, _LeastSquares(task)
     noise = weighted_noise = None
     if data.y is not None:  # residuals, studentised for their leverage h
-        spare = (
-            1 - data.X.evaluate(fit.leverage, task.sample) * fit.weights[task.sample]
-        ).clip(1e-9)
+        own = fit.weights[task.sample]
+        spare = (1 - own * data.X.evaluate(fit.leverage, task.sample)).clip(1e-9)
         errors = (data.y[task.sample] - task.fitted) / np.sqrt(spare)
         noise = weighted_noise = uneven_noise(task, errors)
         if weights is not None:
-            own = fit.weights[task.sample]
             weighted_noise = uneven_noise(task, errors * np.sqrt(own), own)
     method = _CLUSTERED if data.groups is not None else "HC3" * bool(weighted_noise)
     covariance = fit.covariance(is_robust=bool(method))
@@ -107,9 +104,8 @@ def least_squares_band(task: BandTask) -> Fits:
     # The scale of weights is arbitrary, so a new row is taken to be like the others.
     sigma = fit.sigma if weights is None else np.average(errors**2, 0, spare) ** 0.5
     scatter = critical_value(task.options.level, covariance.freedom) * sigma
-    return task.around(
-        np.hypot(margin, scatter), "posterior" * task.is_bayesian, method
-    )
+    prior = "posterior" if task.is_bayesian else ""
+    return task.around(np.hypot(margin, scatter), prior, method)
 
 
 class _LeastSquares:
@@ -126,9 +122,8 @@ class _LeastSquares:
         left, sizes, right = np.linalg.svd(self.triangle, full_matrices=False)
         # The solver's own rank says which directions it took for dependent.
         floor = 0 if task.is_bayesian else 1e-14 if hasattr(final, "rank_") else 1e-10
-        rank = np.sum(
-            sizes[: getattr(final, "rank_", None)] > floor * sizes.max(initial=0)
-        )
+        kept = sizes[: getattr(final, "rank_", None)] > floor * sizes.max(initial=0)
+        rank = int(kept.sum())
         self.sizes, self.right = sizes[:rank], right[:rank]
         self.freedom = np.inf if task.is_bayesian else n - rank - ones
         if self.freedom <= 0:
@@ -194,18 +189,13 @@ class _LeastSquares:
 
     def _batches(self) -> Iterator[tuple[Ints, Floats, Floats, Floats]]:
         """Yield whole groups of rows: their columns, residuals and roots of weights."""
-        model, X, y, width = (
-            self.model,
-            self.data.X,
-            self.data.y,
-            self.model.final.coef_.size,
-        )
+        model, X, y = self.model, self.data.X, self.data.y
+        width = model.final.coef_.size
         widest = width if X.is_sparse else max(width, X.n_columns)
         order = np.argsort(self.data.units, kind="stable")
         units, size = self.data.units[order], max(width, _CELLS_IN_BATCH // widest)
-        for rows in np.split(
-            order, np.unique(np.searchsorted(units, units[::size]))[1:]
-        ):
+        starts = np.unique(np.searchsorted(units, units[::size]))
+        for rows in np.split(order, starts[1:]):
             fitted = model.values(X.take(rows).native)
             residuals = 0 * fitted if y is None else y[rows] - fitted
             columns = _columns(model, X.take(rows).native)

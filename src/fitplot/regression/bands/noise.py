@@ -36,6 +36,7 @@ def uneven_noise(task: BandTask, errors: Floats, *weights: Floats) -> Noise | No
         return None  # too few to tell, or only the rounding of an exact fit
     variables = [values[is_known] for values in _variables(task, *weights)]
     terms = [term for values in variables for term in _terms(values, n)]
+    alpha = _SIGNIFICANCE / len(variables)
 
     def grow(design: Floats, scores: Floats) -> Floats:
         """Add the best of the simplest terms that explain the scores, if any does."""
@@ -45,9 +46,7 @@ def uneven_noise(task: BandTask, errors: Floats, *weights: Floats) -> Noise | No
             peers = [term for term in terms if term.shape[1] == width]
             gains = [_score_test(basis, term[:n], scores, units) for term in peers]
             # Bonferroni's bound, which asks more of wide terms.
-            if max(gains) > special.chdtri(
-                width, _SIGNIFICANCE / len(variables) / width
-            ):
+            if max(gains) > special.chdtri(width, alpha / width):
                 return np.column_stack([design, peers[np.argmax(gains)]])
         return design
 

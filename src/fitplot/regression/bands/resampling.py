@@ -35,9 +35,8 @@ def bootstrap_band(task: BandTask, refitter: Refitter) -> Fits:
 
     rng = np.random.default_rng(options.random_state)
     seeds = rng.integers(2**31, size=count)
-    answers = refitter.run(
-        ((_resample(data, rng), ask) for _ in seeds), seeds, options.n_jobs
-    )
+    jobs = ((_resample(data, rng), ask) for _ in seeds)
+    answers = refitter.run(jobs, seeds, options.n_jobs)
     edges = [
         [_on_grid(fit, edge) for edge in _quantiles(np.array(refits), tail)]
         for fit, *refits in zip(task.fits, *answers, strict=True)
@@ -80,10 +79,8 @@ def out_of_fold_band(task: BandTask, refitter: Refitter) -> Fits:
     _error_rank(data.n_rows, options.level)  # refuses too few rows before any is fitted
     rng = np.random.default_rng(options.random_state)
     folds = (rng.permutation(data.units.max() + 1) % _FOLDS)[data.units]
-    seeds, errors = (
-        rng.integers(2**31, size=folds.max() + 1),
-        np.full(len(folds), np.nan),
-    )
+    seeds = rng.integers(2**31, size=folds.max() + 1)
+    errors = np.full(data.n_rows, np.nan)
 
     def ask(fold: int, refit: Model) -> tuple[int, Floats]:
         return fold, data.X.evaluate(refit.values, np.flatnonzero(folds == fold))
@@ -91,6 +88,8 @@ def out_of_fold_band(task: BandTask, refitter: Refitter) -> Fits:
     jobs = ((np.flatnonzero(folds != k), partial(ask, k)) for k in range(len(seeds)))
     for fold, predicted in refitter.run(jobs, seeds, options.n_jobs):
         errors[folds == fold] = task.observed[folds == fold] - predicted
+    if data.weights is not None:
+        errors[data.weights == 0] = np.nan  # such rows do not count
     method = "out-of-fold" if data.groups is None else "out-of-group"
     if noise := uneven_noise(task, errors[task.sample]):
         return task.around(noise.margins, method, LOCAL)

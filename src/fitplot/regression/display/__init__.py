@@ -100,7 +100,8 @@ class RegressionDisplay(Artists):
         *,
         name: str | None = None,
     ) -> None:
-        fits = {**regression} if isinstance(regression, Mapping) else {None: regression}
+        given: Any = regression
+        fits = dict(given) if isinstance(given, Mapping) else {None: given}
         if not fits or not all(isinstance(fit, Regression) for fit in fits.values()):
             raise TypeError(
                 "regression must be a result of compute_regression. Got "
@@ -141,9 +142,8 @@ class RegressionDisplay(Artists):
         self.figure_, canvas = ax.get_figure(root=True), Canvas(ax, note)
         Artists.__init__(self)  # forgets those of an earlier plot
         has_labelled = words.label_axes(ax, max(fits, key=lambda f: len(f.rows)))
-        keys = picture(
-            canvas, self, fits, style, scatter_kwargs, residuals, name is not None
-        ).draw()
+        looks = style, scatter_kwargs, residuals, name is not None
+        keys = picture(canvas, self, fits, *looks).draw()
         axes.scale_ticks(ax, fit._view.scales)
         if colorbar and self.contours_ and picture is contours.Contours:
             label = words.response_label(fit, " ")

@@ -44,23 +44,19 @@ class LevelLines(Picture):
         return [self._draw_lines(fit, self.style) for fit in self.fits]
 
     def _draw_lines(self, fit: Regression, style: Style) -> Key:
-        canvas, under = (
-            self.canvas,
-            getattr(filled_contours(self.canvas.ax), "levels", ()),
-        )
+        canvas = self.canvas
+        under = np.asarray(getattr(filled_contours(canvas.ax), "levels", ()))
         own = {"linewidth": 0.7 * mpl.rcParams["lines.linewidth"], "color": "black"}
         style = canvas.next_look(-1).line | own | style
         key, width = canvas.line(np.empty(0), np.empty(0), **style), style["linewidth"]
         x, y, z = _lattice(fit)
-        z, levels = _decluttered(z, np.asarray(under))
+        z, levels = _decluttered(z, under)
         lines = canvas.ax.contour(x, y, z, levels, colors=[style["color"]])
         lines.set(linewidth=width, linestyle=style["linestyle"], zorder=1.9)
         self._add(fit, lines)
+        halo = withStroke(linewidth=width + 1, foreground="white")
         for artist in (lines, *canvas.label_levels(lines, style["color"])):
-            # A halo shows them on both ends of the colour scale.
-            artist.set_path_effects(
-                [withStroke(linewidth=width + 1, foreground="white")]
-            )
+            artist.set_path_effects([halo])  # shows on both ends of the colour scale
         return [key]
 
     def _add(self, fit: Regression, lines: QuadContourSet) -> None:
@@ -100,25 +96,19 @@ class Contours(LevelLines):
         return [[canvas.ax.add_artist(key)], *(self._draw_lines(f, {}) for f in later)]
 
     def _draw_rows(self, fit: Regression, filled: QuadContourSet) -> None:
-        canvas, drawn, user = self.canvas, self.drawn, self.point_style(fit)
+        """Draw the rows in the colour of their y; those of `test` as rings."""
+        canvas, user, n = self.canvas, self.point_style(fit), len(fit.rows)
         own: Style = {"c": fit.observed, "cmap": filled.cmap, "norm": filled.norm}
-        if n := len(fit.rows):
-            if MarkerStyle(user.get("marker", "o")).is_filled():
-                own |= {
-                    "edgecolor": "white",
-                    "linewidth": marker_width(canvas.ax, n) / 9,
-                }
-            drawn.points_ += canvas.points(
-                fit.points, Mark(canvas.ink), None, user, **own
-            ).artists
-        if len(
-            xy := fit.test_points
-        ):  # rings in the colour of y, like the solid points
+        if MarkerStyle(user.get("marker", "o")).is_filled():
+            own |= {"edgecolor": "white", "linewidth": marker_width(canvas.ax, n) / 9}
+        if n:
+            dots = canvas.points(fit.points, Mark(canvas.ink), None, user, **own)
+            self.drawn.points_ = dots.artists
+        if len(xy := fit.test_points):
             own = {"edgecolor": filled.to_rgba(fit.test_observed), "linewidth": 1.0}
             own |= {"facecolor": "white", "crowd": n + len(xy)}
-            drawn.test_points_ += canvas.points(
-                xy, Mark(canvas.ink, size=1.25), **own
-            ).artists
+            rings = canvas.points(xy, Mark(canvas.ink, size=1.25), **own)
+            self.drawn.test_points_ = rings.artists
 
 
 def draw_colorbar(ax: Axes, filled: QuadContourSet, label: str) -> Colorbar:

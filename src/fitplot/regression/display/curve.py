@@ -10,7 +10,13 @@ from matplotlib.lines import Line2D
 from fitplot._core.types import Floats, Ints, Points
 from fitplot._draw.axes import axis_states
 from fitplot._draw.memory import recall, remember
-from fitplot._draw.points import MOST_VECTORS, Mark, marker_width, visible_rows
+from fitplot._draw.points import (
+    MOST_VECTORS,
+    Mark,
+    PointSet,
+    marker_width,
+    visible_rows,
+)
 from fitplot._draw.style import MARKERS, Color, Style
 from fitplot.regression.display.picture import Key, Picture
 from fitplot.regression.result import Regression
@@ -64,18 +70,15 @@ class Curves(Picture):
         """Return x and the heights: as they are, or as a bar for each level."""
         if not fit._frame[0].discrete:
             return [fit.grid[:, 0], *heights]
-        bars = (
-            self._dodge(fit, fit.grid, _BAR),
-            *(y[:, None] + 0 * _BAR for y in heights),
-        )
+        bars = [self._dodge(fit, fit.grid, _BAR)]
+        bars += [y[:, None] + 0 * _BAR for y in heights]
         return [values.ravel()[:-1] for values in bars]
 
     def _place(self, fit: Regression, points: Points, y: Floats) -> Points:
         """Place rows, which are spread out within their level."""
         x, scale = points[:, 0], fit._frame[0]
-        return np.c_[
-            self._dodge(fit, x, scale.spread(x) - x) if scale.discrete else x, y
-        ]
+        x = self._dodge(fit, x, scale.spread(x) - x) if scale.discrete else x
+        return np.c_[x, y]
 
     def _draw_line(self, fit: Regression, earlier: list[Line2D]) -> Line2D:
         """Draw a fit, unless it is among the `earlier` lines."""
@@ -112,14 +115,11 @@ class Curves(Picture):
 
     def _draw_stems(self, fit: Regression, color: Color) -> None:
         canvas, n = self.canvas, len(fit.rows)
-        feet, tips = (
-            self._place(fit, fit.points, y) for y in (fit.fitted, fit.observed)
-        )
-        ends = np.stack([feet, tips], axis=1)[visible_rows(canvas.ax, tips)]
+        tips = self._place(fit, fit.points, fit.observed)
+        ends = np.stack([np.c_[tips[:, 0], fit.fitted], tips], axis=1)
         look: Style = {"color": canvas.tint(color, 0.6), "rasterized": n > MOST_VECTORS}
-        stems = canvas.lines(
-            ends, lw=marker_width(canvas.ax, n) / 7, zorder=1.8, **look
-        )
+        look |= {"lw": marker_width(canvas.ax, n) / 7, "zorder": 1.8}
+        stems = canvas.lines(ends[visible_rows(canvas.ax, tips)], **look)
         self.drawn.stems_ = self.drawn.stems_ or stems
 
     def _draw_rows(self, fit: Regression, color: Color) -> None:
@@ -129,9 +129,8 @@ class Curves(Picture):
             own: Style = {"favoured": _rare_outcomes(fit, xy)}
             if fit.pos_label is not None:  # a rug, as dots in a line would merge
                 own |= {"marker": "|", "s": 40, "linewidth": 0.7}
-            drawn.points_ += canvas.grey_points(
-                xy, color, self.point_style(fit), **own
-            ).artists
+            dots = canvas.grey_points(xy, color, self.point_style(fit), **own)
+            drawn.points_ += dots.artists
         if len(test := self._place(fit, fit.test_points, fit.test_observed)):
             color = color if fit._is_partial else canvas.tint(canvas.ink, 0.8)
             mark, n = Mark(color, hollow=True), len(xy) + len(test)
@@ -139,27 +138,28 @@ class Curves(Picture):
 
     def _draw_levels(self, keys: list[Key]) -> None:
         """Draw the rows of all levels at once, so that none buries the others."""
-        canvas, fits, lines = self.canvas, self.fits, self.drawn.lines_
+        canvas, drawn, fits = self.canvas, self.drawn, self.fits
         seen = [self._place(fit, fit.points, fit.observed) for fit in fits]
         test = [self._place(fit, fit.test_points, fit.test_observed) for fit in fits]
-        for sets, is_test in (seen, False), (test, True):
-            if not len(xy := np.vstack(sets)):
-                continue
-            codes = np.arange(len(sets)).repeat([*map(len, sets)])
-            colors = [canvas.fade(a.get_color(), 1 if is_test else 0.6) for a in lines]
+
+        def draw(sets: list[Points], hollow: bool, user: Style) -> PointSet:
+            xy, codes = np.vstack(sets), np.arange(len(sets)).repeat([*map(len, sets)])
+            colors = [line.get_color() for line in drawn.lines_]
+            colors = colors if hollow else [canvas.fade(c, 0.6) for c in colors]
             looks = enumerate(zip(colors, cycle(MARKERS)))
-            marks = {k: Mark(*look, hollow=is_test) for k, look in looks}
-            user = {} if is_test else self.point_style(*fits)
-            n, rare = sum(map(len, seen + test)), _rare_outcomes(fits[0], xy)
-            dots = canvas.points(
-                xy, marks, codes, user, once=True, crowd=n, favoured=rare
-            )
-            (self.drawn.test_points_ if is_test else self.drawn.points_).extend(
-                dots.artists
-            )
-            for code, artist in () if is_test else dots.by_code.items():
-                keys[code] += [lines[code], artist]
-                remember(canvas.ax, "level rows", artist, seen[code])
+            marks = {k: Mark(*look, hollow=hollow) for k, look in looks}
+            own: Style = {"once": True, "crowd": sum(map(len, seen + test))}
+            own["favoured"] = _rare_outcomes(fits[0], xy)
+            return canvas.points(xy, marks, codes, user, **own)
+
+        if any(map(len, seen)):
+            dots = draw(seen, False, self.point_style(*fits))
+            drawn.points_ += dots.artists
+            for k, artist in dots.by_code.items():
+                keys[k] += [drawn.lines_[k], artist]
+                remember(canvas.ax, "level rows", artist, seen[k])
+        if any(map(len, test)):
+            drawn.test_points_ += draw(test, True, {}).artists
 
 
 def _hide_repeated_rows(ax: Axes) -> None:

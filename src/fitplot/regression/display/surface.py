@@ -43,11 +43,8 @@ class Surfaces(Picture):
         self._frame(fit, facets := _facets(mesh))
         self._draw_rows(fit)
         width = mpl.rcParams["lines.linewidth"] * min(0.25, 4 / max(mesh.shape))
-        own: Style = {
-            "edgecolor": (*to_rgb(color), 0.55),
-            "linewidth": width,
-            "zorder": 2,
-        }
+        own: Style = {"edgecolor": (*to_rgb(color), 0.55), "linewidth": width}
+        own["zorder"] = 2
         if "cmap" in style:
             heights = facets[..., 2].mean(axis=1)
             own |= {"array": heights, "alpha": 0.7, "edgecolor": canvas.paper}
@@ -60,14 +57,10 @@ class Surfaces(Picture):
         if sheets:
             self._draw_band(sheets, color)
         if self.residuals and len(fit.rows):
-            ends = np.stack(
-                [np.c_[fit.points, z] for z in (fit.fitted, fit.observed)], 1
-            )
-            own = {
-                "color": canvas.tint(canvas.ink, 0.7),
-                "lw": marker_width(ax, len(ends)) / 7,
-            }
-            drawn.stems_ = _add(ax, Line3DCollection, ends, zorder=3, **own)
+            stems = [np.c_[fit.points, z] for z in (fit.fitted, fit.observed)]
+            own = {"color": canvas.tint(canvas.ink, 0.7), "zorder": 3}
+            own["linewidth"] = marker_width(ax, len(fit.rows)) / 7
+            drawn.stems_ = _add(ax, Line3DCollection, np.stack(stems, axis=1), **own)
         return [surface, Patch(fc=canvas.tint(color, 0.4), ec=color, lw=0.5)]
 
     def _frame(self, fit: Regression, facets: Floats) -> None:
@@ -105,27 +98,21 @@ class Surfaces(Picture):
             for key in recall(ax, "side") if dots in earlier else ():
                 dots.set_facecolor(key.get_markeredgecolor())
                 key.remove()
-        if len(xyz := np.c_[fit.test_points, fit.test_observed]) and self.has_own_rows(
-            fit
-        ):
+        if len(fit.test_points) and self.has_own_rows(fit):
+            xyz = np.c_[fit.test_points, fit.test_observed]
             mark = Mark(canvas.ink, "^", hollow=True)
             drawn.test_points_ += canvas.points(xyz, mark, **own).artists
 
     def _explain_sides(self, user: Style) -> None:
         """Give the legend a key for each side, if the user's style lets them differ."""
         canvas, size = self.canvas, 0.7 * mpl.rcParams["lines.markersize"]
-        color, marker = (
-            user.get("color", canvas.ink),
-            MarkerStyle(user.get("marker", "o")),
-        )
+        color = user.get("color", canvas.ink)
+        is_filled = MarkerStyle(user.get("marker", "o")).is_filled()
         is_plain = is_color_like(color) and not {"c", "facecolor"} & user.keys()
-        if is_plain and marker.is_filled() and not recall(canvas.ax, "side"):
-            for label, face in (
-                ("Above the fit", color),
-                ("Below the fit", canvas.paper),
-            ):
-                key = canvas.line(np.empty(0), np.empty(0), label=label, linestyle="")
-                key.set(marker="o", mec=color, mfc=face, ms=size, mew=size / 7)
+        if is_plain and is_filled and not recall(canvas.ax, "side"):
+            for side, face in ("Above", color), ("Below", canvas.paper):
+                key = canvas.line(np.empty(0), np.empty(0), label=f"{side} the fit")
+                key.set(ls="", marker="o", mec=color, mfc=face, ms=size, mew=size / 7)
                 remember(canvas.ax, "side", key)
 
 

@@ -35,10 +35,9 @@ def label_axes(ax: Axes, fit: Regression) -> bool:
         axes.label_axes(ax, *fit.names)
         return False
     key, joint = ("zlabel", "\n") if ax.name == "3d" else ("ylabel", " ")  # z is short
-    earlier, events = getp(ax, key), {e.event for e in recall(ax, "fit").values()}
-    if earlier in {
-        literal(f"Probability of{joint}{e}") for e in events - {_event(fit)}
-    }:
+    others = {entry.event for entry in recall(ax, "fit").values()} - {_event(fit)}
+    earlier = getp(ax, key)
+    if any(earlier == literal(f"Probability of{joint}{event}") for event in others):
         ax.set(**{key: "Probability"})  # of several classes, which the legend names
     axes.label_axes(ax, *fit.names, response_label(fit, joint))
     return not earlier
@@ -74,10 +73,9 @@ def note_wordings(ax: Axes, fits: list[Regression]) -> list[str]:
     if n and fit._is_partial and not recall(ax, "partial"):
         remarks.append("points: partial residuals")
     # What differs between the levels is in the legend.
-    differing = {
-        k for p in own for k, v in fit.held.items() if repr(p.held.get(k)) != repr(v)
-    }
-    shared = {k: v for k, v in fit.held.items() if k not in differing}
+    shared = fit.held
+    for part in own:
+        shared = {k: v for k, v in shared.items() if repr(part.held.get(k)) == repr(v)}
     held = replace(fit._view, held=shared).describe_held()
     return ["; ".join([text, *remarks]) for text in held] or remarks
 
@@ -89,11 +87,9 @@ def enter_fits(
     ax, known = canvas.ax, recall(canvas.ax, "fit")
     for (key, fit), (artist, *stand_in) in zip(fits.items(), keys, strict=True):
         column, is_level = fit._view.template.name, fit._by is not None
-        title = column(fit._by) if is_level else ""
-        asked = {
-            column(j): value for j, value in fit._view.asked.items() if j != fit._by
-        }
-        values = asked | {title: key} if is_level else asked
+        title = "" if fit._by is None else column(fit._by)
+        values = {column(j): v for j, v in fit._view.asked.items() if j != fit._by}
+        values |= {title: key} if is_level else {}
         traits = [f"{k} = {_as_text(value)}" for k, value in values.items()]
         parts = [] if name is None else [name]
         is_named = bool(parts) or not (key is None or is_level)
@@ -115,14 +111,10 @@ def _tell_apart(entries: dict[Artist, _Entry]) -> None:
     is_one_kind = len({model.name for model in models.values()}) == 1
     for artist, model in models.items():
         telling = [trait for trait in entries[artist].traits if trait not in common]
-        parts = [model.name] * (not is_one_kind or not telling) + telling[
-            -_MOST_TRAITS:
-        ]
-        models[artist] = model._replace(
-            name=", ".join(parts).replace("<lambda>", "Fit")
-        )
+        kind = [] if is_one_kind and telling else [model.name]
+        models[artist] = model._replace(name=", ".join(kind + telling[-_MOST_TRAITS:]))
     for artist, text in zip(models, distinct_names([*models.values()]), strict=True):
-        artist.set_label(legend_label(literal(text)))
+        artist.set_label(legend_label(literal(text.replace("<lambda>", "Fit"))))
 
 
 def draw_legend(canvas: Canvas, where: bool | str) -> Legend | None:
