@@ -310,3 +310,16 @@ def test_a_legend_can_be_moved_and_copied():
     display.ax_.add_artist(copy(display.legend_))
     display.legend_.remove()
     np.testing.assert_array_equal(pixels(display.figure_), moved)
+
+
+def test_a_legend_that_leaves_its_panel_does_not_push_others_onto_their_curves():
+    rng, y = np.random.default_rng(1), np.arange(300) % 2
+    axs = plt.subplots(1, 2, figsize=(7, 3.6), layout="constrained")[1]
+    for ax, n_models, gap in zip(axs, (3, 6), (1.2, 0.2), strict=True):
+        scores = {f"Model {k}": gap * y + rng.normal(size=300) for k in range(n_models)}
+        plot_roc(ax, y_true=y, y_score=scores, compare=n_models > 3)
+    axs[0].figure.draw_without_rendering()
+    for ax in axs:
+        box = ax.get_legend().get_window_extent()
+        for line in ax.get_legend_handles_labels()[0]:
+            assert not box.count_contains(ax.transData.transform(line.get_xydata()))

@@ -44,7 +44,7 @@ def with_count(model, X, y):
     ("model", "most_rows", "most_wrong"),
     [
         (SVC(), 2500, 1e-4),
-        (OneClassSVM(nu=0.3), 3000, 1e-4),  # its answers are matched to y first
+        (OneClassSVM(nu=0.3), 2500, 1e-4),
         (KNeighborsClassifier(1), 40_000, 5e-4),
         (KNeighborsClassifier(15), 40_000, 5e-4),
         (GradientBoostingClassifier(random_state=0), 4000, 0),

@@ -108,7 +108,7 @@ class Scale:
     def decode(self, coordinates: Floats) -> Array:
         """Return the nearest level, or the nearest date that the column can hold."""
         if self.epoch is not None:
-            tick = (self.epoch + 1) - self.epoch
+            tick = np.array(1).astype((self.epoch - self.epoch).dtype)
             return self.epoch + np.rint(coordinates * (_DAY / tick)).astype(tick.dtype)
         if not self.discrete:
             return coordinates
@@ -160,6 +160,10 @@ class Scale:
             try:
                 ends = zip(asked, (low, high), strict=True)
                 low, high = (own if e is None else self._limit(e) for e, own in ends)
+                # A level that is named shows whole.
+                half = np.copysign(0.5, high - low) * self.discrete
+                first, last = (not isinstance(end, Real | None) for end in asked)
+                low, high = low - half * first, high + half * last
             except (TypeError, ValueError):
                 low = high = np.nan
         if low == high or not state.can_show(np.array([low, high])).all():

@@ -114,7 +114,9 @@ def scale_ticks(ax: Axes, scales: Sequence[Scale]) -> None:
         if scale.is_number or not isinstance(axis.get_major_locator(), AutoLocator):
             continue
         if scale.is_date:
-            axis.axis_date(scale.zone)
+            window = ax.dataLim.get_points().copy()
+            axis.axis_date(scale.zone)  # New units make matplotlib forget the window.
+            ax.dataLim.set_points(window)
             most = min(7, max(4, axis.get_tick_space()))
             locator = AutoDateLocator(scale.zone, minticks=2, maxticks=most)
             axis.set_major_locator(locator)

@@ -1,6 +1,5 @@
 """A legend's entries and their keys. Labels live on the artists, for `ax.legend()`."""
 
-import math
 from collections.abc import Sequence
 from itertools import product
 from typing import Any, NamedTuple
@@ -13,11 +12,10 @@ from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.transforms import blended_transform_factory
 
 from fitplot._draw.axes import fit_margins, other_panels
 from fitplot._draw.memory import memory_of, recall, remember
-from fitplot._draw.notes import NotesMixin, lift_title, notes_height, raised
+from fitplot._draw.notes import NotesMixin, arrange_header
 from fitplot._draw.placing import ANCHORS, Layout, Place, choose_place
 from fitplot._draw.style import Style
 from fitplot._draw.text import ZERO_WIDTH, font_points, literal, small_font
@@ -25,6 +23,7 @@ from fitplot._draw.text import ZERO_WIDTH, font_points, literal, small_font
 # The length and height of keys, and the gap between rows, in font sizes.
 _MARKER_KEY, _LINE_KEY, _HATCH_KEY, _ROW_GAP = (1.4, 0.9), (2.0, 0.9), (2.6, 1.7), 0.3
 _TIGHT_KEY, _TIGHT_GAP = (1.7, 0.7), 0.05  # of the last resort
+_LEAST_MARKER = 0.5  # font sizes; the shape and colour of a smaller one would not show
 _SMALLEST_FONT = 7.0
 
 
@@ -105,6 +104,8 @@ class LegendMixin(NotesMixin):
         place = _place(self.ax, where, prefer, shrink)
         legend = self._draw_legend(entries, place)
         remember(self.ax, "legend", legend, (place, (where, prefer, shrink)))
+        if place.taken[1]:
+            arrange_header(self.ax)
         for panel in other_panels(self.ax) if any(place.taken) else ():
             # These shrink too, so that their own legends may no longer fit inside.
             known = recall(panel, "legend").get(panel.get_legend())
@@ -119,10 +120,6 @@ class LegendMixin(NotesMixin):
         style = layout.style() | _key_style(entries, layout) | place.style
         if layout.note:
             self.caption("legend", layout.note)
-        if across := style.get("bbox_transform"):
-            up = raised(ax, notes_height(ax) + 2)
-            style["bbox_transform"] = blended_transform_factory(across, up)
-            lift_title(ax)
         for artist, label in zip(entries, layout.labels, strict=True):
             artist.set_label(label)  # so that a plain ax.legend() fits as well
         keys = [_merged(entry.key, layout) for entry in entries.values()]
@@ -130,6 +127,9 @@ class LegendMixin(NotesMixin):
         legend.get_frame().set_linewidth(0.5)
         for text in legend.get_texts():
             text.set_text(text.get_text().removeprefix(ZERO_WIDTH))
+        for points in legend.findobj(PathCollection):
+            least = (_LEAST_MARKER * layout.font) ** 2
+            points.set_sizes(np.maximum(points.get_sizes(), least))
         for patch in legend.findobj(Patch):
             if patch.get_hatch() and not patch.get_linewidth():
                 patch.set_linewidth(0.4)  # or a few strokes would pass for a line's key
@@ -210,16 +210,14 @@ def _key_size(entries: dict[Any, Entry]) -> tuple[float, float]:
 
 def _key_style(entries: dict[Any, Entry], layout: Layout) -> Style:
     """Return the keywords for `Axes.legend` that keep the keys legible."""
-    areas = [a.get_sizes()[:1] for a in entries if isinstance(a, PathCollection)]
-    marker = math.sqrt(np.concatenate([[0], *areas]).max()) or math.inf
+    has_points = any(isinstance(artist, PathCollection) for artist in entries)
     height = layout.key[1]
     sunk = 0.35 * (height - 0.7)  # matplotlib lowers a tall key, but not its marker
     return {
         "framealpha": 1.0,
         # With no frame, the keys of points would pass for data.
-        "frameon": bool(areas) or mpl.rcParams["legend.frameon"],
-        # The shape and colour of tiny points would not show.
-        "markerscale": max(1.0, 0.5 * layout.font / marker),
+        "frameon": has_points or mpl.rcParams["legend.frameon"],
+        "markerscale": 1.0,
         "numpoints": 1,
         "scatterpoints": 1,
         "scatteryoffsets": [0.5 - sunk / (height - sunk)],
@@ -237,8 +235,9 @@ def _merged(key: tuple[Any, ...], layout: Layout) -> tuple[Artist, ...]:
         case (Patch() as fill, PathCollection() as points) if not fill.get_hatch():
             if points.get_array() is None and len(points.get_sizes()) == 1:
                 shape = points.get_paths()[0]
+                width = max(points.get_sizes()[0] ** 0.5, _LEAST_MARKER * layout.font)
                 # Line2D scales a marker's path to fit the unit square.
-                size = 2 * np.abs(shape.vertices).max() * points.get_sizes()[0] ** 0.5
+                size = 2 * np.abs(shape.vertices).max() * width
                 line = Line2D([], [], marker=shape, ms=size, color=fill.get_facecolor())
                 line.set(
                     linewidth=0.92 * layout.key[1] * layout.font,

@@ -23,6 +23,7 @@ Role = Literal[
     "own figure",  # the background of an Axes whose figure we made
     "levels",  # an axis: the names of the levels at 0, 1, ...
     "window",  # a model's borders: their display, name and Boundary
+    "words",  # a model's borders: what its entry and its note are made of
     "refresh",  # a function that is called before each draw
     "bar",  # the background of a colorbar's Axes: the key that it shows
     "stripes",  # the colours of the classes on such a bar: their key, and its top

@@ -5,7 +5,12 @@ from functools import partial
 
 from matplotlib.axes import Axes
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox, ScaledTranslation, Transform
+from matplotlib.transforms import (
+    Bbox,
+    ScaledTranslation,
+    Transform,
+    blended_transform_factory,
+)
 
 from fitplot._draw.axes import size_in_points
 from fitplot._draw.memory import recall, remember
@@ -30,13 +35,11 @@ class NotesMixin(Paper):
         notes = {known: note for note, known in recall(ax, "note").items()}
         if (note := notes.get(topic or text)) is None:
             note = Text(0, 1, size=size, va="bottom", linespacing=1.1, clip_on=False)
-            remember(ax, "note", ax.add_artist(note), topic or text)
+            ax.add_artist(note)
+        if topic or text not in notes:  # One that is rewritten moves to the top.
+            remember(ax, "note", note, topic or text)
         note.set_text(text)
-        height = _GAP
-        for each in recall(ax, "note"):  # They stack upwards.
-            each.set_transform(raised(ax, height))
-            height += _height(each)
-        lift_title(ax)
+        arrange_header(ax)
         return note
 
     def caption(self, topic: str, text: str) -> None:
@@ -59,16 +62,27 @@ def _height(note: Text) -> float:
     return (note.get_text().count("\n") + 1) * LINE_HEIGHT * float(note.get_fontsize())
 
 
-def raised(ax: Axes, points: float) -> Transform:
+def _raised(ax: Axes, points: float) -> Transform:
     """Return Axes coordinates, moved up by some points."""
     return ax.transAxes + ScaledTranslation(0, points / 72, ax.figure.dpi_scale_trans)
 
 
-def lift_title(ax: Axes) -> None:
-    """Keep the title, even one set later, above the notes and a legend.
+def arrange_header(ax: Axes) -> None:
+    """Stack the notes and any legend upwards, and keep the title above them.
 
-    matplotlib lifts a title over any inset Axes, so an empty one holds the place.
+    matplotlib lifts a title, even a later one, over any inset Axes. So an empty one
+    holds the place.
     """
+    height, legend = _GAP, ax.get_legend()
+    for note in recall(ax, "note"):
+        note.set_transform(_raised(ax, height))
+        height += _height(note)
+    if legend and taken_by_legend(ax)[1]:
+        style = recall(ax, "legend")[legend][0].style
+        over = blended_transform_factory(
+            style["bbox_transform"], _raised(ax, height - 1)
+        )
+        legend.set_bbox_to_anchor(style["bbox_to_anchor"], over)
     if not recall(ax, "header"):
         spacer = ax.inset_axes((0, 0, 1, 1), xticks=[], yticks=[], navigate=False)
         spacer.set_axes_locator(partial(_top_of_header, ax))
@@ -79,5 +93,5 @@ def lift_title(ax: Axes) -> None:
 def _top_of_header(ax: Axes, *_: object) -> Bbox:
     """Locate the empty Axes at each draw, as the user may have moved the legend."""
     height = notes_height(ax) + taken_by_legend(ax)[1]
-    place = raised(ax, height and height + _GAP) - ax.figure.transSubfigure
+    place = _raised(ax, height and height + _GAP) - ax.figure.transSubfigure
     return Bbox.from_bounds(0, 0.999, 1, 0.001).transformed(place)

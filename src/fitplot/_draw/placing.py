@@ -36,7 +36,7 @@ ANCHORS = {
 _PAD, _KEY_GAP, _COLUMN_GAP, _INSET, _ROW = 0.4, 0.5, 1.0, 0.4, 1.1
 _LABELS_AROUND = (5.5, 5.0)  # the width and height of an Axes' labels and title
 _SLACK = 1.07  # the sizes of the legend and of the Axes are both estimates
-_LEAST_KEPT, _AMPLE = 0.42, 0.72  # of an Axes' side, with a legend outside
+_LEAST_KEPT, _AMPLE = 0.3, 0.72  # of an Axes' side, with a legend outside
 _UNBOXED: Style = {"frameon": False, "borderaxespad": 0.0}
 
 

@@ -25,6 +25,7 @@ _MOST_LAYERS, _MOST_ARTISTS = 10, 60
 _HARMLESS_OVERLAP = 0.1  # the share of rows that may lie under another class
 _RARE = 0.05  # of the largest class
 _QUOTA = 2000
+_PLAIN_WIDTH = 3.5  # points, at which a marker shows its shape
 COLOR_KEYS = {"c", "color", "facecolor"}
 _ROW_KEYS = {*COLOR_KEYS, "edgecolor", "s", "alpha", "linewidth"}
 _SCATTER_KEYS = {"s", "c", "marker", "vmin", "vmax", "plotnonfinite", "depthshade"}
@@ -141,10 +142,12 @@ class PointsMixin(NotesMixin):
         is_cloud = ax.name != "3d" and len(xy) > MOST_VECTORS
         width = marker_width(ax, crowd or len(xy))
         style = {"zorder": 2, "rasterized": is_cloud} | style
-        styles = {
-            code: _style(self.paper, mark, width, style, user)
-            for code, mark in ({0: marks} if isinstance(marks, Mark) else marks).items()
-        }
+        styles = {}
+        for code, mark in ({0: marks} if isinstance(marks, Mark) else marks).items():
+            # A few rows among very many would vanish at the size of the rest.
+            few = marker_width(ax, round(np.count_nonzero(codes == code) / _RARE))
+            own = max(width, min(few, _PLAIN_WIDTH))
+            styles[code] = _style(self.paper, mark, own, style, user)
         drawn = _scatter(ax, xy, codes, styles, width, favoured, "zorder" in user)
         for artist in drawn.artists:
             if is_cloud and "rasterized" not in user:
@@ -241,6 +244,8 @@ def _style(
         style |= {"edgecolor": color, "linewidth": width / 7}
     elif width >= 2.5:  # a rim would wash smaller points out
         style |= {"edgecolor": mark.rim or paper, "linewidth": width / 14}
+    else:  # snapping to pixels would leave nothing of a tiny cross
+        style["snap"] = False
     values = np.asarray(given.get("c", ""))
     if values.ndim == 1 and values.dtype.kind in "iuf" and "norm" not in given:
         # Or each class and layer would have a colour scale of its own.

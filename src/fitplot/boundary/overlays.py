@@ -17,6 +17,7 @@ from fitplot._core.model.scores import as_columns
 from fitplot._core.types import Ask, Floats, Ints, Label, Points, Rows
 from fitplot._core.view import View
 from fitplot.boundary.regions import grid_nodes, level_lines
+from fitplot.boundary.rows import Predictions
 
 _GRID_NODES = 129  # a side
 _CURVE_NODES = 2049  # enough to show a step as a step
@@ -193,11 +194,12 @@ def support_rows(model: Model, view: View, data: Data, rows: Ints) -> Ints:
     return rows[distances < 1e-10 + np.linalg.norm(rounding)]
 
 
-def error_rows(classifier: Classifier, view: View, data: Data, rows: Ints) -> Ints:
+def error_rows(predictions: Predictions) -> Ints:
     """Find the labelled rows that the model gets wrong, given all their features."""
+    classifier, (data, _, _, rows) = predictions.classifier, predictions.rows
     if data.y is None:
         raise ValueError("errors=True needs the true labels. Got y=None. Pass y.")
-    predicted = classifier.codes_of(view, data.X, rows)
+    predicted = predictions.of(rows)
     true = data.codes_in(classifier.labels)[rows]
     if classifier.model.kind in _CLUSTERERS or (true < 0).all():
         raise ValueError(

@@ -8,20 +8,13 @@ from numpy.typing import ArrayLike
 from shapely import MultiLineString, MultiPolygon
 
 from fitplot._core.labels import listing
+from fitplot._core.names import Description
 from fitplot._core.polynomial import Terms, format_equation
-from fitplot._core.types import Column, Floats, Ints, Label, Limits, Points, Rows
+from fitplot._core.types import Column, Floats, Label, Limits, Points, Rows
 from fitplot._core.view import View
 from fitplot.boundary.overlays import Overlays
 from fitplot.boundary.regions import Partition, Rule, extend_regions
-
-
-class Markers(NamedTuple):
-    """The rows of X and then any test rows, as they are drawn."""
-
-    xy: Points  # spread out inside a category's levels
-    codes: Ints  # the position of each label among the classes, or -1 if it has none
-    rows: Ints  # those of X that are drawn; none without y
-    test_rows: Ints
+from fitplot.boundary.rows import Markers
 
 
 class Shapes(NamedTuple):
@@ -106,7 +99,7 @@ class Boundary:
     _view: View
     _classes: list[Label]  # the model's, and then those that only y has
     _markers: Markers
-    _model_name: str
+    _model: Description
     _is_filled: bool  # unless the display is told otherwise
     _overlays: Overlays
     _rule: Rule | None

@@ -17,6 +17,7 @@ from fitplot._core.messages import warn
 from fitplot._core.names import by_name
 from fitplot._core.options import shows_options
 from fitplot._core.progress import shows_progress
+from fitplot._core.scale import Scale
 from fitplot._core.types import (
     AskedLimits,
     At,
@@ -39,7 +40,7 @@ from fitplot._draw.shapes import line_vertices, printed_dot, region_path
 from fitplot._draw.style import Marker, Style, checked_style, tint
 from fitplot._draw.text import legend_label, with_math
 from fitplot.boundary.compute import Method, Options, compute_for_axes
-from fitplot.boundary.display import layers, shading
+from fitplot.boundary.display import layers, shading, words
 from fitplot.boundary.display.looks import (
     UNLABELLED,
     ByClass,
@@ -111,7 +112,7 @@ class BoundaryDisplay:
         self.boundaries = (
             dict(boundary)
             if isinstance(boundary, Mapping)
-            else {boundary._model_name: boundary}
+            else {boundary._model.name: boundary}
         )
         self.boundary = next(iter(self.boundaries.values()))
 
@@ -153,7 +154,10 @@ class BoundaryDisplay:
         if name is not None:
             self.boundaries = {name: boundary}
         is_named = self._is_named or name is not None
-        names = {key: with_math(key) if is_named else None for key in self.boundaries}
+        named = [
+            (with_math(key) if is_named else None, own)
+            for key, own in self.boundaries.items()
+        ]
 
         self.ax_ = axes.get_axes(ax)
         self.figure_ = self.ax_.get_figure(root=True)
@@ -170,11 +174,12 @@ class BoundaryDisplay:
             line_style = layers.fade_empty_space(canvas, boundary._view) | line_style
         points = self._draw_points(canvas, looks, point_style)
         self._draw_borders(canvas, looks, line_style)
+        self._list_classes(canvas, looks, points)
+        models = dict(zip(self.model_borders_.values(), named, strict=True))
+        self.note_ = words.describe_models(canvas, models, looks)
         self._draw_overlays(canvas, looks)
-        self._add_entries(canvas, looks, points, names)
-        layers.name_axes(canvas, boundary, looks)
-        models = {names[key]: own for key, own in self.boundaries.items()}
-        self.note_ = layers.write_note(canvas, models, looks) if note else None
+        canvas.explain(self.test_points_, "test rows")
+        words.name_axes(canvas, boundary, looks)
         self.legend_ = canvas.legend(len(looks) <= _MOST_ENTRIES and legend)
         return self
 
@@ -205,8 +210,9 @@ class BoundaryDisplay:
         found = compute_for_axes([*models.values()], X, y, options, states, shown)
         boundary, named = found[0], dict(zip(map(str, models), found, strict=True))
         display = cls(boundary if None in models else named).plot(ax, **style)
-        asked, limits = (options.xlim, options.ylim), (boundary.xlim, boundary.ylim)
-        axes.obey_limits(display.ax_, asked, limits)
+        scales, limits = boundary._view.scales, (boundary.xlim, boundary.ylim)
+        asked = map(Scale.as_coordinates, scales, (options.xlim, options.ylim))
+        axes.obey_limits(display.ax_, list(asked), limits)
         return display
 
     def _draw_regions(self, canvas: Canvas, looks: Looks, fill: Style | None) -> None:
@@ -224,6 +230,7 @@ class BoundaryDisplay:
             self.shade_ = shading.draw_shading(canvas, grid, self.regions_, looks)
             if colorbar:
                 self.colorbar_ = shading.draw_colorbar(self.shade_, grid, self.boundary)
+        shading.remove_stale_bar(self.ax_)
 
     def _draw_points(
         self, canvas: Canvas, looks: Looks, style: Style
@@ -254,14 +261,13 @@ class BoundaryDisplay:
         for name, boundary in self.boundaries.items():
             limits, curves = (boundary.xlim, boundary.ylim), boundary._overlays.curves
             lines = canvas.borders(boundary.borders.values(), limits, style)
+            if curves and self.boundary._overlays.curves:  # or y is no probability
+                is_alone = len(self.boundaries) + canvas.n_looks == 1
+                drawn = layers.draw_curves(canvas, curves, looks, lines, is_alone)
+                self.curves_ = self.curves_ or drawn
             canvas.add_model(lines)
             remember(self.ax_, "window", lines, (self, name, boundary))
             self.model_borders_[name] = lines
-            if curves and self.boundary._overlays.curves:  # or y is no probability
-                # Borders of the colour "none" have no colours at all.
-                color: Any = next(iter(lines.get_edgecolor()), canvas.ink)
-                drawn = layers.draw_curves(canvas, curves, looks, color)
-                self.curves_ = self.curves_ or drawn
         self.borders_ = next(iter(self.model_borders_.values()))
 
     def _widen_earlier(self) -> None:
@@ -311,41 +317,24 @@ class BoundaryDisplay:
         self.levels_ = layers.draw_levels(canvas, overlays.levels or {}, looks)
         if overlays.margins:
             self.margins_ = layers.draw_margins(canvas, overlays.margins)
+            canvas.entry(self.margins_, "margin", topic="margin")
         if (rows := overlays.support_rows) is not None and len(rows):
-            ring = Mark(canvas.ink, hollow=True, size=1.9)
-            self.support_vectors_ = layers.mark_rows(canvas, boundary, rows, ring)
+            ring, text = Mark(canvas.ink, hollow=True, size=1.9), "support vector"
+            self.support_vectors_ = layers.mark_rows(canvas, boundary, rows, ring, text)
         if (rows := overlays.error_rows) is not None:
-            cross = Mark(canvas.ink, "x", size=1.7)
-            self.errors_ = layers.mark_rows(canvas, boundary, rows, cross)
+            cross, text = Mark(canvas.ink, "x", size=1.7), "misclassified"
+            self.errors_ = layers.mark_rows(canvas, boundary, rows, cross, text)
 
-    def _add_entries(
-        self,
-        canvas: Canvas,
-        looks: Looks,
-        points: dict[int, PathCollection],
-        names: dict[str, str | None],
+    def _list_classes(
+        self, canvas: Canvas, looks: Looks, points: dict[int, PathCollection]
     ) -> None:
-        """List each class once, with its fill, hatch and marker; and then the rest."""
+        """List each class once, with its fill, hatch and marker."""
         classes = [*enumerate(looks.items()), (-1, (None, UNLABELLED))]
         for code, (label, look) in classes:
             parts = self.regions_.get(label), self.hatches_.get(label), points.get(code)
             if key := [part for part in parts if part]:
                 artist, topic = points.get(code, key[0]), f"class: {look.name}"
                 canvas.entry(artist, legend_label(look.name), *key, topic=topic)
-        models = [
-            (self.model_borders_[key], legend_label(name))
-            for key, name in names.items()
-            if name is not None
-        ]
-        for other, text in (
-            *models,
-            (self.margins_, "margin"),
-            (self.support_vectors_, "support vector"),
-            (self.errors_, "misclassified"),
-        ):
-            if other and text:
-                canvas.entry(other, text, topic=text)
-        canvas.explain(self.test_points_, "test rows")
 
 
 def plot_boundary(
@@ -416,7 +405,7 @@ def plot_boundary(
     resolution : int, optional
         Cells a side of the finest tracing lattice, at most 4096, rounded up to a power
         of two. By default 256 for smooth borders and 512 for rough ones. Exact
-        borders need none.
+        borders need none, but trees too fine to print are sampled at it, or at 1600.
     shade : bool, default=False
         Shade by the probability of the predicted class, or else by its score.
     levels : sequence of float, optional

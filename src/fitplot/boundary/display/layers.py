@@ -1,26 +1,25 @@
-"""Drawing what lies over the regions: lines, marks and words."""
+"""Drawing what lies over the regions: lines, marks and a veil."""
+
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.colors import ListedColormap
 from matplotlib.contour import ContourSet
 from matplotlib.lines import Line2D
-from matplotlib.text import Text
 
 from fitplot._core.types import Ints, Label
 from fitplot._core.view.maps import Map
-from fitplot._draw.axes import label_axes, scale_ticks
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.memory import recall, remember
 from fitplot._draw.points import Mark
-from fitplot._draw.style import LINE_STYLES, Color, Style, tint
-from fitplot._draw.text import literal
+from fitplot._draw.style import LINE_STYLES, Style, tint
 from fitplot.boundary.display.looks import Looks
 from fitplot.boundary.overlays import Contours, Grid
 from fitplot.boundary.regions import grid_nodes
 from fitplot.boundary.result import Boundary
 
-_MUCH_LOWER = 0.1  # than the share of all predictions that are reproduced
 _VEIL_ZORDER, _VEIL_NODES, _VEIL_STEPS, _THICKEST_VEIL = 0.5, 81, 14, 0.85
 
 
@@ -84,88 +83,37 @@ def fade_empty_space(canvas: Canvas, view: Map) -> Style:
         )
         veil.set(zorder=_VEIL_ZORDER)
         remember(canvas.ax, "veil", veil)
+        # PostScript is opaque, so there it covers only the emptiest space.
+        opaque = [(*canvas.paper, float(level > 0.9)) for level in levels[1:]]
+        remember(canvas.ax, "postscript", veil, {"cmap": ListedColormap(opaque)})
     return {"zorder": _VEIL_ZORDER - 0.01}
 
 
 def draw_curves(
-    canvas: Canvas, grid: Grid, looks: Looks, model_color: Color
+    canvas: Canvas, grid: Grid, looks: Looks, borders: LineCollection, is_alone: bool
 ) -> dict[Label, Line2D]:
-    """Draw each class's probability; of two, the second's in the model's colour."""
+    """Draw each class's probability; of two, only the second's.
+
+    A curve has the dashes of its model's borders, unless that model `is_alone`.
+    """
     labels, curves = list(grid.values), {}
+    # Borders of the colour "none" have no colours at all.
+    color: Any = next(iter(borders.get_edgecolor()), canvas.ink)
     for k, label in enumerate(labels[1:] if len(labels) == 2 else labels):
         curves[label] = canvas.line(
             grid.x,
             grid.values[label][:, 0],
-            color=looks[label].color if len(labels) > 2 else model_color,
-            linestyle=LINE_STYLES[k % len(LINE_STYLES)],
+            color=looks[label].color if len(labels) > 2 else color,
+            linestyle=canvas.next_look(k * is_alone).linestyle,
         )
     return curves
 
 
 def mark_rows(
-    canvas: Canvas, boundary: Boundary, rows: Ints, mark: Mark
+    canvas: Canvas, boundary: Boundary, rows: Ints, mark: Mark, text: str
 ) -> PathCollection:
-    """Draw a mark over the points of some rows."""
+    """Draw a mark over the points of some rows, and explain it in the legend."""
     xy = boundary._markers.xy
-    return canvas.points(xy[rows], mark, crowd=len(xy), zorder=2.7).artists[0]
-
-
-def name_axes(canvas: Canvas, boundary: Boundary, looks: Looks) -> None:
-    """Name the features. Along a single one, y shows classes or their probability."""
-    ax, curves, features = canvas.ax, boundary._overlays.curves, boundary._view.names
-    label_axes(ax, *boundary._view.labels)
-    scale_ticks(ax, boundary._view.scales)
-    if curves:
-        low, high = boundary.ylim
-        if low <= 0 and high >= 1:  # or the rows under the curves would get ticks too
-            ax.set_yticks(np.linspace(0, 1, 5))
-        _, *others = (looks[label].name for label in curves.values)
-        own = f"Probability of {others[0]}" if len(others) == 1 else "Probability"
-        ax.set_ylabel(ax.get_ylabel() or own)
-    elif len(features) == 1:
-        names = tuple(look.name for look in looks.values())
-        ax.set_yticks(range(len(names)), names)
-        remember(ax, "levels", ax.yaxis, names)
-
-
-def write_note(
-    canvas: Canvas, models: dict[str | None, Boundary], looks: Looks
-) -> Text | None:
-    """Say what is held, and how far a slice or a projection can be trusted."""
-    view, notes = next(iter(models.values()))._view, []
-    held = [*map(literal, view.describe_held())]
-    if held and any(held[0] in text.get_text() for text in canvas.ax.texts):
-        held = []  # an earlier call has said so
-    # Notes stack upwards, so the first model's comes last, with what all of them hold.
-    for k, (name, boundary) in reversed([*enumerate(models.items())]):
-        whose = name or literal(boundary._model_name) * (len(canvas.models) > 1)
-        wordings = [] if view.is_whole else _reproduced(boundary, whose, looks)
-        if k == 0 and held and wordings:
-            lines = [f"{what}\n{how}" for what in held for how in wordings]
-            wordings = [f"{held[0]}. {wordings[0]}", *lines, wordings[-1]]
-        elif k == 0 and held:
-            wordings = held
-        if wordings:
-            notes.append(canvas.note(wordings, is_escaped=True))
-    return notes[-1] if notes else None
-
-
-def _reproduced(boundary: Boundary, name: str, looks: Looks) -> list[str]:
-    """Word the agreement, ever shorter, so that no reader takes it for accuracy."""
-    if not (by_class := boundary.class_agreement):
-        return []
-    share, label = _percent(boundary.agreement), min(by_class, key=by_class.__getitem__)
-    worst = ""
-    if by_class[label] < boundary.agreement - _MUCH_LOWER and label in looks:
-        worst = f" ({_percent(by_class[label])} for class {looks[label].name})"
-    start = name and f"{name}: "
-    return [
-        f"{start}This view reproduces {share} of the model's predictions{worst}",
-        f"{start}{share} of predictions reproduced{worst}",
-        f"{start}{share} of predictions reproduced" + worst.replace(" (", "\n(", 1),
-    ]
-
-
-def _percent(share: float) -> str:
-    """Round a share, but never up to a perfect score."""
-    return literal(f"{min(round(100 * share), 99 + (share == 1))}%")
+    marks = canvas.points(xy[rows], mark, crowd=len(xy), zorder=2.7).artists[0]
+    canvas.entry(marks, text, topic=text)
+    return marks

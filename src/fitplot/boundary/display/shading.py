@@ -39,8 +39,7 @@ class ShadeKey(ScalarMappable):
         """Make way for a bar that the user adds, which may serve all the panels."""
         self._bar = bar
         for key in _keys_with_default_bars(self.axes) if bar else ():
-            key.default_bar.remove()
-            key.default_bar = None
+            _remove_default_bar(key)
 
     def paint(self) -> None:
         """Stripe the bar before a draw, since a later panel may widen the scale."""
@@ -99,6 +98,24 @@ def draw_colorbar(key: ShadeKey, grid: Grid, boundary: Boundary) -> Colorbar:
     key.default_bar = bar
     remember(bar.ax, "bar", bar.ax.patch, key)
     return bar
+
+
+def remove_stale_bar(ax: Axes) -> None:
+    """Remove a bar of ours whose shading `ax.clear` has wiped out."""
+    for key in _keys_with_default_bars(ax):
+        if key.axes is ax and not recall(ax, "refresh"):
+            _remove_default_bar(key)
+
+
+def _remove_default_bar(key: Any) -> None:
+    """With no layout engine, the bar has a column of a grid, which is closed up."""
+    cell, newest = key.default_bar.ax.get_subplotspec(), key.axes.figure.axes[-1]
+    if cell and newest.get_subplotspec():  # or the user's bar has moved the panels
+        cell.get_gridspec().set_width_ratios([1, 1e-9])
+        for panel in key.axes, newest:
+            panel.set_subplotspec(panel.get_subplotspec())
+    key.default_bar.remove()
+    key.default_bar = None
 
 
 def _keys_with_default_bars(ax: Axes) -> list[Any]:
