@@ -138,7 +138,7 @@ def calendar(times):
     clock = times.dt
     return pd.DataFrame({"time": times, "year": clock.year, "hour": clock.hour}).assign(
         month=clock.month_name(),
-        weekend=clock.dayofweek > 4,
+        weekend=clock.day_of_week > 4,
         season=np.sin(clock.month * np.pi / 6),
     )
 
@@ -342,7 +342,7 @@ def test_a_lone_flag_has_the_equation_of_its_line(dtype):
 @pytest.mark.parametrize("n_days", [5, 40, 900])
 @pytest.mark.parametrize("unit", ["D", "s", "ns"])
 def test_a_fit_along_dates_has_an_equation_in_date_numbers(unit, n_days):
-    X = (np.datetime64("2023-05-01") + np.arange(n_days)).astype(f"M8[{unit}]")
+    X = np.arange(19478, 19478 + n_days).astype("M8[D]").astype(f"M8[{unit}]")
     fit = compute_regression(lambda X: 0.5 * mdates.date2num(X) - 9000, X)
     assert fit.polynomial == pytest.approx({(1,): 0.5, (0,): -9000}, rel=1e-6)
 
@@ -390,3 +390,16 @@ def test_an_end_time_is_no_copy_of_its_start():
     start = 1.7e9 + generator.integers(0, 30_000_000, 200)
     X = np.c_[start, start + generator.integers(60, 3600, 200)]
     assert list(rows_along(X, 0)[0].held) == [1]
+
+
+def test_standardised_powers_keep_their_equation():
+    x = np.random.default_rng(0).uniform(1, 9, (60, 1))
+    X = StandardScaler().fit_transform(x ** [1, 2, 3, 4, 5])
+    fit = compute_regression(lambda X: X[:, 4], X)
+    assert fit.polynomial[(5,)] == pytest.approx(x.std() ** 5 / (x**5).std())
+
+
+def test_a_trend_along_a_column_of_tiny_numbers():
+    a, b = np.random.default_rng(0).normal(size=(2, 50))
+    rows = rows_along(np.c_[a * 1e-200, a + b], 0, at="trend")[1]
+    assert_allclose(rows[:, 1], np.polyval(np.polyfit(a, a + b, 1), a))

@@ -40,7 +40,7 @@ def every_stop(scale: Scale) -> Floats | None:
         first, last = scale.decode(np.array(scale.limits))
         if (last - first).astype(int) > _MOST_STEPS:
             return None
-        x = scale.encode(np.arange(first, last + 1))
+        x = scale.encode(np.append(np.arange(first, last), last))
     return x[(x >= scale.low) & (x <= scale.high)]
 
 

@@ -79,14 +79,16 @@ class Search:
         queue = [j for j in columns if j in self.scales and j not in self.settled]
         for j in queue:
             self.open.pop(j, None)
-        factors = set(self.factors.values())
-        for j in queue:  # which grows
-            self.settled.append(j)
+        factors, searched = set(self.factors.values()), []
+        while queue:
+            self.settled.append(j := queue.pop(0))
             if self.open and (len(self.settled) <= self._most or j in factors):
                 pairs = [[k, j] for k in self.settled[: self._most]]
                 queue += self._take(self._formulas(list(self._terms(j, pairs))))
                 queue += self._take(self._formulas([(js, _bilinear) for js in pairs]))
-                queue += self._take(self._curves(j))
+                searched.append(j)
+            while searched and not queue:  # only what has no formula is interpolated
+                queue += self._take(self._curves(searched.pop(0)))
 
     def hold_the_rest(self) -> list[int]:
         """Settle the open columns in turn, factors first; list those with no rule."""
@@ -140,11 +142,12 @@ class Search:
         # The multiple correlation, since a term may have several parts.
         parts = np.split(_sketches(np.column_stack(some)), len(terms), axis=1)
         likeness = np.linalg.norm(self._sketches.T @ np.linalg.qr(parts)[0], axis=2).T
-        for place in np.flatnonzero(likeness.max(axis=1) > 0.999):
+        is_like = (likeness > 0.999) & np.isin(self._columns, [*self.open])[:, None]
+        for place in np.flatnonzero(is_like.any(axis=1)):
             target = int(self._columns[place])
             # Rounded, so that the simpler of two terms that are equal comes first.
             best = np.argsort(-likeness[place].round(13), kind="stable")[:3]
-            for sources, term in (terms[k] for k in best):
+            for sources, term in (terms[k] for k in best if is_like[place, k]):
                 if target in self.open and target not in sources:
                     known = self._known([target, *sources])
                     if fitted := relations.formula(term, known[1:], known[0]):
@@ -153,7 +156,7 @@ class Search:
     def _note_products(self, j: int) -> None:
         """Tell products from their factors, so that the factors are what is held."""
         others = sorted(self.scales.keys() - set(self.settled)) if self.open else []
-        terms: list[Term] = [([j, k], partial(_monomial, (1, 1))) for k in others]
+        terms: list[Term] = [([j, k], _bilinear) for k in others]
         for product, (_, factor), _, _ in self._formulas(terms) if terms else ():
             # The factor is a ratio instead, if it comes later and moves more with j.
             ties = np.asarray(abs(np.corrcoef(self._known([j, product, factor]))))
@@ -251,4 +254,4 @@ def _date_part(
         dates = dates + np.timedelta64(3, "D")
     start = dates.astype(f"datetime64[{within}]") if within else np.datetime64("1970")
     passed = dates.astype(f"datetime64[{unit}]") - start
-    return passed / np.ones((), passed.dtype) + first
+    return np.where(np.isnan(x), np.nan, passed.astype(float) + first)

@@ -29,26 +29,27 @@ def formula(function: Function, sources: Floats, values: Floats) -> Function | N
     terms = function(*sources)
     if not np.isfinite(terms).all() or len(np.unique(values)) < 2:
         return None
-    n_distinct = len(np.unique(np.c_[terms].sum(axis=1)))
-    n_free, step = n_distinct - np.c_[terms].shape[1] - 1, _rounding(values)
+    fitted, width = least_squares(terms, values), np.ptp(values)
     # Far from zero any two columns are close, so they must also vary together.
-    allowed, width = _lost_digits(values) + step / 2, np.ptp(values)
+    if (misses := np.abs(values - fitted(terms))).max() > width / 100:
+        return None
+    n_free = len(np.unique(np.c_[terms].sum(axis=1))) - np.c_[terms].shape[1] - 1
+    allowed = _lost_digits(values) + (step := _rounding(values)) / 2
     if terms.ndim == 1:
-        gaps, blur = np.abs(values - terms), _blur(function, sources)
-        if (gaps <= np.fmin(allowed + blur, width / 100)).all():
+        gaps = np.abs(values - terms)
+        if (gaps <= np.fmin(allowed + _blur(function, sources), width / 100)).all():
             nats = n_free * np.log(width / max(gaps.max(), 1e-9 * width))
             return np.asarray if max(nats, _information(values)) > _EVIDENCE else None
-    gaps = np.abs(values - (fitted := least_squares(terms, values))(terms))
-    nats = n_free * np.log(width / max(gaps.max(), step, 1e-6 * width))
+    nats = n_free * np.log(width / max(misses.max(), step, 1e-6 * width))
     # The weights are only estimates, so they may miss by a little more.
-    is_close = (gaps <= np.fmin(allowed + step / 4 + 1e-6 * width, width / 100)).all()
+    is_close = (misses <= allowed + step / 4 + 1e-6 * width).all()
     return fitted if is_close and nats > 2 * _EVIDENCE else None
 
 
 def least_squares(terms: Floats, values: Floats, ends: Limits = _ENDLESS) -> Function:
     """Fit a linear function of one term or several, which stays within `ends`."""
     x = np.c_[terms]
-    mean, size = x.mean(axis=0), np.where(np.ptp(x, axis=0), x.std(axis=0), np.inf)
+    mean, size = x.mean(axis=0), np.where(width := np.ptp(x, axis=0), width, np.inf)
     slopes = np.linalg.lstsq((x - mean) / size, values - values.mean(), 1e-10)[0] / size
     return partial(_on_line, mean, slopes, values.mean(), ends)
 
