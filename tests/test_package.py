@@ -62,6 +62,12 @@ def test_only_display_code_knows_matplotlib():
     assert modules <= {"fitplot.__init__"}
 
 
+def test_type_checkers_are_shown_every_public_name():
+    shown = {name for module, name in IMPORTS if module == "fitplot.__init__"}
+    homes = {f"{getattr(fitplot, n).__module__}.{n}" for n in fitplot.__all__}
+    assert homes == {name for name in shown if name.startswith("fitplot")}
+
+
 def test_drawing_code_knows_no_model():
     names = [name for module, name in IMPORTS if module.startswith("fitplot._draw.")]
     assert names

@@ -1,6 +1,7 @@
 """The numbers and pictures of precision-recall, calibration and net benefit."""
 
 import json
+import re
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -10,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit, logit, ndtri
-from scipy.stats import binomtest
+from scipy.stats import binomtest, ttest_1samp
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
@@ -228,6 +229,52 @@ def test_risks_that_do_not_overlap_have_no_slope(risks):
     assert np.isnan(display.curve.slope)
     assert display.curve.slope_ci is None
     assert "Slope undefined" in display.line_.get_label()
+
+
+def test_the_line_crosses_a_gap_between_the_risks_straight():
+    risks = expit(np.r_[np.linspace(-300, -20, 50), np.linspace(8, 30, 25)])
+    curve = compute_calibration(risks > 0.5, risks)
+    at = np.linspace(0.1, 0.9, 9)
+    heights = np.interp(at, curve.predicted, curve.observed)
+    assert_allclose(np.diff(heights, 2), 0, atol=1e-12)
+    assert heights[0] < 0.3 < 0.7 < heights[-1]
+
+
+def test_calibration_compares_brier_scores_as_a_paired_t_statistic():
+    y, risks = patients(200)
+    models = {"a": risks, "b": risks**2}
+    display = plot_calibration(None, y_true=y, y_score=models, compare=True)
+    change, test = (risks**2 - y) ** 2 - (risks - y) ** 2, display.comparisons["b"]
+    assert test.difference == pytest.approx(change.mean())
+    assert test.statistic == pytest.approx(ttest_1samp(change, 0).statistic)
+    assert re.search(r"Brier [^;]*p [=<]", display.lines_[1].get_label(), re.DOTALL)
+
+
+def test_very_many_small_groups_give_the_band_of_their_rows():
+    y, risks = patients(20_000)
+    weights = 1 + np.arange(len(y)) % 2
+    rows = compute_calibration(y, risks, sample_weight=weights)
+    groups = np.arange(len(y))
+    grouped = compute_calibration(y, risks, sample_weight=weights, groups=groups)
+    assert_allclose(grouped.lower, rows.lower, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "compute", [compute_calibration, compute_net_benefit, compute_precision_recall]
+)
+def test_risks_of_the_other_class_warn_and_options_of_figures_are_refused(compute):
+    y, risks = patients(200)
+    with pytest.warns(UserWarning, match="point away from that class"):
+        compute(y, 1 - risks)
+    with pytest.raises(TypeError, match="'by'"):
+        compute(y, risks, by=y)
+
+
+def test_a_net_benefit_that_is_an_average_over_classes_says_so():
+    y = np.arange(30) % 3
+    models = {"a": 0.2 + 0.4 * np.eye(3)[y], "b": 0.3 + 0.1 * np.eye(3)[y]}
+    display = plot_net_benefit(None, y_true=y, y_score=models)
+    assert display.line_.get_label() == "a (macro average)"
 
 
 def test_the_foot_shows_each_outcome_on_its_own_side():

@@ -220,3 +220,26 @@ def test_a_paired_test_needs_the_same_groups_and_weights(option, name):
     curves = compute_roc(y, scores), compute_roc(y, scores, **{option: [1, 2, 1, 2]})
     with pytest.raises(ValueError, match=f"the {name} of these curves differ"):
         compare_roc(*curves)
+
+
+def test_a_paired_test_of_few_groups_keeps_its_size_near_an_auc_of_one():
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(30), 5)
+    y, pvalues = groups < 12, []
+    for _ in range(1200):
+        noise = 0.8 * rng.normal(size=(2, 30, 1)) + 0.6 * rng.normal(size=(2, 30, 5))
+        scores = np.sqrt(2) * norm.ppf(0.95) * y + noise.reshape(2, -1)
+        test = compare_roc(*(compute_roc(y, s, groups=groups, ci=None) for s in scores))
+        assert (test.pvalue < 0.05) == (np.prod(test.ci) > 0)
+        pvalues.append(test.pvalue)
+    assert 0.03 <= np.mean(np.less(pvalues, 0.05)) <= 0.07
+
+
+def test_a_marks_interval_allows_for_misses_that_are_all_heavy_rows():
+    y, weights = np.repeat([1, 0], [40, 10]), np.repeat([5.0, 1.0], [8, 42])
+    scores = y + np.linspace(0, 0.1, 50)
+    table = plot_roc(
+        None, y_true=y, y_score=scores, sample_weight=weights, mark=0.5
+    ).table()
+    (low,) = (row["low"] for row in table if row["statistic"] == "sensitivity")
+    size = 72 / 5  # the positives' weight, in heavy rows
+    assert low == pytest.approx(size / (size + norm.ppf(0.975) ** 2))

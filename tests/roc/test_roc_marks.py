@@ -11,6 +11,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from numpy.testing import assert_array_equal
 from scipy.stats import binomtest
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 
 from fitplot import compare_roc, compute_roc, plot_roc
 
@@ -184,3 +187,15 @@ def test_a_result_prints_in_one_short_line():
         repr(roc)
         == f"Roc(name='CRP', auc={roc.auc:.4g}, auc_ci=({low:.4g}, {high:.4g}))"
     )
+
+
+def test_a_threshold_is_a_probability_and_leaves_a_saturated_curve_as_it_is():
+    X, y = make_classification(300, flip_y=0.2, random_state=0)
+    model = LogisticRegression().fit(X, y)
+    model.coef_ *= 100
+    display = plot_roc(None, model, X, y, mark=0.9)
+    risks, scores = model.predict_proba(X)[:, 1], model.decision_function(X)
+    assert display.curve.auc == pytest.approx(roc_auc_score(y, scores))
+    assert roc_auc_score(y, risks) != pytest.approx(display.curve.auc)
+    assert display.operating_points[0][0].tpr == np.mean(risks[y == 1] >= 0.9)
+    assert display.mark_labels_[0].get_text() == "0.9 (probability)"

@@ -35,7 +35,8 @@ class BaseOptions:
     def split(cls, keywords: Mapping[str, object]) -> tuple[Self, Keywords]:
         """Make options of the keywords that are fields, and return the others too."""
         others = dict(keywords)
-        own = {f.name: others.pop(f.name) for f in fields(cls) if f.name in others}
+        names = [field.name for field in fields(cls) if field.init]
+        own = {name: others.pop(name) for name in names if name in others}
         return cls(**own), others
 
 

@@ -8,6 +8,7 @@ from scipy import special
 from fitplot._core.types import Floats, Ints
 
 _SINGULAR = 1e-9  # the share of a direction's information that counts as none
+_SLIGHT = 1e-3  # a leverage whose square is negligible
 
 
 class Covariance(NamedTuple):
@@ -44,10 +45,21 @@ def sandwich(
         sizes = np.where(others > _SINGULAR, residuals / others.clip(_SINGULAR), sigma)
         moves = basis * sizes[:, None]
     else:
-        order = np.argsort(groups, kind="stable")
-        parts = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
-        moves = np.vstack([_moves(basis[k], residuals[k], sigma) for k in parts])
+        # A group of slight leverage moves them by its score, corrected to first order.
+        is_slight = np.bincount(groups, (basis**2).sum(axis=1)) < _SLIGHT
+        scores = _totals(basis * residuals[:, None], groups)
+        adjusted = residuals + np.einsum("ij,ij->i", basis, scores[groups])
+        moves = _totals(basis * adjusted[:, None], groups)[is_slight]
+        rest = np.flatnonzero(~is_slight[groups])
+        rest = rest[np.argsort(groups[rest], kind="stable")]
+        parts = np.split(rest, np.flatnonzero(np.diff(groups[rest])) + 1)
+        exact = (_moves(basis[k], residuals[k], sigma) for k in parts if len(k))
+        moves = np.vstack([moves, *exact])
     return np.linalg.qr(moves, mode="r").T
+
+
+def _totals(rows: Floats, groups: Ints) -> Floats:
+    return np.column_stack([np.bincount(groups, column) for column in rows.T])
 
 
 def _moves(basis: Floats, residuals: Floats, sigma: float) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
+from fitplot._core.messages import warn
 from fitplot._core.types import Floats
 from fitplot._core.wald import critical_value
 from fitplot.curves.counts import Counts, dot
@@ -30,7 +31,7 @@ def estimate_auc(sample: Sample) -> Estimate:
         return np.where(sample.is_positive, positive[steps], negative[steps])
 
     variance = _variance(counts) if sample.is_plain else np.nan
-    return estimate(sample, counts.auc, influence, variance, by_class=True)
+    return estimate(sample, counts.auc, influence, variance, rests_on=sample.sides)
 
 
 def auc_interval(auc: Estimate, method: AucMethod, level: float) -> Interval:
@@ -53,6 +54,18 @@ def auc_interval(auc: Estimate, method: AucMethod, level: float) -> Interval:
     below = np.cbrt((value - low) ** 3 + (unseen * value) ** 3)
     above = np.cbrt((high - value) ** 3 + (unseen * (1 - value)) ** 3)
     return float(max(value - below, 0)), float(min(value + above, 1))
+
+
+def warn_if_reversed(sample: Sample, level: float) -> None:
+    """Warn if the scores plainly point away from their class."""
+    auc = sample.counts.auc
+    if auc < 0.5 and auc_interval(estimate_auc(sample), "auto", level)[1] < 0.5:
+        warn(
+            f"The AUC for the class {sample.pos_label!r} is {auc:.3f}, and its "
+            f"interval lies wholly below 0.5: {'high' if sample.sign > 0 else 'low'} "
+            "scores point away from that class. The curve is not flipped. Check "
+            "pos_label, and the direction of the scores."
+        )
 
 
 def _sizes(samples: Sequence[Sample]) -> Floats:

@@ -20,7 +20,7 @@ from fitplot.curves.sample import Sample
 Interval = tuple[float, float]
 
 _UNBOUNDED = -np.inf, np.inf
-_SPREAD_POWER = 0.3  # set by simulation; at a binomial's 0.5, tests reject too often
+_SPREAD_POWER = 1 / 3  # set by simulation; at a binomial's 1/2, tests reject too often
 
 
 class Comparison(NamedTuple):
@@ -74,14 +74,14 @@ def estimate(
     value: float,
     influence: Callable[[], Floats],
     plain_variance: float,
-    by_class: bool = False,
+    rests_on: list[Bools] | None = None,
 ) -> Estimate:
     """Find a statistic's error from `influence`, its derivative by each row's weight.
 
     Rows without groups and weights take the quicker `plain_variance` instead.
-    `by_class` says that the statistic does not depend on the sizes of the classes.
+    A statistic of ranks `rests_on` one class or both; any other, on all rows alike.
     """
-    strata = sample.sides if by_class else [np.ones_like(sample.is_positive)]
+    strata = sample.sides if rests_on else [np.ones_like(sample.is_positive)]
 
     def of_units() -> Floats:
         of_rows = influence()
@@ -89,7 +89,7 @@ def estimate(
 
     if sample.is_plain:
         return Estimate(value, plain_variance, np.inf, of_units, [sample])
-    units, freedom = of_units(), _freedom(sample, sample.sides)
+    units, freedom = of_units(), _freedom(sample, rests_on or sample.sides)
     return Estimate(value, dot(units, units), freedom, lambda: units, [sample])
 
 
@@ -140,7 +140,14 @@ def proportion(
     """The share of the rows `among` that are `hits`, with Wilson's interval."""
     if np.isnan(share := sample.proportion(hits, among)):
         return share, None
-    return share, wilson(share, binomial_size(sample, hits, among, level), level)
+    size, weights = binomial_size(sample, hits, among, level), sample.weights
+    if weights is not None:
+        # The misses may all be heavy rows, of which the sample has too few. Allow for
+        # one more, as Fay and Feuer's interval of a weighted rate does.
+        heavy = np.quantile(weights[among], 0.95) / weights[among].sum()
+        spread = share * (1 - share)
+        size = min(size, (spread + heavy) / (spread / size + heavy**2))
+    return share, wilson(share, size, level)
 
 
 def binomial_size(sample: Sample, hits: Bools, among: Bools, level: float) -> float:

@@ -7,12 +7,12 @@ them, and a `CurveDisplay` that names its axes. All else comes from the base.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import ClassVar, Generic, Literal, Self, TypeVar
+from typing import ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
 
 from fitplot._core.model.scores import ResponseMethod
-from fitplot._core.options import BaseOptions, Keywords
+from fitplot._core.options import BaseOptions
 from fitplot._core.types import Column, Floats, Label, Limits, Vector
 from fitplot.curves.intervals import Comparison, Estimate, Interval, average
 from fitplot.curves.marks import MarkRule, MarkRules, OperatingPoint, Rule, apply_rule
@@ -132,16 +132,6 @@ class Kind(BaseOptions, ABC, Generic[C]):
     tested: ClassVar[int] = 0  # which of the `statistics` it is that `compare` tests
     needs_probabilities: ClassVar[bool] = False
     least_in_fold: ClassVar[int] = 2  # rows of each class, or the folds are pooled
-
-    @classmethod
-    def split(cls, keywords: Mapping[str, object]) -> tuple[Self, Keywords]:
-        for option in fields(cls):
-            if not option.init and option.name in keywords:
-                raise TypeError(
-                    f"{option.name} is an option of plot_roc, but not of this kind of "
-                    f"curve. Got {keywords[option.name]!r}. Leave it out."
-                )
-        return super().split(keywords)
 
     @property
     def mark_rules(self) -> list[MarkRule]:

@@ -143,7 +143,8 @@ class PrecisionRecallKind(Kind[PrecisionRecall]):
 
         losses = np.diff(false[1:][steps], prepend=0)
         squares = dot(gains, of_positive**2) + dot(losses, of_negative**2)
-        return estimate(sample, float(area), influence, squares / true[-1] ** 2)
+        variance, positives = squares / true[-1] ** 2, [sample.is_positive]
+        return estimate(sample, float(area), influence, variance, rests_on=positives)
 
 
 @shows_options(PrecisionRecallKind, but=FIGURE_OPTIONS)

@@ -2,24 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Generic, Literal
+from typing import Any, Generic, Literal
 
 import numpy as np
 from scipy.stats.contingency import crosstab
 
 from fitplot._core.names import Description
 from fitplot._core.progress import shows_progress
-from fitplot._core.types import Bools, Ints, Vector
+from fitplot._core.types import Rows, Vector
+from fitplot.curves.auc import warn_if_reversed
 from fitplot.curves.intervals import compare, why_no_inference
 from fitplot.curves.kind import C, Kind, Statistic
 from fitplot.curves.marks import Mark, MarkRule, apply_rule
 from fitplot.curves.polyline import Bounds, spread
 from fitplot.curves.rows import ScoredRows
-from fitplot.curves.scoring import read_data, score_rows
+from fitplot.curves.scoring import read_data, score_folds, score_rows
+from fitplot.curves.subgroups import read_subgroups
 
 # Folds, and classes too many to list, are "faint" and share one legend entry. An
 # "average" over classes follows their curves, and a "mean" follows its folds.
 Role = Literal["plain", "faint", "average", "mean"]
+Sources = Mapping[str | None, Any]  # models, scores or cv_results, by name
 
 _MOST_MARKS = 100
 _MOST_LISTED_CLASSES = 12
@@ -69,14 +72,20 @@ def compute_curve(kind: Kind[C], y: Vector, scores: Vector, name: str | None) ->
 
 
 def make_report(
-    models: Mapping[str | None, ScoredRows[C]], subgroups: Mapping[str, Bools]
+    kind: Kind[C], sources: Sources, X: Rows, y: Vector, are_folds: bool
 ) -> Report[C]:
     """One curve a model and subgroup, or one a class for a lone multi-class model."""
-    named = [replace(rows, name=name) for name, rows in models.items()]
-    parts = [part for rows in named for part in rows.by_subgroup(subgroups)]
-    first, kind = parts[0], parts[0].kind
-    if first.folds is not None:
+    subgroups = read_subgroups(data := read_data(y, kind, X), kind)
+    parts = []
+    for name, source in sources.items():
+        if are_folds:
+            rows = score_folds(source, data, kind)
+        else:
+            rows = score_rows(source, data, kind, name)
+        parts += replace(rows, name=name).by_subgroup(subgroups)
+    if are_folds:
         return Report(kind, [one for rows in parts for one in _folds(rows)], True)
+    first = parts[0]
     is_by_class = len(parts) == 1 and first.pos_label is None and not subgroups
     n_curves = len(first.by_class if is_by_class else parts)
     if (n_marks := n_curves * len(kind.mark_rules)) > _MOST_MARKS:
@@ -95,6 +104,8 @@ def make_report(
 def _with_intervals(rows: ScoredRows[C]) -> C:
     if rows.kind.ci and not why_no_inference(rows.curve._samples):
         rows.kind.add_intervals(rows.curve)
+        if rows.pos_label is not None:
+            warn_if_reversed(rows.sample, rows.kind.level)
     return rows.curve
 
 
@@ -109,10 +120,13 @@ def _series(rows: ScoredRows[C], role: Role = "plain") -> Series[C]:
 
 
 def _statistics(rows: ScoredRows[C], curve: C) -> list[Statistic]:
-    """Where a model's curve is an average over its classes, the first label says so."""
-    statistics = rows.kind.statistics(curve)
-    if rows.pos_label is None and statistics:
-        statistics[0].label = f"{rows.kind.average} {statistics[0].label}"
+    """Where a model's curve is an average over its classes, its entry says so."""
+    kind, statistics = rows.kind, rows.kind.statistics(curve)
+    if rows.pos_label is None and not statistics:
+        curve._remarks = [f"{kind.average} average", *curve._remarks]
+    elif rows.pos_label is None:  # A crowded legend has only the first or the tested.
+        for k in {0, kind.tested * kind.compare}:
+            statistics[k].label = f"{kind.average} {statistics[k].label}"
     return statistics
 
 
@@ -132,7 +146,8 @@ def _classes(rows: ScoredRows[C]) -> list[Series[C]]:
 def _folds(rows: ScoredRows[C]) -> list[Series[C]]:
     """Each fold, and then their mean; or the pooled curve of folds that are small."""
     kind, folds = rows.kind, np.asarray(rows.folds)
-    sizes = _fold_sizes(rows, folds)
+    codes = rows.data.codes if rows.pos_label is None else rows.sample.is_positive
+    sizes = crosstab(folds, codes).count
     if len(sizes) < 2 or sizes.min() < kind.least_in_fold:
         rows.curve._remarks = [*rows.curve._remarks, f"{len(sizes)} folds pooled"]
         return [_series(rows)]
@@ -146,12 +161,6 @@ def _folds(rows: ScoredRows[C]) -> list[Series[C]]:
         statistic.deviation = float(np.std(estimates, ddof=1))
     band = spread([*map(kind.line, curves)], kind.line(mean), kind.y_range)
     return [*series, Series(mean, statistics, "mean", rows.from_data, band)]
-
-
-def _fold_sizes(rows: ScoredRows[C], folds: Ints) -> Ints:
-    """Count each fold's rows by class, or as positive and negative."""
-    codes = rows.data.codes if rows.pos_label is None else 1 * rows.sample.is_positive
-    return crosstab(folds, codes).count
 
 
 def _compare_with_first(kind: Kind[C], series: list[Series[C]], paired: bool) -> None:

@@ -8,7 +8,6 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fitplot._core.messages import warn
 from fitplot._core.options import check_choice, check_level
 from fitplot._core.progress import shows_progress
 from fitplot._core.types import Floats, Label, Seed, Vector
@@ -149,13 +148,6 @@ class RocKind(Kind[Roc]):
 
     def add_intervals(self, curve: Roc) -> None:
         curve.auc_ci = auc_interval(curve._estimate(estimate_auc), self.ci, self.level)
-        if curve.auc_ci[1] < 0.5 and curve.pos_label is not None:
-            warn(
-                f"The AUC for the class {curve.pos_label!r} is {curve.auc:.3f}, and "
-                f"its interval lies wholly below 0.5: {self.direction} scores point "
-                "away from that class. The curve is not flipped. Check pos_label and "
-                "direction."
-            )
 
     def mean(self, curves: Sequence[Roc], weights: Floats) -> Roc:
         fpr, tpr = mean_line([Polyline(roc.fpr, roc.tpr) for roc in curves], weights)
@@ -231,6 +223,8 @@ def compare_roc(
     a: Roc, b: Roc, *, paired: bool = True, level: float = 0.95
 ) -> Comparison:
     """Test whether two ROC curves have the same area, by DeLong's method.
+
+    Under groups or weights, the errors allow for them.
 
     Parameters
     ----------

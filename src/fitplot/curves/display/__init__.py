@@ -26,9 +26,7 @@ from fitplot.curves.intervals import Comparison
 from fitplot.curves.kind import C, Curve, Kind
 from fitplot.curves.marks import OperatingPoint
 from fitplot.curves.polyline import Polyline
-from fitplot.curves.report import Report, Series, make_report
-from fitplot.curves.scoring import read_data, score_folds, score_rows
-from fitplot.curves.subgroups import read_subgroups
+from fitplot.curves.report import Report, Series, Sources, make_report
 from fitplot.curves.table import Row, table_rows
 
 _INPUTS = "estimator", "X", "y", "y_true", "y_score"
@@ -96,13 +94,7 @@ class CurveDisplay(Generic[C]):
     @classmethod
     @shows_progress
     def from_estimator(
-        cls,
-        estimator: Estimator,
-        X: Rows,
-        y: Vector,
-        *,
-        ax: Axes | None = None,
-        **keywords: Any,
+        cls, estimator: Estimator, X: Rows, y: Vector, **keywords: Any
     ) -> Self:
         """Draw the curve of a fitted classifier, or of a dict of them by name.
 
@@ -116,20 +108,15 @@ class CurveDisplay(Generic[C]):
         >>> RocDisplay.from_estimator(LogisticRegression().fit(X, y), X, y).curve.auc
         1.0
         """
-        kind, style = cls._kind.split(keywords)
         advice = f"Pass several as a dict of these by name. Call {cls._calls()}."
         named = by_name(estimator, "estimator")
         models = {key: Model(given, advice) for key, given in named.items()}
         _check_given(X, y, cls._calls())
-        subgroups = read_subgroups(data := read_data(y, kind, X), kind)
-        scored = {key: score_rows(one, data, kind, key) for key, one in models.items()}
-        return cls._show(make_report(scored, subgroups), ax, style, models.get(None))
+        return cls._from(models, X, y, keywords, are_folds=False)
 
     @classmethod
     @shows_progress
-    def from_predictions(
-        cls, y_true: Vector, y_score: Vector, *, ax: Axes | None = None, **keywords: Any
-    ) -> Self:
+    def from_predictions(cls, y_true: Vector, y_score: Vector, **keywords: Any) -> Self:
         """Draw the curve of given scores, or of a dict of them by name.
 
         The parameters are those of the ``plot_`` function, such as :func:`plot_roc`.
@@ -140,22 +127,13 @@ class CurveDisplay(Generic[C]):
         >>> RocDisplay.from_predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).curve.auc
         0.75
         """
-        kind, style = cls._kind.split(keywords)
-        subgroups = read_subgroups(data := read_data(y_true, kind), kind)
         named = by_name(y_score, "y_score")
-        scored = {key: score_rows(one, data, kind, key) for key, one in named.items()}
-        return cls._show(make_report(scored, subgroups), ax, style)
+        return cls._from(named, None, y_true, keywords, are_folds=False)
 
     @classmethod
     @shows_progress
     def from_cv_results(
-        cls,
-        cv_results: Keywords,
-        X: Rows,
-        y: Vector,
-        *,
-        ax: Axes | None = None,
-        **keywords: Any,
+        cls, cv_results: Keywords, X: Rows, y: Vector, **keywords: Any
     ) -> Self:
         """Draw each fold's curve faintly, with their mean and their spread.
 
@@ -188,26 +166,24 @@ class CurveDisplay(Generic[C]):
         >>> RocDisplay.from_cv_results(results, X, y).curve.name
         'Mean of 5 folds'
         """
-        kind, style = cls._kind.split(keywords)
         _check_given(X, y, f"{cls.__name__}.from_cv_results(cv_results, X, y)")
-        subgroups = read_subgroups(data := read_data(y, kind, X), kind)
         parts = list(cv_results.values()) if isinstance(cv_results, Mapping) else []
-        named: Mapping[str | None, Any] = {None: cv_results}
-        if parts and all(isinstance(part, Mapping) for part in parts):
-            named = by_name(cv_results, "cv_results")
-        scored = {key: score_folds(folds, data, kind) for key, folds in named.items()}
-        return cls._show(make_report(scored, subgroups), ax, style)
+        is_named = parts and all(isinstance(part, Mapping) for part in parts)
+        named = by_name(cv_results, "cv_results") if is_named else {None: cv_results}
+        return cls._from(named, X, y, keywords, are_folds=True)
 
     @classmethod
-    def _show(
-        cls, report: Report[C], ax: Axes | None, style: Style, lone: Model | None = None
+    def _from(
+        cls, sources: Sources, X: Rows, y: Vector, keywords: Keywords, are_folds: bool
     ) -> Self:
-        """Draw. A curve with no name takes the call's, or else its `lone` model's."""
-        curve, name = report.series[0].curve, style.get("name")
+        """Compute and draw. A nameless curve takes the call's name, or its model's."""
+        kind, style = cls._kind.split(keywords)
+        report = make_report(kind, sources, X, y, are_folds)
+        curve, name, lone = report.series[0].curve, style.get("name"), sources.get(None)
         curve.name = curve.name or name
-        if lone and lone.name != "<lambda>" and curve.name is None:
+        if isinstance(lone, Model) and lone.name != "<lambda>" and curve.name is None:
             curve.name, report.model = lone.name, lone.description
-        return cls(report, name=name).plot(ax, **style)
+        return cls(report, name=name).plot(**style)
 
     @classmethod
     def _calls(cls) -> str:
