@@ -206,7 +206,9 @@ def _catboost_categories(step: Any) -> list[int]:
 
 def _positions(table: Table, transformer: Estimator, keys: Any) -> set[int]:
     """Find the columns that a ColumnTransformer gives to one of its transformers."""
-    names = list(getattr(transformer, "feature_names_in_", np.ravel(keys)))
+    # scikit-learn 1.6 warns as soon as the remainder's keys are read.
+    known = getattr(transformer, "feature_names_in_", None)
+    names = list(np.ravel(keys) if known is None else known)
     if table.is_named and all(isinstance(name, str) for name in names):
         return {j for j, key in enumerate(table.keys) if key in names}
     with suppress(IndexError, TypeError):  # the model says better what X lacks
