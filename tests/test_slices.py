@@ -222,6 +222,7 @@ def test_a_later_model_on_the_axes_holds_the_same_category():
     [
         ({"site": "Hill"}, "'Hill'.*'coast', 'hill'"),
         ([0, 0, 0, "Hill"], "'Hill'.*'coast', 'hill'"),
+        ({"site": None}, "None.*'coast', 'hill'"),
         ("trends", "'trend', a dict"),
     ],
 )
@@ -403,3 +404,9 @@ def test_a_trend_along_a_column_of_tiny_numbers():
     a, b = np.random.default_rng(0).normal(size=(2, 50))
     rows = rows_along(np.c_[a * 1e-200, a + b], 0, at="trend")[1]
     assert_allclose(rows[:, 1], np.polyval(np.polyfit(a, a + b, 1), a))
+
+
+def test_any_values_on_a_few_days_are_no_polynomial():
+    days = np.arange(8).astype("M8[D]")
+    values = np.random.default_rng(0).normal(size=8)
+    assert compute_regression(lambda X: values[X.astype(int)], days).polynomial is None

@@ -43,6 +43,8 @@ def recognise_polynomials(
     found = fit_polynomials(model, view, values.reshape(len(values), -1), moved)
     if not found or known is None:
         return found
+    if found[0].degree >= max(2, len(np.unique(nodes, axis=0)) - 1):
+        return None  # any values on so few days lie on such a polynomial
     allowed = max(1e-7, 3000 * _precision(view, values)) * np.abs(values).max()
     return found if (np.abs(found[0](known[0]) - known[1]) <= allowed).all() else None
 

@@ -63,11 +63,7 @@ def levels_at(model: Model, table: Table, at: At) -> Values:
     for j, level in named.items():
         # A whole row may be one of means, with shares in its columns of 0 and 1.
         is_checked = is_by_name(at) or table.kind(j) == "other"
-        if (
-            is_checked
-            and not _is_none(level)
-            and not has_levels(table, {j: level}).any()
-        ):
+        if is_checked and not has_levels(table, {j: level}).any():
             raise ValueError(
                 f"at must give a level that occurs in {table.keys[j]!r}. Got "
                 f"{level!r}. Choose from {listing(table.levels(j), most=40)}."
