@@ -219,7 +219,9 @@ def test_dates_keep_their_dtype_and_get_date_ticks(ax, X):
     def days(rows):
         column = rows[:, 0] if isinstance(rows, np.ndarray) else rows["day"]
         assert column.dtype == (X if isinstance(X, np.ndarray) else X["day"]).dtype
-        return mdates.date2num(np.asarray(getattr(column, "values", column)))
+        if isinstance(column.dtype, pd.DatetimeTZDtype):
+            column = column.dt.tz_convert(None)
+        return mdates.date2num(np.asarray(column))
 
     display = plot_regression(
         ax, lambda rows: np.sin(days(rows) / 30), X, np.sin(days(X) / 30)
