@@ -17,7 +17,8 @@ from fitplot._core.view.relations import Function
 _MOST_DEGREE = 20
 # The first rows of the sample, which are matched, interpolated, or span a surface.
 _MATCHED_ROWS, _CURVE_ROWS, _SURFACE_ROWS = 400, 2000, 300
-_MOST_SOURCES, _MOST_PAIRS = 80, 20_000  # which bound the time for a wide table
+# These bound the time for a wide table.
+_MOST_SOURCES, _MOST_FACTORS, _MOST_PAIRS = 80, 300, 20_000
 _FUNCTIONS: list[Function] = [np.log, np.log1p, np.sqrt, np.exp, np.reciprocal, np.abs]
 # Each part of a date counts one unit within another, from a first number.
 _CALENDAR = [("Y", "", 1970), ("M", "Y", 1), ("D", "W", 0), ("h", "D", 0)]
@@ -156,7 +157,7 @@ class Search:
     def _note_products(self, j: int) -> None:
         """Tell products from their factors, so that the factors are what is held."""
         others = sorted(self.scales.keys() - set(self.settled)) if self.open else []
-        terms: list[Term] = [([j, k], _bilinear) for k in others]
+        terms: list[Term] = [([j, k], _bilinear) for k in others[:_MOST_FACTORS]]
         for product, (_, factor), _, _ in self._formulas(terms) if terms else ():
             # The factor is a ratio instead, if it comes later and moves more with j.
             ties = np.asarray(abs(np.corrcoef(self._known([j, product, factor]))))
