@@ -187,7 +187,5 @@ def test_scores_that_are_no_probabilities_are_refused(kind):
 @pytest.mark.parametrize("kind", KINDS[2:], ids=lambda kind: kind.name)
 @pytest.mark.parametrize("option", [{"mark": 0.5}, {"direction": "low"}])
 def test_an_option_of_another_kind_is_refused(kind, option):
-    with pytest.raises(
-        TypeError, match="neither an option here nor"
-    ):
+    with pytest.raises(TypeError, match="neither an option here nor"):
         kind.plot(None, MODEL, X, Y, **option)

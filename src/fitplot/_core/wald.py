@@ -49,13 +49,13 @@ def sandwich(
         is_slight = np.bincount(groups, (basis**2).sum(axis=1)) < _SLIGHT
         scores = _totals(basis * residuals[:, None], groups)
         adjusted = residuals + np.einsum("ij,ij->i", basis, scores[groups])
-        moves = _totals(basis * adjusted[:, None], groups)[is_slight]
+        slight = _totals(basis * adjusted[:, None], groups)[is_slight]
         rest = np.flatnonzero(~is_slight[groups])
         rest = rest[np.argsort(groups[rest], kind="stable")]
         parts = np.split(rest, np.flatnonzero(np.diff(groups[rest])) + 1)
         exact = (_moves(basis[k], residuals[k], sigma) for k in parts if len(k))
-        moves = np.vstack([moves, *exact])
-    return np.linalg.qr(moves, mode="r").T
+        moves = np.vstack([slight, *exact])
+    return np.transpose(np.linalg.qr(moves, mode="r"))
 
 
 def _totals(rows: Floats, groups: Ints) -> Floats:

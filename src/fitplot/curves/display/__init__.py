@@ -168,8 +168,9 @@ class CurveDisplay(Generic[C]):
         """
         _check_given(X, y, f"{cls.__name__}.from_cv_results(cv_results, X, y)")
         parts = list(cv_results.values()) if isinstance(cv_results, Mapping) else []
-        is_named = parts and all(isinstance(part, Mapping) for part in parts)
-        named = by_name(cv_results, "cv_results") if is_named else {None: cv_results}
+        named: Sources = {None: cv_results}
+        if parts and all(isinstance(part, Mapping) for part in parts):
+            named = by_name(cv_results, "cv_results")
         return cls._from(named, X, y, keywords, are_folds=True)
 
     @classmethod

@@ -113,4 +113,4 @@ def _name_positive_classes(canvas: Canvas) -> None:
         text = f"Positive class: {names[0]}"
         if len(set(names)) > 1:  # in the legend's order
             text = f"Positive classes: {', '.join(names)}"
-        canvas.caption("class", text)
+        canvas.note([text], topic="class")
