@@ -323,3 +323,20 @@ def test_a_legend_that_leaves_its_panel_does_not_push_others_onto_their_curves()
         box = ax.get_legend().get_window_extent()
         for line in ax.get_legend_handles_labels()[0]:
             assert not box.count_contains(ax.transData.transform(line.get_xydata()))
+
+
+def test_a_legend_that_is_placed_again_keeps_its_words():
+    axs = plt.subplots(1, 2, figsize=(6, 3), layout="constrained")[1]
+    rows = np.column_stack([X[:, 0], Y])
+    model = LinearRegression().fit(rows, X[:, 1])
+    first = plot_regression(axs[0], model, rows, X[:, 1], by=1).legend_
+    labels = axs[0].get_legend_handles_labels()[1]
+    rng = np.random.default_rng(1)
+    scores = {f"Model {k}": rng.normal(size=len(Y)) + (Y == 1) / 4 for k in range(8)}
+    plot_roc(axs[1], y_true=Y == 1, y_score=scores)
+    second = axs[0].get_legend()
+    assert second is not first
+    assert entries(second) == entries(first)
+    assert second.get_title().get_text() == first.get_title().get_text() != ""
+    assert second.get_alignment() == first.get_alignment()
+    assert axs[0].get_legend_handles_labels()[1] == labels

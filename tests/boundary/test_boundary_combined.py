@@ -21,7 +21,7 @@ SIZES = ["small", "medium", "large"]
 FRAME = pd.DataFrame(
     {
         "size": pd.Categorical(SIZES * 20, SIZES),
-        "day": pd.date_range("2024-01-01", periods=60),
+        "day": pd.date_range("2024-01-01", periods=60, tz="Asia/Tokyo"),
     }
 )
 
@@ -59,10 +59,10 @@ def test_limits_by_name_show_whole_levels_in_the_order_given(xlim, shown):
 
 def test_limits_may_mix_text_and_dates():
     ax = along_size_and_day(ylim=("2024-02-01", FRAME["day"][59])).ax_
-    assert np.diff(ax.get_ylim()) == 28
+    assert np.diff(ax.get_ylim()) == 28 - 9 / 24  # as in matplotlib, no zone is UTC
 
 
-def test_shading_along_dates_fills_the_frame():
+def test_shading_along_dates_in_a_time_zone_fills_the_frame():
     display = plot_boundary(None, risk, FRAME, risk(FRAME) > 0.5, shade=True)
     display.figure_.draw_without_rendering()
     assert display.ax_.get_xlim() == pytest.approx(display.boundary.xlim)

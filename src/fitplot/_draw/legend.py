@@ -36,6 +36,15 @@ class Entry(NamedTuple):
     notes: Sequence[str] = ("",)  # what each wording leaves to a note above the Axes
 
 
+class _Request(NamedTuple):
+    """The entries by artist, and the arguments of `LegendMixin.legend`."""
+
+    entries: dict[Any, Entry]
+    where: bool | str
+    prefer: str
+    shrink: bool
+
+
 def check_legend(legend: object) -> None:
     """Refuse a `legend=` that is neither a truth value nor a location."""
     choices = None, True, False, "best", *ANCHORS
@@ -101,27 +110,29 @@ class LegendMixin(NotesMixin):
         fit_margins(self.ax)
         if not where or not (entries := _entries(self.ax)):
             return None
-        place = _place(self.ax, where, prefer, shrink)
-        legend = self._draw_legend(entries, place)
-        remember(self.ax, "legend", legend, (place, (where, prefer, shrink)))
-        if place.taken[1]:
-            arrange_header(self.ax)
+        request = _Request(entries, where, prefer, shrink)
+        place = _place(self.ax, request)
+        for artist, label in zip(entries, place.layout.labels, strict=True):
+            artist.set_label(label)  # so that a plain ax.legend() fits as well
+        legend = self._draw_legend(request, place)
         for panel in other_panels(self.ax) if any(place.taken) else ():
-            # These shrink too, so that their own legends may no longer fit inside.
-            known = recall(panel, "legend").get(panel.get_legend())
-            if known and _entries(panel):
-                old, options = known
-                if not any(old.taken) and _place(panel, *options) != old:
-                    LegendMixin(panel).legend(*options)
+            LegendMixin(panel)._place_again()
         return legend
 
-    def _draw_legend(self, entries: dict[Any, Entry], place: Place) -> Legend:
-        ax, layout = self.ax, place.layout
+    def _place_again(self) -> None:
+        """Move a legend that is inside, now that a neighbour's shrinks this panel."""
+        legend = self.ax.get_legend()
+        old, request = recall(self.ax, "legend").get(legend, (None, None))
+        if not legend or not old or any(old.taken):
+            return
+        if (place := _place(self.ax, request)) != old:
+            self._draw_legend(request, place).set_alignment(legend.get_alignment())
+
+    def _draw_legend(self, request: _Request, place: Place) -> Legend:
+        ax, entries, layout = self.ax, request.entries, place.layout
         style = layout.style() | _key_style(entries, layout) | place.style
         if layout.note:
-            self.caption("legend", layout.note)
-        for artist, label in zip(entries, layout.labels, strict=True):
-            artist.set_label(label)  # so that a plain ax.legend() fits as well
+            self.note([layout.note], topic="legend")
         keys = [_merged(entry.key, layout) for entry in entries.values()]
         legend = ax.legend(keys, layout.labels, **style)
         legend.get_frame().set_linewidth(0.5)
@@ -133,6 +144,9 @@ class LegendMixin(NotesMixin):
         for patch in legend.findobj(Patch):
             if patch.get_hatch() and not patch.get_linewidth():
                 patch.set_linewidth(0.4)  # or a few strokes would pass for a line's key
+        remember(ax, "legend", legend, (place, request))
+        if place.taken[1]:
+            arrange_header(ax)
         return legend
 
     def _entries_on(self, topic: str) -> list[Artist]:
@@ -170,9 +184,9 @@ def _entries(ax: Axes) -> dict[Any, Entry]:
     return entries
 
 
-def _place(ax: Axes, where: bool | str, prefer: str, shrink: bool) -> Place:
+def _place(ax: Axes, request: _Request) -> Place:
     """Rank each wording in each font, and find the best that has a place."""
-    by_artist, earlier, ranked = _entries(ax), ax.get_legend(), []
+    (by_artist, where, prefer, shrink), earlier, ranked = request, ax.get_legend(), []
     entries, key = by_artist.values(), _key_size(by_artist)
     title = earlier.get_title().get_text() if earlier else ""
     n_wordings = max(len(entry.wordings) for entry in entries)

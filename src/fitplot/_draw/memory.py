@@ -32,7 +32,7 @@ Role = Literal[
     "points",  # a checksum of the rows, and their PointSet
     "grey",  # grey points: the colour that they take beside another set
     "entry",  # its Entry in the legend
-    "legend",  # its Place, and the options that led to it
+    "legend",  # its Place, and the request that led to it
     "note",  # its topic, by which later calls rewrite it
     "header",  # the empty Axes that lifts the title
     "label",  # of a point

@@ -42,10 +42,6 @@ class NotesMixin(Paper):
         arrange_header(ax)
         return note
 
-    def caption(self, topic: str, text: str) -> None:
-        """Write a note, or rewrite the one that an earlier call left on this topic."""
-        self.note([text], topic=topic)
-
 
 def notes_height(ax: Axes) -> float:
     """Return the points that the notes above the Axes take up."""

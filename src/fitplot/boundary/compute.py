@@ -34,7 +34,7 @@ from fitplot._core.view.projection import (
     is_as_asked,
 )
 from fitplot._core.view.slicing import choose_slice
-from fitplot.boundary import overlays
+from fitplot.boundary.overlays import compute_overlays, error_rows
 from fitplot.boundary.regions import MOST_RESOLUTION
 from fitplot.boundary.result import Boundary, Shapes
 from fitplot.boundary.rows import (
@@ -177,16 +177,13 @@ def compute_for_axes(
 def _boundary(
     classifier: Classifier, view: View, sets: list[PlacedRows], options: Options
 ) -> Boundary:
-    extras = _overlays(classifier, view, sets[0], options)
-    each = [Predictions(classifier, view, own) for own in sets]
-    partition, agreement, by_code = each[0].judged_regions(
-        options.method, options.resolution
-    )
+    train, *test = (Predictions(classifier, view, own) for own in sets)
+    extras = compute_overlays(train, options.shade, options.levels, options.margins)
+    how = options.method, options.resolution
+    partition, agreement, by_code = train.judged_regions(*how)
     if options.errors:  # Test rows are numbered on from those of X.
-        wrong = zip(
-            map(overlays.error_rows, each), (0, sets[0].data.n_rows), strict=False
-        )
-        extras.error_rows = np.concatenate([first + rows for rows, first in wrong])
+        later = (train.rows.data.n_rows + error_rows(own) for own in test)
+        extras.error_rows = np.concatenate([error_rows(train), *later])
     labels, classes = classifier.labels, list_classes(classifier, sets)
     by_label = {labels[code]: share for code, share in by_code.items()}
     rule, is_pair = partition.rule, partition.rule and len(partition.rule.codes) == 2
@@ -255,25 +252,6 @@ def _place(view: View, data: Data, levels: dict[int, object]) -> PlacedRows:
     points = view.locate(data.X)
     placed = placed_rows(points, view.names)
     return PlacedRows(data, points, placed, placed[has_levels(data.X, levels)[placed]])
-
-
-def _overlays(
-    classifier: Classifier, view: View, train: PlacedRows, options: Options
-) -> overlays.Overlays:
-    """Compute what was asked for besides the regions and the errors."""
-    model, found = classifier.model, overlays.Overlays()
-    probability = overlays.probabilities(classifier, view)
-    score = overlays.scores(classifier, view)
-    if options.shade:
-        found.shading = overlays.shading(model, probability or score)
-    if options.levels is not None:
-        found.levels = overlays.probability_lines(model, probability, options.levels)
-    if options.margins:
-        found.margins = overlays.margin_lines(model, score)
-        found.support_rows = overlays.support_rows(model, view, train.data, train.shown)
-    if len(view.names) == 1 and probability:
-        found.curves = probability.along_x()
-    return found
 
 
 def _is_polynomial_everywhere(model: Model, view: View, options: Options) -> bool:

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from fitplot._core.data import Data
 from fitplot._core.labels import listing
 from fitplot._core.model import Model, is_a, pairs
 from fitplot._core.model.classifier import Classifier
@@ -17,7 +16,7 @@ from fitplot._core.model.scores import as_columns
 from fitplot._core.types import Ask, Floats, Ints, Label, Points, Rows
 from fitplot._core.view import View
 from fitplot.boundary.regions import grid_nodes, level_lines
-from fitplot.boundary.rows import Predictions
+from fitplot.boundary.rows import PlacedRows, Predictions
 
 _GRID_NODES = 129  # a side
 _CURVE_NODES = 2049  # enough to show a step as a step
@@ -109,12 +108,38 @@ class Confidence:
         return [self.view.to_data(line) for line in lines]
 
 
-def probabilities(classifier: Classifier, view: View) -> Confidence | None:
-    function = classifier.probability
-    return Confidence(classifier, view, function, "probability") if function else None
+def compute_overlays(
+    predictions: Predictions, shade: bool, levels: ArrayLike | None, margins: bool
+) -> Overlays:
+    """Compute what was asked for, and the probabilities along a single feature."""
+    classifier, view, found = predictions.classifier, predictions.view, Overlays()
+    model, function = classifier.model, classifier.probability
+    probability = function and Confidence(classifier, view, function, "probability")
+    score = _scores(classifier, view)
+    if shade:
+        if (confidence := probability or score) is None:
+            raise ValueError(
+                f"shade=True needs probabilities or scores. Got {model.name}, which "
+                "has neither predict_proba nor decision_function."
+            )
+        found.shading = confidence.over_window()
+    if levels is not None:
+        if probability is None:
+            raise ValueError(
+                f"levels needs probabilities. Got {model.name}, which has no "
+                "predict_proba. Calibrate it with CalibratedClassifierCV, or use "
+                "shade=True."
+            )
+        found.levels = probability.contours(np.unique(levels).tolist())
+    if margins:
+        found.margins = _margin_lines(model, score)
+        found.support_rows = _support_rows(model, view, predictions.rows)
+    if len(view.names) == 1 and probability:
+        found.curves = probability.along_x()
+    return found
 
 
-def scores(classifier: Classifier, view: View) -> Confidence | None:
+def _scores(classifier: Classifier, view: View) -> Confidence | None:
     """Where pairs of classes vote, a class's score is its least lead over another."""
     if (by_pair := classifier.model.pairwise_scores) is None:
         function = classifier.score
@@ -132,28 +157,7 @@ def scores(classifier: Classifier, view: View) -> Confidence | None:
     return Confidence(classifier, view, least_leads, "margin")
 
 
-def shading(model: Model, confidence: Confidence | None) -> Grid:
-    if confidence is None:
-        raise ValueError(
-            f"shade=True needs probabilities or scores. Got {model.name}, which has "
-            "neither predict_proba nor decision_function."
-        )
-    return confidence.over_window()
-
-
-def probability_lines(
-    model: Model, probability: Confidence | None, levels: ArrayLike
-) -> Contours:
-    if probability is None:
-        raise ValueError(
-            f"levels needs probabilities. Got {model.name}, which has no "
-            "predict_proba. Calibrate it with CalibratedClassifierCV, or use "
-            "shade=True."
-        )
-    return probability.contours(np.unique(levels).tolist())
-
-
-def margin_lines(model: Model, score: Confidence | None) -> Contours:
+def _margin_lines(model: Model, score: Confidence | None) -> Contours:
     """Return the lines where a support vector machine's score is -1 and +1."""
     machine = _machines(model)[0]
     is_hinged = "hinge" in str(getattr(machine, "loss", ""))
@@ -167,11 +171,12 @@ def margin_lines(model: Model, score: Confidence | None) -> Contours:
     return score.contours([1.0] if score.kind == "margin" else [-1.0, 1.0])
 
 
-def support_rows(model: Model, view: View, data: Data, rows: Ints) -> Ints:
+def _support_rows(model: Model, view: View, train: PlacedRows) -> Ints:
     """Find the support vectors among the rows by value: X may not be the training set.
 
     A random projection to three numbers identifies a row, however wide it is.
     """
+    data, rows = train.data, train.shown
     machines = [m for m in _machines(model) if hasattr(m, "support_vectors_")]
     if not machines:
         return rows[:0]

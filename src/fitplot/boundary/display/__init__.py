@@ -36,11 +36,11 @@ from fitplot._draw.legend import check_legend
 from fitplot._draw.memory import recall, remember
 from fitplot._draw.paper import is_dark
 from fitplot._draw.points import Mark, checked_point_style
-from fitplot._draw.shapes import line_vertices, printed_dot, region_path
+from fitplot._draw.shapes import line_vertices, region_path
 from fitplot._draw.style import Marker, Style, checked_style, tint
 from fitplot._draw.text import legend_label, with_math
 from fitplot.boundary.compute import Method, Options, compute_for_axes
-from fitplot.boundary.display import layers, shading, words
+from fitplot.boundary.display import layers, partition, shading, words
 from fitplot.boundary.display.looks import (
     UNLABELLED,
     ByClass,
@@ -164,10 +164,10 @@ class BoundaryDisplay:
         canvas, limits = Canvas(self.ax_, note), (boundary.xlim, boundary.ylim)
         canvas.frame(limits, boundary._markers.xy, _MOST_GAPS)
         self._widen_earlier()
-        canvas.dot = printed_dot(self.ax_, boundary.borders.values())
-        self.colorbar_: Colorbar | None = None
         is_filled = boundary._is_filled and not several if fill is None else fill
-        self._draw_regions(canvas, looks, fill_style if is_filled else None)
+        self.regions_, self.hatches_ = partition.draw_regions(
+            canvas, boundary, looks, fill_style if is_filled else None
+        )
         self._draw_shading(canvas, looks, colorbar)
         layers.part_strips(canvas, boundary)
         if isinstance(boundary._view, Map):
@@ -215,17 +215,9 @@ class BoundaryDisplay:
         axes.obey_limits(display.ax_, list(asked), limits)
         return display
 
-    def _draw_regions(self, canvas: Canvas, looks: Looks, fill: Style | None) -> None:
-        self.regions_, self.hatches_ = {}, {}
-        for label, region in self.boundary.regions.items():
-            look = looks[label]
-            if fill is not None:
-                self.regions_[label] = canvas.region(region, look.color, fill)
-            if look.hatch:
-                self.hatches_[label] = canvas.hatch(region, look.color, look.hatch)
-
     def _draw_shading(self, canvas: Canvas, looks: Looks, colorbar: bool) -> None:
-        self.shade_ = None
+        self.shade_: shading.ShadeKey | None = None
+        self.colorbar_: Colorbar | None = None
         if (grid := self.boundary._overlays.shading) and self.regions_:
             self.shade_ = shading.draw_shading(canvas, grid, self.regions_, looks)
             if colorbar:
@@ -259,8 +251,8 @@ class BoundaryDisplay:
         self.model_borders_: dict[str, LineCollection] = {}
         self.curves_: dict[Label, Line2D] = {}
         for name, boundary in self.boundaries.items():
-            limits, curves = (boundary.xlim, boundary.ylim), boundary._overlays.curves
-            lines = canvas.borders(boundary.borders.values(), limits, style)
+            lines = partition.draw_borders(canvas, boundary, style)
+            curves = boundary._overlays.curves
             if curves and self.boundary._overlays.curves:  # or y is no probability
                 is_alone = len(self.boundaries) + canvas.n_looks == 1
                 drawn = layers.draw_curves(canvas, curves, looks, lines, is_alone)

@@ -6,15 +6,18 @@ import numpy as np
 import shapely
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.collections import QuadMesh
 from matplotlib.colorbar import Colorbar
 from matplotlib.colors import Colormap, ListedColormap, Normalize, to_rgb
+from matplotlib.image import AxesImage
 from matplotlib.patches import PathPatch
 
-from fitplot._core.types import Label
+from fitplot._core.types import Floats, Label
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.memory import recall, remember
 from fitplot._draw.style import Color
 from fitplot.boundary.display.looks import Looks
+from fitplot.boundary.display.partition import FILL_ZORDER
 from fitplot.boundary.overlays import Grid
 from fitplot.boundary.result import Boundary
 
@@ -67,12 +70,27 @@ def draw_shading(
     ramps = {k: _ramp(canvas, looks[k].color, grid.is_probability) for k in regions}
     key = ShadeKey(canvas.ax, norm, [*ramps.values()])
     for label in filter(grid.values.__contains__, regions):
-        values = grid.values[label]
-        image = canvas.shade(grid.x, grid.y, values, ramps[label], norm, regions[label])
+        image = _image(canvas.ax, grid.x, grid.y, grid.values[label].T)
+        image.set(cmap=ramps[label], norm=norm, zorder=FILL_ZORDER + 0.05)
+        image.set_clip_path(regions[label])
+        image.set_clip_box(canvas.ax.bbox)
         if not grid.is_probability:
             remember(canvas.ax, "scores", image)
     remember(canvas.ax, "refresh", canvas.ax.patch, key.paint)
     return key
+
+
+def _image(ax: Axes, x: Floats, y: Floats, values: Floats) -> AxesImage | QuadMesh:
+    """Interpolate values between the nodes of a grid."""
+    if not all(np.allclose(np.diff(v), v[1] - v[0], rtol=1e-3, atol=0) for v in (x, y)):
+        # It was computed for a log axis, so it is evenly spaced only on the page.
+        return ax.pcolormesh(x, y, values, shading="gouraud", rasterized=True)
+    dx, dy = (x[1] - x[0]) / 2, (y[1] - y[0]) / 2
+    extent = (x[0] - dx, x[-1] + dx, y[0] - dy, y[-1] + dy)
+    image = AxesImage(ax, origin="lower", extent=extent, interpolation="bilinear")
+    image.set_data(values)
+    remember(ax, "postscript", ax.add_image(image), {"interpolation": "none"})
+    return image
 
 
 def draw_colorbar(key: ShadeKey, grid: Grid, boundary: Boundary) -> Colorbar:
