@@ -165,3 +165,6 @@ def test_a_few_rows_among_very_many_are_large_enough_to_see():
     *classes, test_key = display.legend_.legend_handles
     assert all(16 < key.get_sizes()[0] < 30 for key in classes)
     assert test_key.get_markersize() < 6
+    assert test_key.get_markerfacecolor() == "none"
+    assert all((points.get_facecolor() == 1).all() for points in display.test_points_)
+    assert all(len(points.get_facecolor()) for points in display.test_points_)

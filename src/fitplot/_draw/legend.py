@@ -157,7 +157,8 @@ class LegendMixin(NotesMixin):
         """Return a key in ink, to stand for artists of several colours."""
         key = Line2D([], [], ls="None", marker="o", color=self.ink)
         if isinstance(artist, PathCollection):
-            face = self.ink if len(artist.get_facecolor()) else "none"
+            faces = np.reshape(artist.get_facecolor(), (-1, 4))[:, :3]
+            face = "none" if np.allclose(faces, self.paper) else self.ink
             key.set(ms=0.75 * mpl.rcParams["lines.markersize"], mew=0.6, mfc=face)
         elif not isinstance(artist, Line2D):  # a paler band gets a paler key
             *fill, alpha = np.ravel(artist.get_facecolor())[:4]

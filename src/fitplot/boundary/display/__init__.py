@@ -35,7 +35,7 @@ from fitplot._draw.canvas import Canvas
 from fitplot._draw.legend import check_legend
 from fitplot._draw.memory import recall, remember
 from fitplot._draw.paper import is_dark
-from fitplot._draw.points import Mark, checked_point_style
+from fitplot._draw.points import MOST_VECTORS, Mark, checked_point_style
 from fitplot._draw.shapes import line_vertices, region_path
 from fitplot._draw.style import Marker, Style, checked_style, tint
 from fitplot._draw.text import legend_label, with_math
@@ -236,8 +236,11 @@ class BoundaryDisplay:
         }
         common: Style = {"crowd": len(rows) + len(test_rows), "over_frame": True}
         drawn = canvas.points(xy[rows], marks, codes[rows], style, **common)
+        # On a solid cloud, a ring shows only if the paper's colour fills it.
+        is_on_cloud = len(rows) > MOST_VECTORS > len(test_rows)
+        rings = np.ones(len(test_rows), bool) if is_on_cloud else True
         hollow = {
-            code: mark._replace(color=tint(mark.color, canvas.ink, 0.85), hollow=True)
+            code: mark._replace(color=tint(mark.color, canvas.ink, 0.85), hollow=rings)
             for code, mark in marks.items()
         }
         self.points_ = drawn.artists
