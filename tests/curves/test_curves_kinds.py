@@ -270,6 +270,13 @@ def test_risks_of_the_other_class_warn_and_options_of_figures_are_refused(comput
         compute(y, risks, by=y)
 
 
+def test_a_curve_of_one_threshold_or_one_risk_is_drawn_as_a_dot():
+    benefit = plot_net_benefit(None, y_true=Y, y_score=RISKS, thresholds=0.3)
+    calibration = plot_calibration(None, y_true=Y, y_score=np.full(len(Y), 0.3))
+    lines = benefit.line_, benefit.chance_, calibration.line_
+    assert [line.get_marker() for line in lines] == ["o"] * 3
+
+
 def test_a_net_benefit_that_is_an_average_over_classes_says_so():
     y = np.arange(30) % 3
     models = {"a": 0.2 + 0.4 * np.eye(3)[y], "b": 0.3 + 0.1 * np.eye(3)[y]}

@@ -168,5 +168,5 @@ def _fit(
 
     start = np.zeros(design.shape[1])
     limits = {"gtol": 1e-5 if is_firth else 1e-9, "max_trust_radius": np.inf}
-    how = {"method": "trust-exact", "options": limits}
+    how = {"method": "trust-ncg", "options": limits}
     return minimize(loss_and_gradient, start, jac=True, hess=information, **how).x

@@ -14,7 +14,7 @@ from fitplot._core.model import Model
 from fitplot._core.names import by_name
 from fitplot._core.options import Keywords, check_digits, shows_options
 from fitplot._core.progress import shows_progress
-from fitplot._core.types import Estimator, Limits, Rows, Vector
+from fitplot._core.types import Estimator, Floats, Limits, Rows, Vector
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.legend import check_legend
@@ -267,7 +267,7 @@ class CurveDisplay(Generic[C]):
         for name, (x, y, color) in own.items():
             if len(own) > 1:
                 style["color"] = canvas.fade(color, 0.7)
-            lines.append(canvas.baseline(name, x, y, **style))
+            lines.append(canvas.baseline(name, x, y, **_dot_if_lone(x) | style))
         canvas.explain(lines if label else [], label)
         return lines[0]
 
@@ -303,7 +303,8 @@ class CurveDisplay(Generic[C]):
         report, self.lines_, n_listed = self._report, [], 0
         for series in report.series:
             style = _line_style(canvas, report, series, styles[n_listed])
-            line = canvas.line(*report.kind.line(series.curve), straight=True, **style)
+            x, y = report.kind.line(series.curve)
+            line = canvas.line(x, y, straight=True, **_dot_if_lone(x) | style)
             if series.role != "faint":
                 canvas.add_model(line)
                 n_listed += 1
@@ -386,6 +387,11 @@ def _line_style(
     elif report.main.role == "average":
         style["linestyle"] = LINE_STYLES[1 + canvas.n_looks % (len(LINE_STYLES) - 1)]
     return style | user
+
+
+def _dot_if_lone(x: Floats) -> Style:
+    """A curve of one risk or one threshold has no length, so a marker must show it."""
+    return {"marker": "o"} if x[0] == x[-1] else {}
 
 
 def _check_given(X: Rows, y: Vector, call: str) -> None:

@@ -77,8 +77,6 @@ class CalibrationDisplay(CurveDisplay[Calibration]):
         self.bin_bars_: list[LineCollection] = []
         self.distributions_: list[PolyCollection] = []
         for curve, line in zip(self.curves, self.lines_, strict=True):
-            if curve.predicted[0] == curve.predicted[-1]:  # one risk for all rows
-                line.set_marker("o")
             if curve.bins is not None:
                 self._draw_bins(canvas, curve.bins, line)
         for series, line in self._compared():
