@@ -1,6 +1,6 @@
 """
-A curve for each group
-======================
+How do I draw a curve for each group?
+=====================================
 
 ``by`` draws the model once for each level of a column, over that level's own rows.
 """

@@ -1,6 +1,6 @@
 """
-Dates on the axis
-=================
+How do I put dates on the axis?
+===============================
 
 The model is asked with dates of the dtype that it was fitted on. Limits can be dates
 too, and here they extend the fit into a forecast.

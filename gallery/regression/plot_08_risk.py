@@ -1,6 +1,6 @@
 """
-A risk curve
-============
+How does a risk change with one feature?
+========================================
 
 A classifier is drawn as the probability of one class, with the outcomes at 0 and 1.
 """

@@ -1,6 +1,6 @@
 """
-Models and test rows
-====================
+How do my models do on test rows?
+=================================
 
 A dict of models shares one set of points. Rows that they were not fitted on are hollow.
 """
