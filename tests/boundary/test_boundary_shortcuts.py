@@ -1,7 +1,6 @@
 """Models that are asked few questions are still drawn as `predict` has them."""
 
 from copy import deepcopy
-from functools import partial
 
 import numpy as np
 import pytest
@@ -136,15 +135,13 @@ def test_a_row_right_on_a_threshold_lies_in_its_own_region(dtype):
 def test_histogram_boosting_is_traced_if_its_private_trees_change(change, monkeypatch):
     model = clone(BOOSTING).fit(*BLOBS)
     twin = deepcopy(model)
-    monkeypatch.setattr(type(model), "predict", partial(type(model).predict, twin))
+    for name in ("predict", "decision_function"):
+        monkeypatch.setattr(type(model), name, staticmethod(getattr(twin, name)))
     for tree in (tree for per_class in model._predictors for tree in per_class):
         if change == "renamed":
             del tree.nodes
         else:
             tree.nodes["feature_idx"] = 1 - tree.nodes["feature_idx"]
-    monkeypatch.setattr(
-        type(model), "decision_function", partial(type(model).decision_function, twin)
-    )
     boundary = compute_boundary(model, *BLOBS)
     assert not boundary.exact
     assert_true(boundary, twin, most=1e-3)
