@@ -410,3 +410,56 @@ def test_any_values_on_a_few_days_are_no_polynomial():
     days = np.arange(8).astype("M8[D]")
     values = np.random.default_rng(0).normal(size=8)
     assert compute_regression(lambda X: values[X.astype(int)], days).polynomial is None
+
+
+def with_bins():
+    rng = np.random.default_rng(5)
+    X = pd.DataFrame({"dose": rng.random(400), "age": rng.integers(20, 90, 400)})
+    return X.assign(
+        old=(X.age >= 65).astype(int),
+        middle=X.age.between(45, 64),
+        decade=X.age // 10,
+        age2=X.age**2,
+    )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"features": "old"},
+        {"features": "middle"},
+        {"features": "dose", "at": {"old": 1}},
+        {"features": "dose", "at": {"decade": 3}},
+        {"features": "dose", "by": "old"},
+    ],
+    ids=str,
+)
+def test_a_bin_takes_along_the_column_that_it_was_cut_from(options):
+    X = with_bins()
+    model = LinearRegression().fit(X, X.age + X.dose)
+    display = plot_regression(None, model, X, X.age + X.dose, **options)
+    for fit in display.regressions.values():
+        rows = fit.to_features(fit.grid)
+        assert_allclose(rows.old, rows.age >= 65)
+        assert_allclose(rows.middle, rows.age.between(45, 64))
+        assert_allclose(rows.decade, rows.age // 10)
+        assert_allclose(rows.age2, rows.age**2)
+
+
+def test_a_column_at_the_medians_of_its_bins_is_named_and_adjusted_for():
+    X = with_bins()[["age", "old"]]
+    y = X.age + 5 * X.old
+    display = plot_regression(None, LinearRegression().fit(X, y), X, y, features="old")
+    assert display.note_.get_text() == "Held: age at each level's median"
+    assert_allclose(display.regression.observed, display.regression.fitted)
+
+
+@pytest.mark.parametrize("features", ["cigarettes", "smoker"])
+def test_an_amount_and_the_flag_of_having_any_go_together(features):
+    rng = np.random.default_rng(2)
+    amounts = rng.integers(1, 40, 200) * (rng.random(200) < 0.4)
+    X = pd.DataFrame({"cigarettes": amounts, "smoker": amounts > 0})
+    model = LinearRegression().fit(X, amounts)
+    fit = compute_regression(model, X, amounts, features=features)
+    rows = fit.to_features(fit.grid)
+    assert rows.smoker.tolist() == (rows.cigarettes > 0).tolist()

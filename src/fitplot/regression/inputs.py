@@ -64,7 +64,8 @@ class Subgroup(NamedTuple):
     def is_partial(self, model: Model) -> bool:
         """Whether its rows differ from the slice, so that y must be adjusted."""
         shared = {self.view.template.keys[j] for j in self.levels}
-        differs = self.view.trending or self.view.held.keys() - shared
+        view = self.view
+        differs = view.trending or view.binned or view.held.keys() - shared
         return bool(differs) and not isinstance(model, Risk)
 
 

@@ -47,6 +47,8 @@ class View(ABC):
     coded: dict[int, Scale] = field(default_factory=dict, kw_only=True)
     asked: Values = field(kw_only=True)  # the held values that the user has named
     trending: int = field(default=0, kw_only=True)  # columns that follow their trend
+    # Columns at their median within each bin that another column cuts them into.
+    binned: Sequence[int] = field(default=(), kw_only=True)
 
     @abstractmethod
     def locate(self, table: Table) -> Points:
@@ -218,9 +220,13 @@ class View(ABC):
             texts.append(f"Held: {', '.join(items)}{more}")
         if n and not asked:
             texts.append(f"{n:,} feature{'s' * (n > 1)} held")
+        for key in (self.template.keys[j] for j in self.binned):
+            if key not in self.held:
+                moved = f"{prefix}{as_text(key)} at each level's median"
+                texts = [f"{text}; {moved}" for text in texts] or [f"Held: {moved}"]
         if not self.trending:
             return texts
-        alone = ["Other numbers follow their linear trend", "Others follow their trend"]
+        alone = ["Other features follow a linear trend", "Others follow their trend"]
         return [f"{text}. {alone[1]}" for text in texts] or alone
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial, reduce
+from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from fitplot._core.types import Floats
 from fitplot._core.view import relations
 from fitplot._core.view.relations import Function
 
-_MOST_DEGREE = 20
+_MOST_DEGREE, _MOST_BINS = 20, 30
 # The first rows of the sample, which are matched, interpolated, or span a surface.
 _MATCHED_ROWS, _CURVE_ROWS, _SURFACE_ROWS = 400, 2000, 300
 # These bound the time for a wide table.
@@ -91,6 +92,15 @@ class Search:
             while searched and not queue:  # only what has no formula is interpolated
                 queue += self._take(self._curves(searched.pop(0)))
 
+    @np.errstate(all="ignore")
+    def settle_binned(self, columns: list[int]) -> list[int]:
+        """Move the columns from which these were cut into bins, and list them."""
+        moved = []
+        for j in (j for j in columns if j in self.scales and self.open):
+            moved += self._take(self._binned(j))
+            self.settle(moved)
+        return moved
+
     def hold_the_rest(self) -> list[int]:
         """Settle the open columns in turn, factors first; list those with no rule."""
         factors, held = set(self.factors.values()), []
@@ -111,7 +121,7 @@ class Search:
     def _terms(self, j: int, pairs: list[list[int]]) -> Iterator[Term]:
         """List the formulas to try in a column, alone or with settled ones."""
         yield from (([j], partial(_monomial, [k + 1])) for k in range(_MOST_DEGREE))
-        yield from (([j], function) for function in (*_FUNCTIONS, *self._calendar(j)))
+        yield from (([j], f) for f in (*_FUNCTIONS, _is_positive, *self._calendar(j)))
         for powers in (1, 1), (1, -1), (-1, 1):
             yield from ((pair, partial(_monomial, powers)) for pair in pairs)
         yield from self._monomials()
@@ -187,6 +197,26 @@ class Search:
                 if fitted and not np.diff(values)[~is_new[1:]].any():
                     yield Rule(k, [j], term, fitted)
 
+    def _binned(self, j: int) -> Iterator[Rule]:
+        """Find a column of which j holds bins, and give it each bin's median."""
+        if not 1 < len(np.unique(self._known([j]))) <= _MOST_BINS:
+            return
+        self._note_products(j)  # a product with a flag tells the flag too
+        numbers = [k for k in self.open if self.scales[k].is_number]
+        for k in numbers[:_MOST_FACTORS]:
+            if k in self.factors or not (known := self._known([k, j])).size:
+                continue
+            (x, bins), some = known, known[:, :_CURVE_ROWS]
+            some = some[:, np.lexsort(some[::-1])]
+            keys, values = some[:, np.append(True, np.diff(some).any(axis=0))]
+            is_flagged = relations.formula(_is_positive, some[:1], some[1])
+            if is_flagged or relations.steps(keys, values, some.shape[1]):
+                levels = np.unique(bins)
+                # A row's own value, since a dummy's 0 may lie on both sides of its 1.
+                medians = [median_low(x[bins == level]) for level in levels]
+                yield Rule(k, [j], partial(_through, levels, medians))
+                return  # what else tells the bins may follow from this one
+
     def _surfaces(self, axes: list[int]) -> Iterator[Rule]:
         """Find smooth functions of both axes, by a polyharmonic spline."""
         points = np.column_stack([self._values[j][:_CURVE_ROWS] for j in axes])
@@ -235,6 +265,15 @@ def _moves(matrix: Floats) -> Floats:
 
 def _monomial(powers: Sequence[int], *x: Floats) -> Floats:
     return reduce(np.multiply, (v ** int(k) for v, k in zip(x, powers, strict=True)))
+
+
+def _is_positive(x: Floats) -> Floats:
+    """Flag an amount that is not zero, as "smoker" does beside cigarettes a day."""
+    return np.heaviside(x, 0)
+
+
+def _through(xs: Floats, ys: list[float], x: Floats) -> Floats:
+    return np.interp(x, xs, ys)
 
 
 def _bilinear(u: Floats, v: Floats) -> Floats:

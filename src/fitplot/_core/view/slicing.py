@@ -74,7 +74,7 @@ class Slice(View):
 
     @property
     def is_whole(self) -> bool:
-        return not self.held and not self.trending
+        return not (self.held or self.trending or self.binned)
 
     @property
     def is_affine(self) -> bool:
@@ -154,6 +154,7 @@ def _make_slice(
     own = np.flatnonzero(has_levels(table, levels_at(model, table, at) | (also or {})))
     search = _search(model, table, plotted, fixed, own)
     search.settle(fixed)
+    binned = search.settle_binned([*plotted, *fixed])
     yielding = _settle_blocks(search, table, fixed)
     scales, bases = search.scales, search.hold_the_rest()
     trending = [j for j in bases if scales[j].is_number and isinstance(at, str)]
@@ -172,6 +173,7 @@ def _make_slice(
         scales=tuple(scales[j] for j in plotted),
         coded={j: scales[j] for j in columns if not scales[j].is_number},
         trending=len(trending),
+        binned=binned,
         rules=rules,
         rule_scales={j: scales[j] for r in rules for j in (r.target, *r.sources)},
     ).holding({})
