@@ -339,3 +339,34 @@ def test_a_pipeline_with_a_sampler():
     assert len(display.support_vectors_.get_offsets()) == len(model[-1].support_)
     auc = roc_auc_score(TWO, model.decision_function(X))
     assert plot_roc(None, model, X, TWO).curve.auc == pytest.approx(auc)
+
+
+@pytest.mark.parametrize("y", [TWO, VERDICTS[TWO]])
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda rows: BINARY.predict_log_proba(rows)[:, 1],
+        lambda rows: np.exp(BINARY.decision_function(rows)),
+    ],
+    ids=["log-probability", "odds"],
+)
+def test_scores_of_one_sign_are_cut_at_even_chances(function, y):
+    boundary = compute_boundary(function, X, y)
+    assert (regions_of_rows(boundary) == np.where(BINARY.predict(X), y[1], y[0])).all()
+
+
+def test_a_logit_that_never_reaches_zero_is_no_log_probability():
+    def logit(rows):
+        return np.minimum(BINARY.decision_function(rows), -0.3)
+
+    rng = np.random.default_rng(0)
+    y = (rng.random(len(X)) < expit(logit(X))).astype(int)
+    assert list(compute_boundary(logit, X, y).regions) == [0]
+
+
+@pytest.mark.parametrize(("direction", "sign"), [("high", "≥"), ("low", "≤")])
+def test_a_threshold_among_ordered_categories_is_printed_by_name(direction, sign):
+    grades = GRADES if direction == "high" else 2 - GRADES
+    scores = pd.Categorical.from_codes(grades, ["a", "$b$", "c"], ordered=True)
+    display = RocDisplay.from_predictions(TWO, scores, mark=1, direction=direction)
+    assert [text.get_text() for text in display.ax_.texts] == [rf"{sign} \$b\$"]

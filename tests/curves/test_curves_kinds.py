@@ -389,3 +389,11 @@ def test_calibration_with_bins():
 @image_test
 def test_net_benefit_with_bands():
     return picture(plot_net_benefit, band=True)
+
+
+def test_a_slope_of_almost_one_gets_no_more_digits():
+    risks = np.repeat([0.2 - 1e-6, 0.8 + 1e-6], 50)
+    outcomes = np.repeat([1, 0, 1, 0], [10, 40, 40, 10])
+    display = plot_calibration(None, y_true=outcomes, y_score=risks)
+    assert display.curve.slope < 1
+    assert display.ax_.get_legend().get_texts()[0].get_text().startswith("Slope 1.00 ")

@@ -52,19 +52,19 @@ def read_targets(y: Vector, name: str) -> tuple[Array, list[Label]]:
     return np.fromiter(columns, object)[is_on.argmax(axis=1)], columns
 
 
-def as_ranks(values: object) -> Array:
-    """Number ordered categories from 0, unless they are rising numbers already."""
+def as_ranks(values: object) -> tuple[Array, list[Label]]:
+    """Number and list ordered categories, unless they are rising numbers already."""
     array = as_array(values)
     dtypes = getattr(values, "dtypes", ()) if array.ndim == 2 else ()  # of a frame
     dtype: Any = getattr(values, "dtype", next(iter(dtypes), None))
     is_ordered = getattr(dtype, "ordered", type(dtype).__name__ == "Enum")  # polars'
     if not is_ordered or array.size != len(array):
-        return array
+        return array, []
     levels = dtype.categories.to_list()
     if all(isinstance(v, int | float) for v in levels) and levels == sorted(levels):
-        return array
+        return array, []
     ranks = {level: rank for rank, level in enumerate(levels)}
-    return np.array([ranks.get(value, np.nan) for value in array.ravel().tolist()])
+    return np.array([ranks.get(v, np.nan) for v in array.ravel().tolist()]), levels
 
 
 def is_missing(values: Array) -> Bools:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -132,9 +133,10 @@ class CalibrationKind(Kind[Calibration]):
     def statistics(self, curve: Calibration) -> list[Statistic]:
         shift = curve.intercept, curve.intercept_ci
         zeros = int(np.clip(-np.log10(curve.brier or 1) - 1, 0, 4))  # of rare outcomes
+        coefficient = partial(Statistic, more_digits=-1, is_share=False)
         return [
-            Statistic("slope", curve.slope, curve.slope_ci, "Slope", more_digits=-1),
-            Statistic("intercept", *shift, "Intercept", more_digits=-1),
+            coefficient("slope", curve.slope, curve.slope_ci, "Slope"),
+            coefficient("intercept", *shift, "Intercept"),
             Statistic("brier", curve.brier, curve.brier_ci, "Brier", more_digits=zeros),
         ]
 

@@ -37,6 +37,7 @@ class Statistic:
     threshold: float | None = None
     deviation: float | None = None  # over folds
     more_digits: int = 0  # than the figure's `digits`
+    is_share: bool = True  # for which 1 means perfect, and is not rounded to
     test: Comparison | None = None  # against the reference
     is_reference: bool = False
 

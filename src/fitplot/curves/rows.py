@@ -1,6 +1,6 @@
 """One model's scored rows: their parts, and the curve that stands for them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, Self
@@ -28,6 +28,7 @@ class ScoredRows(Generic[C]):
     classes: list[Label]  # one for each column; empty for a vector
     pos_label: Label | None  # None asks for every class against the rest
     positions: Array | slice  # of these rows among those of the call
+    grades: Sequence[Label] = ()  # as in `Sample`
     name: str | None = None
     from_data: str = ""  # the end of the name that is a class or a subgroup
     folds: Ints | None = None  # in which each row was tested, from 1
@@ -55,7 +56,7 @@ class ScoredRows(Generic[C]):
         scores, sign = scores.flatten(), self.kind.sign  # The user may change theirs.
         if sign < 0:
             scores = -scores if scores.dtype.kind == "f" else -scores.astype(np.int64)
-        return Sample(scores, is_positive, weights, label, groups, sign)
+        return Sample(scores, is_positive, weights, label, groups, sign, self.grades)
 
     @cached_property
     def curve(self) -> C:

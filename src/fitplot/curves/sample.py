@@ -1,5 +1,6 @@
 """The rows behind one curve, with their weights and groups."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,6 +20,7 @@ class Sample:
     pos_label: Label | None  # None where the rows of all classes are pooled
     groups: Ints | None  # numbered from 0; None where rows are independent
     sign: int  # -1 if the scores are the user's, negated
+    grades: Sequence[Label] = ()  # ordered categories, whose ranks the scores are
 
     @cached_property
     def counts(self) -> Counts:

@@ -94,7 +94,7 @@ def _read(
         _check_probabilities(values, given.name)
     else:
         values = scores.logit_differences(values)
-    rows = ScoredRows(kind, data, values, classes, pos_label, kept)
+    rows = ScoredRows(kind, data, values, classes, pos_label, kept, given.grades)
     rows = _unsaturated(rows, tested)
     _warn_of_hard_labels(rows.values, data.labels)
     return rows

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.special import expit
+from scipy.stats import rankdata
 
 from fitplot._core.data import Data
 from fitplot._core.labels import encode, listing
@@ -47,6 +49,8 @@ class Form:
     def lean(self, output: Array, codes: Ints) -> Ints:
         """Like `decide`, but with the answer that scores favour, though it may lose."""
         answers = self.decide(output)
+        if self.kind == "number":  # by rank, since odds have a long tail
+            output = rankdata(output, nan_policy="omit")
         if self.kind != "labels":
             scores = as_columns(output.astype(float), self.is_probability)
             if (usable := np.isfinite(scores).all(axis=1) & (codes >= 0)).any():
@@ -83,7 +87,7 @@ def recognise(model: Model, data: Data, rows: Ints, output: Array) -> Form:
         if not is_named and _is_score(values := np.array(seen), expected):
             if are_probabilities(values):
                 return Form("number", known or [0, 1], True, cut=0.5)
-            cut = 0.0 if known else _score_cut(output[: len(rows)], data, rows)
+            cut = 0.0 if known else _score_cut(output, data, rows)
             return Form("number", known or [0, 1], cut=cut)
     if known or (is_named and not data.classes and output.dtype != bool):
         return Form("labels", known or seen)
@@ -123,14 +127,14 @@ def _is_score(distinct: Floats, expected: list[Label]) -> bool:
     return True
 
 
-def _score_cut(scores: Floats, data: Data, rows: Ints) -> float:
-    """Cut at 0, or midway if scores estimate 0 and 1, percentages or y's own numbers.
+def _score_cut(output: Floats, data: Data, rows: Ints) -> float:
+    """Cut at 0, unless scores estimate y in other units; then cut at even chances.
 
     Such scores have little bias and an R-squared above 0, which a logit or a margin
     has not. The midpoint must also get more rows right than a 0 that parts them.
     """
-    is_known = (data.codes[rows] >= 0) & np.isfinite(scores)
-    scores, codes = scores[is_known], data.codes[rows[is_known]]
+    is_known = (data.codes[rows] >= 0) & np.isfinite(output[: len(rows)])
+    scores, codes = output[: len(rows)][is_known], data.codes[rows[is_known]]
     if len(data.labels) != 2 or len(set(codes)) < 2:
         return 0.0
     share = np.mean(data.codes[data.codes >= 0])
@@ -141,11 +145,24 @@ def _score_cut(scores: Floats, data: Data, rows: Ints) -> float:
     def accuracy(cut: float) -> float:  # above one half, whichever class is high
         return abs(weights @ ((scores > cut) == codes) - 0.5)
 
+    def is_close(errors: Floats) -> bool:
+        return bool(max(weights @ errors**2, 2 * abs(weights @ errors)) < variance)
+
     numbers = [label for label in data.labels if isinstance(label, int | float)]
     for low, high in [(0, 1), (0, 100), *([numbers] if len(numbers) == 2 else [])]:
-        for targets in codes, 1 - codes:
-            errors, middle = (scores - low) / (high - low) - targets, (low + high) / 2
-            is_close = max(weights @ errors**2, 2 * abs(weights @ errors)) < variance
-            if is_close and (scores.min() > 0 or accuracy(middle) > accuracy(0)):
-                return middle
+        middle, chances = (low + high) / 2, (scores - low) / (high - low)
+        fits = is_close(chances - codes) or is_close(1 - chances - codes)
+        if fits and (scores.min() > 0 or accuracy(middle) > accuracy(0)):
+            return middle
+    if np.nanmax(output) <= 0:  # perhaps log-probabilities
+        middle, chances = np.log(0.5), np.exp(scores)
+    elif np.nanmin(output) >= 0:  # perhaps odds
+        middle, chances = 1.0, scores / (1 + scores)
+    else:
+        return 0.0
+    # A rare class's logit has one sign too, so it must lose a z-test of Brier scores.
+    for targets in codes, 1 - codes:
+        gains = weights * ((expit(scores) - targets) ** 2 - (chances - targets) ** 2)
+        if is_close(chances - targets) and gains.sum() > 2 * np.linalg.norm(gains):
+            return middle
     return 0.0

@@ -1,6 +1,6 @@
 """Scores and the class of each column, read alike from a model, function or array."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import Literal, NamedTuple
 
@@ -24,11 +24,12 @@ class Scores(NamedTuple):
     values: Array  # a vector, or a matrix of at least two columns
     name: str  # what messages call them
     headings: list[Label]  # of a frame's columns
+    grades: Sequence[Label] = ()  # ordered categories, whose ranks the values are
 
     @classmethod
     def read(cls, given: object, name: str) -> "Scores":
-        values = squeezed(as_ranks(given))
-        if values.ndim not in (1, 2):
+        values, grades = as_ranks(given)
+        if (values := squeezed(values)).ndim not in (1, 2):
             raise ValueError(
                 f"{name} must have one score a row, or one column a class. Got "
                 f"{type(given).__name__} of shape {values.shape}."
@@ -38,7 +39,7 @@ class Scores(NamedTuple):
             "predicted labels."
         )
         headings = list(getattr(given, "columns", ()))
-        return cls(as_numbers(values, name, advice), name, headings)
+        return cls(as_numbers(values, name, advice), name, headings, grades)
 
     def classes(self, model: Model | None, data: Data, sign: int) -> list[Label]:
         """Give the class of each column, and none for a vector.
@@ -46,7 +47,7 @@ class Scores(NamedTuple):
         That is what the user or the model states, else a frame's headings if they are
         the labels, and else the plain guess. `sign` is -1 if low scores point to it.
         """
-        values, name, headings = self
+        values, name, headings, _ = self
         if values.ndim == 1:
             return []
         is_headed = set(headings) == set(data.labels)
@@ -101,7 +102,7 @@ def ask_scores(model: Model, X: Rows, response_method: ResponseMethod) -> Scores
             f"{' or '.join(methods)}. If it has another ranking of the rows, pass that "
             "as y_score, with the labels as y_true."
         )
-    values, name, _ = Scores.read(
+    values, name, *_ = Scores.read(
         ask_on_copy(model, method, X), f"{model.name}.{method}(X)"
     )
     values = as_columns(values, is_probability=method == "predict_proba")

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
+from functools import partial
 from itertools import product
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from fitplot._core.labels import as_text
 from fitplot.curves.kind import Curve, Statistic
 from fitplot.curves.marks import Mark
 
@@ -41,9 +43,10 @@ def summary(
     texts, form = [], layout.form
     for one in statistics:
         places = max(digits + one.more_digits, 1)
-        text = f"{one.label} " * (form != "bare") + _number(one.estimate, places)
+        number = partial(_number, digits=places, is_share=one.is_share)
+        text = f"{one.label} " * (form != "bare") + number(one.estimate)
         if one.interval is not None:
-            low, high = (_number(bound, places) for bound in one.interval)
+            low, high = map(number, one.interval)
             meaning = f"{percent(level)} CI " * (form == "full")
             # A dash beside a minus sign would be hard to read.
             text += f" ({meaning}{low}{' to ' if one.interval[0] < 0 else '–'}{high})"
@@ -98,7 +101,7 @@ def _rule(mark: Mark, curve: Curve, digits: int) -> str:
         is_on_log_odds = mark.sample is not curve._rows()  # the curve, unlike this mark
         return _threshold(mark, 6) + " (probability)" * is_on_log_odds
     elif rule == "model":
-        return "predict"
+        return "model's cut-off"
     else:
         reason = "Youden" if rule == "youden" else rule
     return f"{_threshold(mark, digits)} ({reason})"
@@ -108,6 +111,8 @@ def _threshold(mark: Mark, digits: int) -> str:
     """Print the fewest digits, from `digits` up, that call the same rows positive."""
     scores, sign = mark.sample.scores, mark.sample.sign
     above, below = scores[mark.called], scores[~mark.called]
+    if (grades := mark.sample.grades) and len(above):
+        return f"{'≤' if sign < 0 else '≥'} {as_text(grades[int(sign * above.min())])}"
     nearest = [above.min()] if len(above) else []
     nearest += [below.max()] if len(below) else []
     # A reader may compare float32 scores as they are, or as float64.
@@ -123,10 +128,10 @@ def _threshold(mark: Mark, digits: int) -> str:
     return f"≤ {text}" if sign < 0 else text
 
 
-def _number(value: float, digits: int) -> str:
-    """Round, but add digits rather than print a value below 1 as 1."""
+def _number(value: float, digits: int, is_share: bool = True) -> str:
+    """Round, but add digits rather than print a share below 1 as 1."""
     if np.isnan(value):
         return "undefined"
-    while value < 1 <= float(f"{value:.{digits}f}"):
+    while is_share and value < 1 <= float(f"{value:.{digits}f}"):
         digits += 1
     return f"{value:z.{digits}f}".replace("-", "−")
