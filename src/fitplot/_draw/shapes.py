@@ -15,7 +15,7 @@ from fitplot._core.types import Array, Floats, Ints, Points
 
 _MOST_SAG = 0.05  # pixels between a straight piece and the curve that it stands for
 _MOST_HALVINGS = 24
-_MOST_UNTHINNED, _PRINTER_DPI = 10_000, 600  # vertices, and what more are thinned for
+_MOST_UNTHINNED, PRINTER_DPI = 8000, 600  # vertices, and what more are thinned for
 _MOST_PATHS = (
     1000  # past which matplotlib takes longer to start lines than to draw them
 )
@@ -48,7 +48,7 @@ def printed_dot(ax: Axes, shapes: Iterable[shapely.Geometry]) -> Floats | None:
     if n_vertices <= _MOST_UNTHINNED or not ax.transScale.is_affine:
         return None
     spans = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1)
-    return spans / ax.bbox.size * ax.figure.dpi / _PRINTER_DPI
+    return spans / ax.bbox.size * ax.figure.dpi / PRINTER_DPI
 
 
 def _thinned(

@@ -32,13 +32,14 @@ from fitplot._core.view.maps import Map
 from fitplot._core.view.projection import AskedProjection
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas
-from fitplot._draw.legend import check_legend
+from fitplot._draw.legend import HasLegend, check_legend
 from fitplot._draw.memory import recall, remember
 from fitplot._draw.paper import is_dark
 from fitplot._draw.points import MOST_VECTORS, Mark, checked_point_style
 from fitplot._draw.shapes import line_vertices, region_path
 from fitplot._draw.style import Marker, Style, checked_style, tint
 from fitplot._draw.text import legend_label, with_math
+from fitplot._draw.texture import flatten_if_intricate
 from fitplot.boundary.compute import Method, Options, compute_for_axes
 from fitplot.boundary.display import layers, partition, shading, words
 from fitplot.boundary.display.looks import (
@@ -55,7 +56,7 @@ _MOST_ENTRIES = 40  # past which a legend would be the whole figure
 _MOST_GAPS = 5  # between ticks, from which no one reads a value off a map of classes
 
 
-class BoundaryDisplay:
+class BoundaryDisplay(HasLegend):
     """A classifier's regions, borders and points on an Axes.
 
     Make one with :func:`plot_boundary` or :meth:`from_estimator`. The constructor only
@@ -174,13 +175,15 @@ class BoundaryDisplay:
             line_style = layers.fade_empty_space(canvas, boundary._view) | line_style
         points = self._draw_points(canvas, looks, point_style)
         self._draw_borders(canvas, looks, line_style)
+        if not self.shade_ and "zorder" not in line_style:
+            flatten_if_intricate(self.ax_, [*self.regions_.values()], self.borders_)
         self._list_classes(canvas, looks, points)
         models = dict(zip(self.model_borders_.values(), named, strict=True))
         self.note_ = words.describe_models(canvas, models, looks)
         self._draw_overlays(canvas, looks)
         canvas.explain(self.test_points_, "test rows")
         words.name_axes(canvas, boundary, looks)
-        self.legend_ = canvas.legend(len(looks) <= _MOST_ENTRIES and legend)
+        self._legend = canvas.legend(len(looks) <= _MOST_ENTRIES and legend)
         return self
 
     @classmethod

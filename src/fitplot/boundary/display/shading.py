@@ -121,7 +121,7 @@ def draw_colorbar(key: ShadeKey, grid: Grid, boundary: Boundary) -> Colorbar:
 def remove_stale_bar(ax: Axes) -> None:
     """Remove a bar of ours whose shading `ax.clear` has wiped out."""
     for key in _keys_with_default_bars(ax):
-        if key.axes is ax and not recall(ax, "refresh"):
+        if key.axes is ax and ax.patch not in recall(ax, "refresh"):
             _remove_default_bar(key)
 
 
