@@ -86,6 +86,9 @@ def hard_cases():
     shattered = BOOSTING(learning_rate=0.5)
     yield "Diverged boosting, a fine texture", shattered, blobs(8, 2000, 3.5, 2)
     yield "Extra trees, 2,000 noisy rows", EXTRA_TREES, noisy(2000)
+    rng = np.random.default_rng(0)
+    random = rng.normal(size=(2000, 2)), rng.integers(0, 2, 2000)
+    yield "Extra trees, 2,000 random labels", EXTRA_TREES, random
     yield "Forest, 2,000 noisy rows", FOREST, noisy(2000)
     yield "1-NN, 2,000 noisy rows", KNeighborsClassifier(1), noisy(2000)
     bagged = ensemble.BaggingClassifier(KNeighborsClassifier(), random_state=0)
@@ -110,6 +113,8 @@ def wide_cases():
     topic = words @ np.random.default_rng(0).normal(size=50_000) > 0
     yield "Forest, 50,000 sparse columns", FOREST, (words, topic)
     yield "SVC, 1,000 columns", SVC(), make_classification(3000, 1000, random_state=0)
+    clouds = make_blobs(3000, 1000, centers=10, cluster_std=25, random_state=0)
+    yield "SVC, 1,000 columns, 10 classes on a map", SVC(), clouds
 
 
 def draw_grid(ax, model, boundary, resolution):
@@ -149,7 +154,7 @@ def draw_ours(model, X, y, format="pdf"):
     return draw_and_save(lambda ax: plot_boundary(ax, model, X, y), format)
 
 
-def measure(model, X, y, *, with_dense=False, format="pdf"):
+def measure(model, X, y, *, with_dense=False, format="pdf", repeats=7):
     """Time a model beside the default grid and scatter, and judge its picture."""
     display, size = draw_ours(model, X, y)
     boundary, grid = display.boundary, None
@@ -161,6 +166,7 @@ def measure(model, X, y, *, with_dense=False, format="pdf"):
     ours, default = typical_times(
         lambda: draw_ours(model, X, y, format),
         lambda: draw_and_save(default_grid, format),
+        repeats=repeats,
         patience=0.6,
     )
     found = {"time": ours, "default": ours / default}
@@ -227,7 +233,7 @@ def rows():
     for name, model, data in wide_cases():
         yield summary(name, [measure_wide(clone(model).fit(*data), *data)])
     X, y = noisy(1_000_000)
-    million = measure(SVC().fit(X[:500], y[:500]), X, y, format="png")
+    million = measure(SVC().fit(X[:500], y[:500]), X, y, format="png", repeats=1)
     yield summary("SVC, a million points, timed as PNG", [million])
 
 

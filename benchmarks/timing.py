@@ -24,7 +24,7 @@ def typical_times(*jobs, repeats=7, patience=2.0):
     rounds, they stop once `patience` seconds have passed.
     """
     rounds = []
-    while len(rounds) < 3 or (len(rounds) < repeats and np.sum(rounds) < patience):
+    while len(rounds) < repeats and (len(rounds) < 3 or np.sum(rounds) < patience):
         rounds.append([time_once(job)[0] for job in jobs])
     return np.median(rounds, axis=0).tolist()
 
