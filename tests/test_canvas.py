@@ -13,7 +13,7 @@ from matplotlib.colors import same_color
 from matplotlib.legend import Legend
 from matplotlib.patches import PathPatch
 from matplotlib.patheffects import withTickedStroke
-from sklearn.datasets import make_blobs
+from sklearn.datasets import load_iris, make_blobs
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
@@ -329,14 +329,55 @@ def test_a_legend_that_is_placed_again_keeps_its_words():
     axs = plt.subplots(1, 2, figsize=(6, 3), layout="constrained")[1]
     rows = np.column_stack([X[:, 0], Y])
     model = LinearRegression().fit(rows, X[:, 1])
-    first = plot_regression(axs[0], model, rows, X[:, 1], by=1).legend_
-    labels = axs[0].get_legend_handles_labels()[1]
+    display = plot_regression(axs[0], model, rows, X[:, 1], by=1)
+    first, labels = display.legend_, axs[0].get_legend_handles_labels()[1]
     rng = np.random.default_rng(1)
     scores = {f"Model {k}": rng.normal(size=len(Y)) + (Y == 1) / 4 for k in range(8)}
     plot_roc(axs[1], y_true=Y == 1, y_score=scores)
     second = axs[0].get_legend()
     assert second is not first
+    assert display.legend_ is second
     assert entries(second) == entries(first)
     assert second.get_title().get_text() == first.get_title().get_text() != ""
     assert second.get_alignment() == first.get_alignment()
     assert axs[0].get_legend_handles_labels()[1] == labels
+
+
+def test_a_lambda_has_a_name_that_a_reader_understands():
+    display = plot_boundary(boundary().ax_, lambda rows: 1 * (rows[:, 0] > 3), X, Y)
+    assert entries(display.legend_)[-2:] == ["GaussianNB", "Function"]
+
+
+def test_large_fonts_neither_cut_off_a_label_nor_hide_a_border():
+    rows, labels = load_iris(return_X_y=True, as_frame=True)
+    model = LogisticRegression(max_iter=1000).fit(rows, labels)
+    names = ["setosa", "versicolor", "virginica"]
+    with plt.rc_context({"font.size": 18, "legend.fontsize": 16.5}):
+        display = plot_boundary(None, model, rows, labels, class_names=names)
+        display.figure_.draw_without_rendering()
+    ax, box = display.ax_, display.legend_.get_window_extent()
+    assert ax.yaxis.label.get_window_extent().y1 < display.figure_.bbox.y1
+    for path in display.borders_.get_paths():
+        assert not path.transformed(ax.transData).intersects_bbox(box, filled=False)
+
+
+@pytest.mark.parametrize("has_note", [(True, False), (False, True)])
+def test_the_titles_of_a_row_are_level_above_any_notes(has_note):
+    figure, axs = plt.subplots(1, 2, figsize=(7, 3), layout="constrained")
+    rows = np.column_stack([X, X[::-1, 0]])
+    for ax, note in zip(axs, has_note, strict=True):
+        plot_boundary(ax, GaussianNB().fit(rows, Y), rows, Y, note=note, legend=False)
+        ax.set_title("Title")
+    figure.draw_without_rendering()
+    left, right = (ax.title.get_window_extent().y0 for ax in axs)
+    assert left == pytest.approx(right, abs=0.5)
+
+
+def test_a_new_wording_of_the_legend_takes_away_the_old_one_s_note():
+    ax = plt.figure(figsize=(4, 4)).add_subplot()
+    scores = {f"Model {k}": X[:, 0] + k * X[:, 1] / 9 for k in range(3)}
+    plot_roc(ax, y_true=Y == 1, y_score=scores)
+    assert ax.findobj(lambda artist: "In brackets" in str(artist))
+    ax.figure.set_size_inches(9, 9)
+    plot_roc(ax, y_true=Y == 1, y_score=X[:, 0])
+    assert not ax.findobj(lambda artist: "In brackets" in str(artist))

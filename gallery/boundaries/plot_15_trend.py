@@ -15,13 +15,12 @@ from sklearn.preprocessing import StandardScaler
 
 from fitplot import plot_boundary
 
-cancer = load_breast_cancer()
+cancer = load_breast_cancer(as_frame=True)
 X, y = cancer.data, cancer.target_names[cancer.target]
 model = make_pipeline(StandardScaler(), LogisticRegression()).fit(X, y)
 
 fig, axes = plt.subplots(1, 2, figsize=(8.5, 3.8), sharey=True, layout="constrained")
 for ax, at in zip(axes, [None, "trend"], strict=True):
-    plot_boundary(ax, model, X, y, features=[20, 24], at=at)
-    ax.set(xlabel="Worst radius", ylabel="Worst smoothness")
+    plot_boundary(ax, model, X, y, features=["worst radius", "worst smoothness"], at=at)
     ax.label_outer()
 plt.show()

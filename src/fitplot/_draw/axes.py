@@ -91,10 +91,13 @@ def to_shares(ax: Axes, xy: Points) -> Points:
 
 
 def label_axes(ax: Axes, *labels: str) -> None:
-    """Label x, y and z in turn, as written, unless they have a label."""
-    for name, label in zip("xyz", labels, strict=False):
+    """Label x, y and z in turn, unless they have a label. Long ones break at ": "."""
+    font, sides = font_points(mpl.rcParams["axes.labelsize"]), size_in_points(ax)
+    for name, text in zip("xyz", map(literal, labels), strict=False):
+        if ": " in text and text_width(text, font) > sides[int(name != "x")]:
+            text = text.replace(": ", ":\n", 1)
         if not _axis(ax, name).get_label_text():
-            _axis(ax, name).set_label_text(literal(label))
+            _axis(ax, name).set_label_text(text)
 
 
 def few_ticks(axis: Axis, most_gaps: int) -> None:

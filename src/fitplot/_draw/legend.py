@@ -15,7 +15,7 @@ from matplotlib.patches import Patch
 
 from fitplot._draw.axes import fit_margins, other_panels
 from fitplot._draw.memory import memory_of, recall, remember
-from fitplot._draw.notes import NotesMixin, arrange_header
+from fitplot._draw.notes import NotesMixin, align_headers, arrange_header
 from fitplot._draw.placing import ANCHORS, Layout, Place, choose_place
 from fitplot._draw.style import Style
 from fitplot._draw.text import ZERO_WIDTH, font_points, literal, small_font
@@ -53,6 +53,17 @@ def check_legend(legend: object) -> None:
             f"legend must be True, False or a location: {', '.join(ANCHORS)}. Got "
             f"{legend!r}."
         )
+
+
+class HasLegend:
+    """A display, whose legend a later model or panel may replace."""
+
+    ax_: Axes
+    _legend: Legend | None
+
+    @property
+    def legend_(self) -> Legend | None:
+        return self._legend and self.ax_.get_legend()
 
 
 class LegendMixin(NotesMixin):
@@ -108,6 +119,7 @@ class LegendMixin(NotesMixin):
         of the legend that it replaces. Call it last, as it also settles the margins.
         """
         fit_margins(self.ax)
+        align_headers(self.ax)
         if not where or not (entries := _entries(self.ax)):
             return None
         request = _Request(entries, where, prefer, shrink)
@@ -131,6 +143,9 @@ class LegendMixin(NotesMixin):
     def _draw_legend(self, request: _Request, place: Place) -> Legend:
         ax, entries, layout = self.ax, request.entries, place.layout
         style = layout.style() | _key_style(entries, layout) | place.style
+        for note, topic in recall(ax, "note").items():
+            if topic == "legend":  # of an earlier wording
+                note.remove()
         if layout.note:
             self.note([layout.note], topic="legend")
         keys = [_merged(entry.key, layout) for entry in entries.values()]
@@ -145,7 +160,7 @@ class LegendMixin(NotesMixin):
             if patch.get_hatch() and not patch.get_linewidth():
                 patch.set_linewidth(0.4)  # or a few strokes would pass for a line's key
         remember(ax, "legend", legend, (place, request))
-        if place.taken[1]:
+        if place.taken[1] or recall(ax, "header"):
             arrange_header(ax)
         return legend
 
@@ -187,7 +202,7 @@ def _entries(ax: Axes) -> dict[Any, Entry]:
 
 def _place(ax: Axes, request: _Request) -> Place:
     """Rank each wording in each font, and find the best that has a place."""
-    (by_artist, where, prefer, shrink), earlier, ranked = request, ax.get_legend(), []
+    (by_artist, where, prefer, shrink), earlier, layouts = request, ax.get_legend(), []
     entries, key = by_artist.values(), _key_size(by_artist)
     title = earlier.get_title().get_text() if earlier else ""
     n_wordings = max(len(entry.wordings) for entry in entries)
@@ -195,14 +210,18 @@ def _place(ax: Axes, request: _Request) -> Place:
     for font, k in product(_font_sizes(shrink), range(n_wordings)):
         labels = [entry.wordings[: k + 1][-1] for entry in entries]
         note = max(entry.notes[: k + 1][-1] for entry in entries)
-        # The last wording leans most on its note, and a few entries should need none.
-        is_last = k == n_wordings - 1 and any(any(entry.notes) for entry in entries)
+        # The last two wordings leave out most, and a few entries should need no note.
+        is_late = k >= n_wordings - 2 and any(any(entry.notes) for entry in entries)
+        is_last = is_late and k == n_wordings - 1
         spacing = (_TIGHT_KEY, _TIGHT_GAP) if is_last else (key, _ROW_GAP)
-        rank = (is_few and bool(note)) + is_last
-        ranked.append((rank, Layout(labels, font, *spacing, title, note)))
-    layouts = [layout for _, layout in sorted(ranked, key=lambda pair: pair[0])]
+        rank = (is_few and bool(note)) + is_late
+        layouts.append(Layout(labels, font, *spacing, title, note, rank))
+    layouts.sort(key=lambda layout: layout.rank)
     # The space under score curves is blank, so there a legend may cover more.
-    return choose_place(ax, layouts, where, prefer, 0.7 if shrink else 0.45)
+    place = choose_place(ax, layouts, where, prefer, 0.7 if shrink else 0.45)
+    if place.is_poor and not shrink:
+        return _place(ax, request._replace(shrink=True))
+    return place
 
 
 def _font_sizes(shrink: bool) -> list[float]:

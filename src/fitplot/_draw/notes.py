@@ -12,7 +12,7 @@ from matplotlib.transforms import (
     blended_transform_factory,
 )
 
-from fitplot._draw.axes import size_in_points
+from fitplot._draw.axes import other_panels, size_in_points
 from fitplot._draw.memory import recall, remember
 from fitplot._draw.paper import Paper
 from fitplot._draw.text import literal, small_font, text_width
@@ -64,11 +64,7 @@ def _raised(ax: Axes, points: float) -> Transform:
 
 
 def arrange_header(ax: Axes) -> None:
-    """Stack the notes and any legend upwards, and keep the title above them.
-
-    matplotlib lifts a title, even a later one, over any inset Axes. So an empty one
-    holds the place.
-    """
+    """Stack the notes and any legend upwards, and keep the title above them."""
     height, legend = _GAP, ax.get_legend()
     for note in recall(ax, "note"):
         note.set_transform(_raised(ax, height))
@@ -79,15 +75,36 @@ def arrange_header(ax: Axes) -> None:
             style["bbox_transform"], _raised(ax, height - 1)
         )
         legend.set_bbox_to_anchor(style["bbox_to_anchor"], over)
-    if not recall(ax, "header"):
-        spacer = ax.inset_axes((0, 0, 1, 1), xticks=[], yticks=[], navigate=False)
-        spacer.set_axes_locator(partial(_top_of_header, ax))
-        spacer.set_axis_off()
-        remember(ax, "header", spacer)
+    align_headers(ax)
+
+
+def align_headers(ax: Axes) -> None:
+    """Lift the titles of a row of our panels to one height, above all their notes.
+
+    matplotlib lifts a title, even a later one, over any inset Axes. So an empty one
+    holds the place.
+    """
+    for panel in _row(ax) if _header_height(ax) else ():
+        if not recall(panel, "header"):
+            spacer = panel.inset_axes((0, 0, 1, 1), xticks=[], yticks=[])
+            spacer.set(axes_locator=partial(_top_of_header, panel), navigate=False)
+            spacer.set_axis_off()
+            remember(panel, "header", spacer)
+
+
+def _row(ax: Axes) -> list[Axes]:
+    """Return the Axes, and the other panels with models whose tops are level."""
+    top = ax.get_position(original=True).y1
+    ours = [panel for panel in other_panels(ax) if recall(panel, "model")]
+    return [ax, *(p for p in ours if abs(p.get_position(True).y1 - top) < 0.01)]
+
+
+def _header_height(ax: Axes) -> float:
+    return max(notes_height(panel) + taken_by_legend(panel)[1] for panel in _row(ax))
 
 
 def _top_of_header(ax: Axes, *_: object) -> Bbox:
     """Locate the empty Axes at each draw, as the user may have moved the legend."""
-    height = notes_height(ax) + taken_by_legend(ax)[1]
+    height = _header_height(ax)
     place = _raised(ax, height and height + _GAP) - ax.figure.transSubfigure
     return Bbox.from_bounds(0, 0.999, 1, 0.001).transformed(place)

@@ -49,6 +49,7 @@ class Layout(NamedTuple):
     row_gap: float
     title: str
     note: str  # that it needs above the Axes
+    rank: int  # a higher one is used only if the lower ones hide something
 
     def size(self, n_columns: int) -> Floats:
         """Return the width and height in points."""
@@ -95,6 +96,7 @@ class Place(NamedTuple):
     layout: Layout
     style: Style  # the keywords for `Axes.legend` that put it there
     taken: tuple[float, float] = (0, 0)  # the points beside the Axes, and above it
+    is_poor: bool = False  # it hides something, or shrinks the Axes much
 
 
 def choose_place(
@@ -114,22 +116,23 @@ def choose_place(
     locs, inside = [loc] if loc else [prefer, *list(ANCHORS)[:8]], []
     for layout in layouts:
         inside.append(_inside(room, size, layout, locs, most))
-        if not any(inside[-1][0]):
+        if inside[-1][0] == (0, layout.rank, False):
             break
-    (hidden, _), best = min(inside, key=lambda found: found[0])
+    (hidden, *_), best = min(inside, key=lambda found: found[0])
     if hidden and not loc:
         # Take the first that leaves the Axes most of its size, or else the best.
         outside = [o for o in _outside(ax, layouts, size, cell) if o[0] >= least]
-        return max(outside, key=lambda o: min(o[0], _AMPLE), default=(0, best))[1]
+        kept, best = max(outside, key=lambda o: min(o[0], _AMPLE), default=(0, best))
+        return best._replace(is_poor=kept < _AMPLE)
     return best
 
 
 def _inside(
     room: Room, size: Floats, layout: Layout, locs: list[str], most: float
-) -> tuple[tuple[int, bool], Place]:
+) -> tuple[tuple[int, int, bool], Place]:
     """Find the location that hides least.
 
-    With it come its flaws: how much it hides, and if it looks cramped by its width.
+    With it come its flaws: how much it hides, its rank, and if it looks too wide.
     """
     n_columns = layout.columns_for(0.9 * size[1])
     share = (layout.size(n_columns) + 2 * _INSET * layout.font) * _SLACK / size
@@ -137,7 +140,7 @@ def _inside(
     hidden = room.hidden(low, low + share * room.size)
     penalty = (share.prod() > most) + 1e4 * max(0, share[0] - _SLACK)
     place = Place(layout, {"loc": locs[hidden.argmin()], "ncols": n_columns})
-    return (int(hidden.min() + penalty), share[0] > 0.9), place
+    return (int(hidden.min() + penalty), layout.rank, share[0] > 0.9), place
 
 
 def _outside(

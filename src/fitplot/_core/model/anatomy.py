@@ -60,7 +60,7 @@ class Anatomy:
             ]
             for step in (*self.steps, self.final)
         }
-        return Description(self.name, settings)
+        return Description(self.name.replace("<lambda>", "Function"), settings)
 
     @cached_property
     def parameters(self) -> list[tuple[str, Any]]:

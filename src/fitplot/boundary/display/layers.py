@@ -47,7 +47,6 @@ def draw_margins(canvas: Canvas, contours: Contours) -> LineCollection:
     groups = [lines for by_level in contours.values() for lines in by_level.values()]
     return canvas.lines(
         [line for lines in groups for line in lines],
-        coverable=True,
         color=canvas.ink,
         linewidth=0.5 * mpl.rcParams["lines.linewidth"],
         linestyle=[LINE_STYLES[1]],

@@ -17,7 +17,7 @@ from fitplot._core.progress import shows_progress
 from fitplot._core.types import Estimator, Floats, Limits, Rows, Vector
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas
-from fitplot._draw.legend import check_legend
+from fitplot._draw.legend import HasLegend, check_legend
 from fitplot._draw.style import LINE_STYLES, MARKERS, Style, checked_style, full_names
 from fitplot._draw.text import small_font
 from fitplot.curves.display import wording
@@ -32,7 +32,7 @@ from fitplot.curves.table import Row, table_rows
 _INPUTS = "estimator", "X", "y", "y_true", "y_score"
 
 
-class CurveDisplay(Generic[C]):
+class CurveDisplay(HasLegend, Generic[C]):
     """Score curves of one kind. A subclass gives the kind, axes and baseline."""
 
     _kind: ClassVar[type[Kind[Any]]]
@@ -250,7 +250,7 @@ class CurveDisplay(Generic[C]):
         self.chance_ = self._draw_baseline(canvas) if chance else None
         self._draw_marks(canvas, digits)  # first, as labels may lie on fills
         self._draw_fills(canvas)
-        self.legend_ = canvas.legend(legend, self._corner, shrink=True)
+        self._legend = canvas.legend(legend, self._corner, shrink=True)
         return self
 
     def _baseline(self, curve: C) -> Polyline:

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 
 from fitplot._core.options import shows_options
 from fitplot._core.types import Estimator, Limits, Rows, Vector
+from fitplot._draw.axes import size_in_points
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.memory import recall, remember
 from fitplot._draw.text import small_font
@@ -104,15 +105,19 @@ class CalibrationDisplay(CurveDisplay[Calibration]):
             tips = _MIDDLE + height * np.repeat(counts, 2) / (counts.max() or 1)
             bars = canvas.band(x, np.full_like(x, _MIDDLE), tips, color, linewidth=0.5)
             bars.set(transform=self.ax_.get_xaxis_transform(), edgecolor=color)
+            if len(self._compared()) > 1:  # Fills would mix into grey.
+                bars.set(facecolor="none", alpha=1)
             self.distributions_.append(bars)
 
     def _label_foot(self, canvas: Canvas) -> None:
         """Name the histograms once, and tell of any rows beyond the window."""
         ax = self.ax_
+        # Large labels would run into that of the tick at 0.
+        size = np.clip(0.04 * size_in_points(ax)[1], 7, small_font())
         for text, height in () if recall(ax, "foot") else _HEIGHTS.items():
             place = 0, _MIDDLE + 0.45 * height
             label = ax.annotate(text, place, (-3, 0), "axes fraction", "offset points")
-            label.set(ha="right", va="center", size=small_font(), color=canvas.ink)
+            label.set(ha="right", va="center", size=size, color=canvas.ink)
             remember(ax, "foot", label)
         samples = [one for curve in self.curves for one in curve._samples]
         if beyond := max((np.mean(s.scores > self._top) for s in samples), default=0):

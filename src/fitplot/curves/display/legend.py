@@ -79,13 +79,15 @@ def _endings(
         # One note serves the whole legend, so the first curve's must hold for the rest.
         if first and first.notes[k] != note:
             layout, note = layout._replace(form="full"), ""
-        if len(statistics) > 2 and k == len(wording.LAYOUTS) - 1:
-            # So many bare numbers cannot be read. A crowd leaves most to the table.
+        n_left = len(wording.LAYOUTS) - k
+        if len(series.statistics) > 2 and n_left <= 1 + is_crowd:
+            # So many bare numbers cannot be read. A crowd keeps two estimates, then
+            # one, and leaves the rest to the table.
             layout, note = wording.Layout("full", between="\n"), ""
             if is_crowd:
-                tested = (one for one in statistics if one.test or one.is_reference)
-                lead = next(tested, statistics[0])
-                statistics = [replace(lead, interval=None, deviation=None)]
+                brief = [replace(s, interval=None, deviation=None) for s in statistics]
+                brief.sort(key=lambda one: not (one.test or one.is_reference))
+                statistics = brief[:n_left]
         text = wording.summary(statistics, curve.level, digits, layout)
         gap = "\n" if is_long and k else layout.after_name
         endings.append(literal(remarks + (text and gap + text)))

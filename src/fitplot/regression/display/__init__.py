@@ -21,7 +21,7 @@ from fitplot._core.types import (
 )
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas
-from fitplot._draw.legend import check_legend
+from fitplot._draw.legend import HasLegend, check_legend
 from fitplot._draw.memory import remember
 from fitplot._draw.points import checked_point_style
 from fitplot._draw.style import Style
@@ -37,7 +37,7 @@ from fitplot.regression.result import Regression
 _CALL = "plot_regression(ax, estimator, X, y)"
 
 
-class RegressionDisplay(Artists):
+class RegressionDisplay(Artists, HasLegend):
     """A regressor's curve or surface, with what is drawn around it.
 
     Make one with :func:`plot_regression` or :meth:`from_estimator`. The constructor
@@ -157,7 +157,7 @@ class RegressionDisplay(Artists):
         for banded, band in zip(fits, self.bands_[:: len(fit.names)], strict=False):
             canvas.explain([band], str(banded.band_name))
         canvas.explain(self.test_points_, "Test rows")
-        self.legend_ = words.draw_legend(canvas, legend)
+        self._legend = words.draw_legend(canvas, legend)
         return self
 
     @classmethod

@@ -114,7 +114,7 @@ def _tell_apart(entries: dict[Artist, _Entry]) -> None:
         kind = [] if is_one_kind and telling else [model.name]
         models[artist] = model._replace(name=", ".join(kind + telling[-_MOST_TRAITS:]))
     for artist, text in zip(models, distinct_names([*models.values()]), strict=True):
-        artist.set_label(legend_label(literal(text.replace("<lambda>", "Fit"))))
+        artist.set_label(legend_label(literal(text)))
 
 
 def draw_legend(canvas: Canvas, where: bool | str) -> Legend | None:
