@@ -381,3 +381,10 @@ def test_a_new_wording_of_the_legend_takes_away_the_old_one_s_note():
     ax.figure.set_size_inches(9, 9)
     plot_roc(ax, y_true=Y == 1, y_score=X[:, 0])
     assert not ax.findobj(lambda artist: "In brackets" in str(artist))
+
+
+def test_a_category_has_intervals_where_a_curve_has_a_band():
+    rows = 1.0 * (Y[:, None] == 2)
+    model = LinearRegression().fit(rows, X[:, 1])
+    display = plot_regression(None, model, rows, X[:, 1], band="confidence")
+    assert entries(display.legend_)[0].startswith("95% confidence interval")

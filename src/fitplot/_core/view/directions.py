@@ -130,7 +130,7 @@ class Cloud:
         names = "Discriminant 1", "Discriminant 2"
         if rank == 1:
             weights = np.column_stack([weights, self._component_of_rest(weights)])
-            names = "Discriminant", "Remainder"
+            names = "Discriminant", "Other variation"
         if rank:
             yield self._directions(weights, "discriminant", *names)
 

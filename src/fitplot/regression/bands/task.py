@@ -62,6 +62,8 @@ class BandTask:
     def between(self, edges: Floats, *methods: str, kind: str = "") -> Fits:
         """Give the fits two rows of edges, named as in "95% confidence band (HC3)"."""
         kind = kind or f"{self.options.band} band"
+        if all(scale.discrete for scale in self.fits[0]._view.scales):
+            kind = kind.replace("band", "interval")
         method = ", ".join(filter(None, methods))
         name = f"{100 * self.options.level:g}% {kind}" + (method and f" ({method})")
         parts = np.hsplit(edges, np.cumsum([len(fit.grid) for fit in self.fits])[:-1])

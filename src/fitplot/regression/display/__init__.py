@@ -73,7 +73,7 @@ class RegressionDisplay(Artists, HasLegend):
     bands_ : list of PolyCollection
         Each curve's band, or the lower and upper sheet of a surface's.
     band_edges_ : LineCollection or None
-        The band's outline, in 3-D or over many points.
+        The band's outline, in 3-D, along a category or over many points.
     points_, test_points_ : list of PathCollection
         The points of ``X``, and of ``test``.
     scatter_ : PathCollection or None

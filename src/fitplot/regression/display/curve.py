@@ -107,7 +107,8 @@ class Curves(Picture):
         # The wider kind is paler, and lies under the other.
         strength, zorder = (0.3, 1.55) if fit._band_has_noise else (0.55, 1.6)
         drawn.bands_ += [canvas.band(x[starts], *edges, color, strength, zorder=zorder)]
-        if len(fit.rows) > _CROWD and fit.pos_label is None:
+        is_crowded = len(fit.rows) > _CROWD or fit._frame[0].discrete
+        if is_crowded and fit.pos_label is None:
             lines = [np.c_[x[starts], y] for y in edges]
             width = 0.4 * mpl.rcParams["lines.linewidth"]
             outline = canvas.lines(lines, color=color, lw=width, zorder=2.4)
