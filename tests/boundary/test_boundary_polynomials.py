@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from matplotlib.mathtext import MathTextParser
 from scipy.special import expit, softmax
@@ -164,6 +164,7 @@ def test_any_ellipse_hyperbola_or_cross_is_exact(angle, centre, sizes, kind):
 
 
 @given(st.floats(0, np.pi), st.floats(-0.5, 0.5), st.floats(0.3, 3), st.floats(-6, -4))
+@example(1.6, 0.451171875, 1.0, -5.0)  # a ridge lies right beside the saddle
 def test_the_gap_of_a_narrow_hyperbola_is_not_cut_across(angle, centre, slope, gap):
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
 

@@ -28,7 +28,7 @@ _COARSE, _FINE = 65, 129  # nodes a side
 _MOST_COARSE_DEGREE = 6
 _MOST_CROSSINGS = 20_000  # of the grid, by all curves
 _MOST_CRITICAL_POINTS = 64  # for each curve
-_NODES_IN_BATCH = 70_000
+_NODES_IN_BATCH = 280_000
 _REACH = 3  # cells, within which a curve may pass though its tangent does not
 _PLAIN, _ON_RIDGE, _CRITICAL = 1, 3, 6  # the weights of nodes
 
@@ -156,9 +156,6 @@ def _contour(curves: Curves, wanted: Bools) -> CrossedEdges:
     weights = np.full(values.shape, _PLAIN, dtype=np.int8)
     k, i, j = _flat_cells(values, slopes, wanted)
     starts = nodes[k, i, j]
-    grids: list[Array] = [values, nodes, weights, wanted]
-    for axis in (0, 1):
-        _move_onto_ridges(curves, axis, *(v.swapaxes(1, axis + 1) for v in grids))
     if len(k):  # each small loop goes round an extremum, and each crossing is a saddle
         centres, bends = curves.critical_points(starts, k)
         inner = ((centres > 0) & (centres < 1)).all(axis=1)
@@ -169,6 +166,10 @@ def _contour(curves: Curves, wanted: Bools) -> CrossedEdges:
         moved = (k, *np.rint(centres * (size - 1)).astype(np.intp).clip(1, size - 2).T)
         values[moved] = np.where(is_noise, np.copysign(ZERO, -bends), found)
         nodes[moved], weights[moved] = centres, _CRITICAL
+    # After those, or a ridge beside a saddle could close the gap that it opens.
+    grids: list[Array] = [values, nodes, weights, wanted]
+    for axis in (0, 1):
+        _move_onto_ridges(curves, axis, *(v.swapaxes(1, axis + 1) for v in grids))
     return crossed_edges(values, nodes, weights, wanted)
 
 
@@ -189,7 +190,8 @@ def _move_onto_ridges(
     """Where a strip passes between nodes, move the nearest to the top of a parabola."""
     sizes, turns = np.abs(f), np.diff(f > 0, axis=1)
     # A node between two of the other sign is in a strip already.
-    np.copyto(weights[:, 1:-1], _ON_RIDGE, where=turns[:, 1:] & turns[:, :-1])
+    is_in_strip = turns[:, 1:] & turns[:, :-1] & (weights[:, 1:-1] == _PLAIN)
+    np.copyto(weights[:, 1:-1], _ON_RIDGE, where=is_in_strip)
     is_dip = (sizes[:, 1:-1] <= sizes[:, :-2]) & (sizes[:, 1:-1] < sizes[:, 2:])
     k, i, j = flagged(is_dip & ~(turns[:, 1:] | turns[:, :-1]) & wanted[:, 1:-1])
     if not len(k):
@@ -200,6 +202,6 @@ def _move_onto_ridges(
     before, after, ridge = (fb - fa) / (b - a), (fc - fb) / (c - b), nodes[k, i + 1, j]
     ridge[:, axis] = (a + b) / 2 - before / (after - before) * (c - a) / 2
     found = curves(ridge, k)
-    hit = (found > 0) != (fb > 0)
+    hit = ((found > 0) != (fb > 0)) & (weights[k, i + 1, j] != _CRITICAL)
     moved = k[hit], i[hit] + 1, j[hit]
     f[moved], nodes[moved], weights[moved] = found[hit], ridge[hit], _ON_RIDGE
