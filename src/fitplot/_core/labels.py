@@ -27,6 +27,11 @@ def as_array(values: object) -> Array:
 
 def as_vector(values: Vector, name: str) -> Array:
     """Read a sequence or a single column by position, ignoring any index."""
+    if isinstance(values, str):
+        raise ValueError(
+            f"{name} must have one value for each row. Got the text {values!r}. For a "
+            f"column, pass its values, such as X[{values!r}]."
+        )
     array = as_array(values)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]

@@ -32,7 +32,8 @@ class Scores(NamedTuple):
         if (values := squeezed(values)).ndim not in (1, 2):
             raise ValueError(
                 f"{name} must have one score a row, or one column a class. Got "
-                f"{type(given).__name__} of shape {values.shape}."
+                f"{type(given).__name__} of shape {values.shape}. For several models, "
+                "pass a dict by name to a plot_ function or to from_predictions."
             )
         advice = (
             "Pass predict_proba, decision_function or ordered categories, not "

@@ -289,8 +289,8 @@ def _read_features(table: Table, features: Any, fixed: Sequence[int]) -> list[in
     for j in plotted:
         if j in fixed:
             raise ValueError(
-                f"at must leave out the plotted columns. Got {table.keys[j]!r} in both "
-                "at and features."
+                f"at and by must leave out the plotted columns. Got {table.keys[j]!r} "
+                "in features too."
             )
     return plotted
 
