@@ -23,7 +23,8 @@ class CrossedEdges(NamedTuple):
 
 def grid_nodes(size: int) -> Points:
     """Return the nodes of a grid with `size` a side. They reshape to (x, y, 2)."""
-    return np.column_stack(np.divmod(np.arange(size**2), size)) / (size - 1)
+    stops = np.arange(size) / (size - 1)
+    return np.column_stack([stops.repeat(size), np.tile(stops, size)])
 
 
 def corners_differ(values: Array) -> Bools:
@@ -43,14 +44,15 @@ def level_lines(
 ) -> list[Points]:
     """Contour a function's `values` (x, y) on a grid, and bisect for each vertex."""
     nodes = grid_nodes(len(values)).reshape(1, *values.shape, 2)
-    a, b, line, _ = crossed_edges(values[None] - level, nodes)
+    ones = np.ones((1, *values.shape), dtype=np.intp)
+    a, b, line, _ = crossed_edges(values[None] - level, nodes, ones, ones > 0)
     is_above = values[tuple(np.rint(a * (len(values) - 1)).astype(int).T)] > level
     found = bisect(lambda unit: function(unit) > level, is_above, a, b, 9)
     return np.split(found, np.flatnonzero(np.diff(line)) + 1) if len(line) else []
 
 
 def crossed_edges(
-    values: Floats, nodes: Floats, weights: Ints | int = 1, wanted: Bools | bool = True
+    values: Floats, nodes: Floats, weights: Ints, wanted: Bools
 ) -> CrossedEdges:
     """Find the edges on which `values` (grids, x, y) change sign, by marching squares.
 
@@ -58,16 +60,21 @@ def crossed_edges(
     """
     # The grids lie side by side, parted by NaN. Heights from 1 to 6 keep each
     # crossing well inside its edge, so that rounding names the edge.
-    count, width, height = values.shape
-    heights = np.full((count, width + 1, height), np.nan)
-    np.copyto(heights[:, :-1], np.where(values > 0, weights, -weights), where=wanted)
-    z, kind = heights.reshape(-1, height).T, "ChunkCombinedOffset"
+    # Only the columns with a wanted node are laid out, as most of many curves have few.
+    grid, column = flagged(wanted.max(axis=2))
+    is_apart = np.diff(grid * (values.shape[1] + 1) + column, prepend=-1) > 1
+    place, own = np.arange(len(grid)) + is_apart.cumsum(), (grid, column)
+    heights = np.full((place.max(initial=0) + 2, values.shape[2]), np.nan)
+    signed = np.where(values[own] > 0, weights[own], -weights[own])
+    heights[place] = np.where(wanted[own], signed, np.nan)
+    z, kind = heights.T, "ChunkCombinedOffset"
     contours: Any = contour_generator(z=z, corner_mask=False, line_type=kind)
     (found,), (offsets,) = contours.lines(0)
     if found is None:
         found, offsets = np.empty((0, 2)), np.zeros(1, dtype=np.intp)
     corners = ((found + up).astype(np.intp).T for up in (0.1, 0.9))
-    a, b = ((*np.divmod(i, width + 1), j) for i, j in corners)
+    laid = ((np.searchsorted(place, i), j) for i, j in corners)
+    a, b = ((grid[i], column[i], j) for i, j in laid)
     is_at_a, is_at_b = (np.abs(values[end])[:, None] <= ZERO for end in (a, b))
     ends = np.where(is_at_b, nodes[b], nodes[a]), np.where(is_at_a, nodes[a], nodes[b])
     return CrossedEdges(

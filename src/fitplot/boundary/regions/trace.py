@@ -111,14 +111,15 @@ def patch_islands(
 
     The outline is found by bisection along rays, which stop short of other classes.
     """
-    lines, strays = tiling.lines(), np.flatnonzero(~tiling.holds(points, codes))
+    strays = np.flatnonzero(~tiling.holds(points, codes))
     radii = np.full(len(points), 1.5 * tiling.cell)
     for code in np.unique(codes[strays]):
         own = strays[codes[strays] == code]
         clearance = KDTree(points[codes != code]).query(points[own])[0]
         radii[own] = np.minimum(radii[own], 0.49 * clearance)
     strays = strays[radii[strays] > _SMALLEST_PATCH]
-    if not len(strays) or shapely.get_num_coordinates(lines).sum() > _MOST_VERTICES:
+    n_vertices = shapely.get_num_coordinates(list(tiling.borders.values())).sum()
+    if not len(strays) or n_vertices > _MOST_VERTICES:
         return tiling
     owner = strays.repeat(len(_RAYS))
     tips = points[owner] + (radii[strays, None, None] * _RAYS).reshape(-1, 2)
@@ -135,7 +136,7 @@ def patch_islands(
         found[point] = codes[strays[patch]]
         return found
 
-    lines = np.concatenate([lines, shapely.boundary(patches)])
+    lines = np.concatenate([tiling.lines(), shapely.boundary(patches)])
     return replace(overlay(lines, patched), cell=tiling.cell)
 
 
