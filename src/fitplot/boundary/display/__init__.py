@@ -239,6 +239,10 @@ class BoundaryDisplay(HasLegend):
         }
         common: Style = {"crowd": len(rows) + len(test_rows), "over_frame": True}
         drawn = canvas.points(xy[rows], marks, codes[rows], style, **common)
+        self.points_ = drawn.artists
+        self.test_points_: list[PathCollection] = []
+        if not len(test_rows):
+            return drawn.by_code
         # On a solid cloud, a ring shows only if the paper's colour fills it.
         is_on_cloud = len(rows) > MOST_VECTORS > len(test_rows)
         rings = np.ones(len(test_rows), bool) if is_on_cloud else True
@@ -246,7 +250,6 @@ class BoundaryDisplay(HasLegend):
             code: mark._replace(color=tint(mark.color, canvas.ink, 0.85), hollow=rings)
             for code, mark in marks.items()
         }
-        self.points_ = drawn.artists
         self.test_points_ = canvas.points(
             xy[test_rows], hollow, codes[test_rows], zorder=2.02, **common
         ).artists
