@@ -172,6 +172,7 @@ def test_a_map_pickles_without_its_model():
         ({"projection": RING[1:]}, r"\(360, 2\). Got shape \(359, 2\)"),
         ({"projection": X}, r"Got shape \(360, 12\)"),
         ({"projection": RING * [1, np.nan]}, "projection must be finite"),
+        ({"projection": RING * [1, 0]}, "along both axes"),
         ({"projection": np.full((360, 2), "far")}, "projection must be real numbers"),
         ({"projection": RING, "features": [0, 1]}, "one of them"),
         ({"projection": "tsne", "method": "analytic"}, "Got a map"),

@@ -155,6 +155,11 @@ def read_embedding(given: object, n_rows: int) -> Points:
             f"projection must be finite. Got {n_bad} row(s) with a missing or infinite "
             "coordinate. Drop them from X, y and projection."
         )
+    if not np.ptp(points, axis=0).all():
+        raise ValueError(
+            "projection must spread the rows along both axes. Got a coordinate that is "
+            "the same for all. Pass a two-dimensional embedding."
+        )
     return points
 
 
