@@ -38,7 +38,7 @@ plt.show()
 
 
 def with_season(X):
-    angle = 2 * np.pi * X["Date"].dt.dayofyear / 365
+    angle = 2 * np.pi * X["Date"].dt.day_of_year / 365
     return np.column_stack([np.cos(angle), np.sin(angle), X["Temperature (°C)"]])
 
 
