@@ -13,6 +13,6 @@ assert Path(fitplot.__file__).with_name("py.typed").exists()
 plt.style.use("fitplot.paper")
 readme = (Path(__file__).parent.parent / "README.md").read_text(encoding="utf-8")
 exec(re.findall(r"```python\n(.*?)```", readme, flags=re.DOTALL)[0])
-assert plt.gca().patches, "the example drew no regions"
+assert plt.figure(1).axes[0].patches, "the example drew no regions"
 assert plt.rcParams["pdf.fonttype"] == 42
 print("Installed and working in", Path(sys.prefix).name)
