@@ -45,7 +45,7 @@ def test_digits_get_a_map_with_every_class():
     for name, boundary in display.boundaries.items():
         assert list(boundary.regions) == list(range(10))
         assert boundary.agreement >= 0.9
-        assert_true(boundary, models[name], most=3e-3, n=2000)
+        assert_true(boundary, models[name], most=3e-3)
 
 
 @pytest.mark.parametrize(
