@@ -84,7 +84,7 @@ def test_boosting_with_huge_scores_is_true_whatever_its_route(monkeypatch):
     model.set_params(random_state=0).fit(X, y)
     assert np.abs(model.decision_function(X)).max() > 1e20
     assert_true(compute_boundary(model, X, y, "analytic"), model, most=0)
-    monkeypatch.setattr(trees, "_USUAL_PREDICTED_CELLS", 10)
+    monkeypatch.setattr(trees, "_USUAL_TIES", 10)
     traced = compute_boundary(model, X, y)
     assert (traced.exact, traced.agreement) == (False, 1)
     assert_true(traced, model, most=3e-3)

@@ -15,6 +15,7 @@ from sklearn.ensemble import (
     ExtraTreesClassifier,
     GradientBoostingClassifier,
     HistGradientBoostingClassifier,
+    IsolationForest,
     RandomForestClassifier,
 )
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
@@ -204,3 +205,10 @@ def test_past_the_limit_there_is_an_approximation_or_a_refusal(model, monkeypatc
     assert in_own_region(boundary, X, model.predict(X)).all()
     with pytest.raises(ValueError, match="past the limit"):
         compute_boundary(model, X, y, "analytic")
+
+
+def test_a_small_isolation_forest_is_exact_with_no_options():
+    forest = IsolationForest(n_estimators=10, random_state=0).fit(MOONS[0])
+    boundary = compute_boundary(forest, MOONS[0])
+    assert boundary.exact
+    assert_true(boundary, forest, most=0)

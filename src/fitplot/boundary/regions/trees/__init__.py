@@ -26,8 +26,8 @@ from fitplot.boundary.regions.trees.leaves import (
 )
 from fitplot.boundary.regions.trees.painting import paint_leaves
 
-MOST_PREDICTED_CELLS = 400_000  # where `predict` labels each cell, if it must be exact
-_USUAL_PREDICTED_CELLS = 70_000  # and otherwise: enough for 256 bins a side
+MOST_PREDICTED_CELLS = 400_000  # where `predict` labels each cell
+_USUAL_TIES = 70_000  # cells that it settles for the leaves, unless it must be exact
 MOST_PAINTED_CELLS = 16_000_000  # where leaves add up, unless there are...
 MOST_LEAVES = 60_000  # ...no more leaves than this
 _EVEN = np.linspace(0, 1, 1601)  # the lines that stand in for thresholds past those
@@ -49,9 +49,7 @@ def tile_trees(
     cuts = _cuts(classifier.model, view, splits)
     lines = [_lines(cuts.positions[cuts.axes == axis], view) for axis in (0, 1)]
     width, height = (len(own) - 1 for own in lines)
-    most = MOST_PREDICTED_CELLS
-    most = most if must_be_exact else min(most, _USUAL_PREDICTED_CELLS)
-    limit = f"{most:,} cells"
+    limit = f"{MOST_PREDICTED_CELLS:,} cells"
     if adds_leaves(classifier, splits):
         limit = f"{MOST_PAINTED_CELLS:,} cells or {MOST_LEAVES:,} leaves"
         n_leaves = np.count_nonzero(cuts.positions % 1) + len(splits.values)
@@ -59,14 +57,15 @@ def tile_trees(
         if is_exact or not must_be_exact:
             used = [v if is_exact or len(v) < len(_EVEN) else _EVEN for v in lines]
             leaves = read_leaves(classifier, view, splits, cuts, used)
-            corners = summed(paint_leaves(classifier, view, *leaves, used, most))
+            ties = MOST_PREDICTED_CELLS if must_be_exact else _USUAL_TIES
+            corners = summed(paint_leaves(classifier, view, *leaves, used, ties))
             is_plain = len(corners) <= _CORNERS_A_ROW * max(len(points), _USUAL_ROWS)
             if is_exact and (is_plain or must_be_exact):
                 yield tile_corners(corners, used)
             else:
                 guides = view.to_unit(points), classifier.codes_at(view, points)
                 yield tile_evenly(corners, used, resolution or len(_EVEN) - 1, *guides)
-    if width * height > most:
+    if width * height > MOST_PREDICTED_CELLS:
         raise NoClosedFormError(
             f"its thresholds make a lattice of {width:,} by {height:,} cells, past the "
             f"limit of {limit}"
