@@ -163,6 +163,11 @@ def read_class_names(
     )
 
 
+def percent(share: float) -> str:
+    """Print a level or a rate with the digits that it has, as in 95% or 99.5%."""
+    return f"{100 * share:g}%"
+
+
 def listing(values: Iterable[object], most: int = 12) -> str:
     """List choices in a message."""
     items = [repr(plain(value)) for value in values]

@@ -59,7 +59,7 @@ def mean_line(lines: Sequence[Polyline], weights: Floats) -> Polyline:
     return Polyline(np.repeat(at, 2), total / weights.sum())
 
 
-def spread(lines: Sequence[Polyline], mean: Polyline, limits: Limits) -> Bounds:
+def deviation_band(lines: Sequence[Polyline], mean: Polyline, limits: Limits) -> Bounds:
     """One standard deviation of the lines' heights, at some vertices of their mean."""
     vertices = np.linspace(0, len(mean.x) - 1, 2 * FILL_STEPS).round().astype(int)
     at = np.unique(mean.x[vertices])

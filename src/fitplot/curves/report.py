@@ -14,7 +14,7 @@ from fitplot.curves.auc import warn_if_reversed
 from fitplot.curves.intervals import compare, why_no_inference
 from fitplot.curves.kind import C, Kind, Statistic
 from fitplot.curves.marks import Mark, MarkRule, apply_rule
-from fitplot.curves.polyline import Bounds, spread
+from fitplot.curves.polyline import Bounds, deviation_band
 from fitplot.curves.rows import ScoredRows
 from fitplot.curves.scoring import read_data, score_folds, score_rows
 from fitplot.curves.subgroups import read_subgroups
@@ -159,7 +159,7 @@ def _folds(rows: ScoredRows[C]) -> list[Series[C]]:
     for i, statistic in enumerate(statistics):
         estimates = [fold.statistics[i].estimate for fold in series]
         statistic.deviation = float(np.std(estimates, ddof=1))
-    band = spread([*map(kind.line, curves)], kind.line(mean), kind.y_range)
+    band = deviation_band([*map(kind.line, curves)], kind.line(mean), kind.y_range)
     return [*series, Series(mean, statistics, "mean", rows.from_data, band)]
 
 

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import is_color_like
 from matplotlib.lines import Line2D
 
+from fitplot._core.labels import percent
 from fitplot._core.model import Model
 from fitplot._core.names import by_name
 from fitplot._core.options import Keywords, check_digits, shows_options
@@ -345,7 +346,7 @@ class CurveDisplay(HasLegend, Generic[C]):
             if series.band is not None
         ]
         which = "confidence" if report.kind.band is True else report.kind.band
-        text = f"{wording.percent(report.kind.level)} {which} band"
+        text = f"{percent(report.kind.level)} {which} band"
         canvas.explain(self.bands_, "Spread (± 1 SD)" if report.of_folds else text)
 
 

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
 
+from fitplot._core.labels import percent
 from fitplot._core.options import shows_options
 from fitplot._core.types import Estimator, Limits, Rows, Vector
 from fitplot._draw.axes import size_in_points
@@ -15,7 +16,7 @@ from fitplot._draw.canvas import Canvas
 from fitplot._draw.memory import recall, remember
 from fitplot._draw.text import small_font
 from fitplot.curves.calibration import Bins, Calibration, CalibrationKind
-from fitplot.curves.display import CurveDisplay, wording
+from fitplot.curves.display import CurveDisplay
 
 # With these ends and this foot, both axes get the same ticks, and none is below 0.
 _TOPS = np.append(np.array([10, 15, 20, 25, 30, 40, 50, 60]) / 10.0 ** np.c_[7:1:-1], 1)
@@ -121,7 +122,7 @@ class CalibrationDisplay(CurveDisplay[Calibration]):
             remember(ax, "foot", label)
         samples = [one for curve in self.curves for one in curve._samples]
         if beyond := max((np.mean(s.scores > self._top) for s in samples), default=0):
-            share = wording.percent(float(f"{beyond:.2g}"))
+            share = percent(float(f"{beyond:.2g}"))
             most = "Up to " * (len(samples) > 1)
             canvas.note([f"{most}{share} of risks are above {self._top:g}"])
 

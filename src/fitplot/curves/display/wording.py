@@ -1,4 +1,4 @@
-"""What the legend and the labels of marks say. Each entry stands alone."""
+"""What the legend and the labels of marks say. A note explains a shortened entry."""
 
 from collections.abc import Mapping, Sequence
 from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fitplot._core.labels import as_text
+from fitplot._core.labels import as_text, percent
 from fitplot.curves.kind import Curve, Statistic
 from fitplot.curves.marks import Mark
 
@@ -79,10 +79,6 @@ def class_range(statistics: Sequence[Sequence[Statistic]], digits: int) -> str:
 def mark_label(marks: Sequence[Mark], curve: Curve, digits: int) -> str:
     """One label for all the rules that land on a place."""
     return ", ".join(dict.fromkeys(_rule(mark, curve, digits) for mark in marks))
-
-
-def percent(share: float) -> str:
-    return f"{100 * share:g}%"
 
 
 def _test(statistic: Statistic) -> str:

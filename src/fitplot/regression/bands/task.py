@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fitplot._core.data import Data
+from fitplot._core.labels import percent
 from fitplot._core.model import Model, is_a
 from fitplot._core.model.risk import Risk
 from fitplot._core.sampling import sample_rows
@@ -65,7 +66,7 @@ class BandTask:
         if all(scale.discrete for scale in self.fits[0]._view.scales):
             kind = kind.replace("band", "interval")
         method = ", ".join(filter(None, methods))
-        name = f"{100 * self.options.level:g}% {kind}" + (method and f" ({method})")
+        name = f"{percent(self.options.level)} {kind}" + (method and f" ({method})")
         parts = np.hsplit(edges, np.cumsum([len(fit.grid) for fit in self.fits])[:-1])
         return [
             replace(fit, lower=lower, upper=upper, band_name=name)
