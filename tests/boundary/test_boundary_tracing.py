@@ -6,13 +6,22 @@ import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_iris, make_blobs
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import (
+    BaggingClassifier,
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+)
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    PolynomialFeatures,
+    StandardScaler,
+)
 from sklearn.svm import SVC
 
 from fitplot import compute_boundary, plot_boundary
@@ -113,9 +122,36 @@ def test_a_window_with_one_class_has_no_border():
 def test_a_hidden_forest_takes_few_calls():
     model = Counting(RandomForestClassifier(30, random_state=0).fit(*BLOBS))
     boundary = compute_boundary(model, *BLOBS)
-    assert len(model.calls) <= 40
+    assert len(model.calls) <= 25
     assert boundary.agreement == 1
     assert_true(boundary, model, most=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("model", "most"),
+    [
+        (CalibratedClassifierCV(RandomForestClassifier(10, random_state=0)), 12),
+        (BaggingClassifier(KNeighborsClassifier(), 4, random_state=0), 15),
+    ],
+)
+def test_an_ensemble_that_is_slow_to_start_takes_few_calls(model, most):
+    counter = Counting(lambda X: X)
+    model = make_pipeline(FunctionTransformer(counter.predict), model).fit(*MOONS)
+    counter.calls.clear()
+    boundary = compute_boundary(model, *MOONS)
+    assert len(counter.calls) <= most
+    assert boundary.agreement == 1
+    assert_beats_the_grid(boundary, model)
+
+
+@pytest.mark.parametrize("centre", [0.01, 0.07, 0.12, -0.15])
+def test_a_ring_far_thinner_than_a_coarse_cell_is_whole(centre):
+    def ring(X):
+        return np.abs(np.hypot(*(X - centre).T) - 0.66) < 0.0035
+
+    (found,) = compute_boundary(ring, SQUARE, **UNIT).regions[True].geoms
+    assert len(found.interiors) == 1
+    assert found.area == pytest.approx(2 * np.pi * 0.66 * 0.007, rel=0.01)
 
 
 def test_the_model_is_not_run_on_every_row_of_large_data():

@@ -1,12 +1,13 @@
 """Finding many crossings at once, with one batched call of a function a step."""
 
 from collections.abc import Callable
+from math import ceil
 
 import numpy as np
 
 from fitplot._core.types import Array, Floats, Ints, Points
 
-_FREE_POINTS = 400  # cost a model about as much as being called at all
+FREE_POINTS = 400  # cost a model about as much as being called at all
 
 
 def bisect(
@@ -15,18 +16,21 @@ def bisect(
     inside: Points,
     outside: Points,
     steps: int,
+    free: int = FREE_POINTS,
 ) -> Points:
     """Find where an answer stops being its `own` between pairs of points.
 
-    Where there are few pairs, one call takes several of the halving `steps`.
+    One call takes several of the halving `steps`, if its `free` points are enough.
     """
     span = outside - inside
     while steps and len(span):
-        taken = min(steps, max(1, (_FREE_POINTS // len(span) + 1).bit_length() - 1))
+        most = max(1, (free // len(span) + 1).bit_length() - 1)
+        taken = ceil(steps / ceil(steps / most))  # even shares take the fewest points
         steps, span = steps - taken, span / 2**taken
-        tried = inside + np.arange(1, 2**taken)[:, None, None] * span
-        is_own = answer(tried.reshape(-1, span.shape[1])).reshape(len(tried), -1) == own
-        inside = inside + is_own.cumprod(axis=0).sum(axis=0)[:, None] * span
+        # A pair's points stay together, since trees answer neighbours twice as fast.
+        tried = inside[:, None] + np.arange(1, 2**taken)[:, None] * span[:, None]
+        answers = answer(tried.reshape(-1, span.shape[1])).reshape(len(span), -1)
+        inside = inside + (own == answers.T).cumprod(axis=0).sum(axis=0)[:, None] * span
     return inside + span / 2
 
 

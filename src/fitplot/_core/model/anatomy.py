@@ -104,6 +104,11 @@ class Anatomy:
         parts = (*self.wrappers, self.final)
         return any(_overrides(part, name) for part in parts for name in _METHODS)
 
+    @property
+    def is_standard(self) -> bool:
+        """Whether it predicts just as a known library does."""
+        return self.follows_conventions and not self.overrides_predict
+
     @cached_property
     def threshold(self) -> Threshold | None:
         """The decision threshold, if a wrapper has moved it."""
@@ -128,9 +133,15 @@ class Anatomy:
                 return f"the activation {value!r}"
         if any(hasattr(step, "random_weights_") for step in self.steps):
             return "random Fourier features"
-        if hasattr(self.final, "n_neighbors"):
-            return "nearest neighbours"
-        return "trees" if hasattr(self.final, "max_leaf_nodes") else None
+        return self.why_stepped
+
+    @cached_property
+    def why_stepped(self) -> str | None:
+        """Name a part of the final model, however nested, that makes its score jump."""
+        names = {name for name, _ in _parameters(self.final)}
+        if "max_leaf_nodes" in names:
+            return "trees"
+        return "nearest neighbours" if "n_neighbors" in names else None
 
     @property
     def expects_polynomial(self) -> bool:

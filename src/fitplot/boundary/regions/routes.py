@@ -20,9 +20,9 @@ from fitplot._core.view import View
 from fitplot._core.view.maps import Map
 from fitplot.boundary.regions.polynomial import stand_ins, tile_polynomials, tile_rule
 from fitplot.boundary.regions.polynomial.rule import Rule
+from fitplot.boundary.regions.quadtree import Guides, Oracle
 from fitplot.boundary.regions.tiling import NoClosedFormError, Tiling, overlay, segments
 from fitplot.boundary.regions.trace import (
-    Guides,
     patch_islands,
     trace_line,
     trace_plane,
@@ -104,10 +104,8 @@ def find_regions(
         found = Partition(tiling, view, codes, False, reason)
     if not found.tiling.cell:
         return found
-    classify, unit = partial(_classify, classifier, view), view.to_unit(points)
-    return replace(
-        found, tiling=patch_islands(found.tiling, classify, unit, found.codes)
-    )
+    oracle, unit = _oracle(classifier, view), view.to_unit(points)
+    return replace(found, tiling=patch_islands(found.tiling, oracle, unit, found.codes))
 
 
 def extend_regions(rule: Rule, view: View) -> Partition:
@@ -169,26 +167,30 @@ def _trace(
     classifier: Classifier, view: View, guides: Guides, resolution: int | None
 ) -> Tiling:
     """Trace `predict`, or in its place a polynomial that is as good and far cheaper."""
-    model, classify = classifier.model, partial(_classify, classifier, view)
+    classify = partial(_classify, classifier, view)
     if any(scale.discrete for scale in view.scales):
         return trace_strips(classify, view, guides[0], resolution)
     if len(view.names) == 1:
         return trace_line(classify, guides[0], resolution)
     if isinstance(view, Map) and view.is_stepped:  # one row for each Voronoi cell
         return overlay(view.cell_edges(), classify)
-    if not model.follows_conventions or model.overrides_predict:
-        # It may hide a tree or a checkerboard, so it gets more probes.
-        return trace_plane(classify, guides, 1500, resolution, view.is_linear)
     for rule in () if isinstance(view, Map) else stand_ins(classifier, view):
         by_rule = rule.on_unit_square(view)
         if (by_rule(guides[0]) == guides[1]).all():
-            tiling = trace_plane(by_rule, guides, 200, resolution, view.is_linear)
+            tiling = trace_plane(Oracle(by_rule), guides, resolution, view.is_linear)
             checks = np.vstack(
                 [spread(200), _beside(tiling.lines(), 2 * _LEAST_MARGIN)]
             )
             if (by_rule(checks) == classify(checks)).all():
                 return tiling
-    return trace_plane(classify, guides, 200, resolution, view.is_linear)
+    return trace_plane(_oracle(classifier, view), guides, resolution, view.is_linear)
+
+
+def _oracle(classifier: Classifier, view: View) -> Oracle:
+    model, classify = classifier.model, partial(_classify, classifier, view)
+    if not model.is_standard:  # it may hide a tree or a checkerboard
+        return Oracle(classify, n_probes=1500)
+    return Oracle(classify, has_trees=model.why_stepped == "trees")
 
 
 def _classify(classifier: Classifier, view: View, unit: Points) -> Ints:

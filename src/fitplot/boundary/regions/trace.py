@@ -9,50 +9,34 @@ from scipy.spatial import KDTree
 
 from fitplot._core.messages import warn
 from fitplot._core.roots import bisect
-from fitplot._core.sampling import spread
 from fitplot._core.types import Array, Bools, Floats, Ints, Points
 from fitplot._core.view import View
-from fitplot.boundary.regions.grid import corners_differ, flagged, grid_nodes
+from fitplot.boundary.regions.grid import corners_differ, flagged
+from fitplot.boundary.regions.quadtree import CORNERS, SMOOTH, Guides, Oracle, Quadtree
 from fitplot.boundary.regions.tiling import Classify, Tiling, assemble, overlay
 
 MOST_RESOLUTION = 4096
-_COARSEST, _SMOOTH, _ROUGH = 64, 256, 512  # cells a side: first, and last by default
-_MANY_CLASSES = 40  # which make borders long and rows dear: smooth ones stop earlier
-_SURPRISE = 0.005  # loose ends a halved cell, past which a border is rough
-_MOST_MIXED_CELLS = 30_000  # beyond which they are not halved again
-_MOST_NODES = 220_000  # that are predicted
 _MOST_VERTICES = 100_000  # past which a picture is a texture, and patching is slow
 _LEAST_RIGHT = 0.9  # share of the probes; fewer mean detail that the grid cannot see
 _SMALLEST_PATCH = 1e-6  # rows this near to one of another class are on a border anyway
-# How far each call looks past a border's loose ends: all around, and along the axes,
-# where the slivers of trees run. Growing steps bound the number of calls.
-_REACHES = ((2, 3), (2, 8), (3, 24), (5, 96), (8, 192), (1, 1))
-# Anticlockwise; side k of a cell runs from corner k to the next.
-_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-_CHILDREN = np.indices((3, 3)).reshape(2, -1).T
 _RAYS = np.exp(1j * (np.arange(12)[:, None] + 0.5) * np.pi / 6).view(float)
-
-Guides = tuple[Points, Ints]  # points of the unit square, and their known codes
 
 
 def trace_plane(
-    classify: Classify,
-    guides: Guides,
-    n_probes: int,
-    resolution: int | None,
-    is_linear: bool,
+    oracle: Oracle, guides: Guides, resolution: int | None, is_linear: bool
 ) -> Tiling:
-    """Tile the unit square by the class that `classify` gives each point.
+    """Tile the unit square by the class that the oracle gives each point.
 
-    The grid is refined round any guide or probe that it contradicts. The probes are
-    spread evenly, so they also tell how much of the result is right.
+    The grid is refined round any guide or probe that it contradicts.
     """
-    grid = _Quadtree(classify, guides, spread(n_probes))
+    grid = Quadtree(oracle, guides)
     is_finished = grid.refine(resolution)
-    bisections = 7 if grid.size <= _SMOOTH and is_finished else 5
+    # Where slivers are missing, finer crossings would add next to no truth.
+    is_smooth = grid.size <= SMOOTH and is_finished
+    bisections = 7 if is_smooth else 4 if len(grid.loose) and is_finished else 5
     # On a log axis only short pieces are straight both on the page and in the data.
     tolerance = 0.6 / grid.size / 2**bisections * (is_linear and is_finished)
-    pieces = _march(grid.codes, classify, bisections)
+    pieces = _march(grid.codes, oracle, bisections)
     tiling = assemble(*pieces, int(grid.codes[0, 0]), tolerance)
     if is_finished and tiling.holds(*grid.probes).mean() >= _LEAST_RIGHT:
         return replace(tiling, cell=1 / grid.size)
@@ -105,7 +89,7 @@ def _cut_line(
 
 
 def patch_islands(
-    tiling: Tiling, classify: Classify, points: Points, codes: Ints
+    tiling: Tiling, oracle: Oracle, points: Points, codes: Ints
 ) -> Tiling:
     """Outline the patch of its own class round each point that lies in another's.
 
@@ -123,7 +107,7 @@ def patch_islands(
         return tiling
     owner = strays.repeat(len(_RAYS))
     tips = points[owner] + (radii[strays, None, None] * _RAYS).reshape(-1, 2)
-    outlines = bisect(classify, codes[owner], points[owner], tips, 6).clip(0, 1)
+    outlines = oracle.bisect(codes[owner], points[owner], tips, 5).clip(0, 1)
     patches = shapely.polygons(outlines.reshape(len(strays), -1, 2))
 
     def patched(inner: Points) -> Ints:
@@ -140,90 +124,10 @@ def patch_islands(
     return replace(overlay(lines, patched), cell=tiling.cell)
 
 
-class _Quadtree:
-    """Classes on the nodes of a grid: predicted near the borders, guessed elsewhere."""
-
-    def __init__(self, classify: Classify, guides: Guides, probes: Points) -> None:
-        nodes = grid_nodes(_COARSEST + 1)
-        codes = classify(np.vstack([nodes, probes]))
-        self.codes = codes[: len(nodes)].astype(np.int32).reshape(_COARSEST + 1, -1)
-        self.probes = probes, codes[len(nodes) :]
-        self._points = np.vstack([guides[0], probes])
-        self._point_codes = np.append(guides[1], self.probes[1])
-        self._classify = classify
-        self._known = np.ones(self.codes.shape, dtype=bool)
-
-    @property
-    def size(self) -> int:
-        return len(self.codes) - 1
-
-    def refine(self, resolution: int | None) -> bool:
-        """Halve cells up to a resolution, or while it pays; False if out of budget."""
-        is_crowded = len(np.unique(self.codes)) > _MANY_CLASSES
-        while self.size < (resolution or _ROUGH):
-            cells = np.column_stack(flagged(corners_differ(self.codes)))
-            if len(cells) > _MOST_MIXED_CELLS:
-                return False
-            self._follow(loose := self._halve(np.vstack([cells, self._stray_cells()])))
-            if np.count_nonzero(self._known) > _MOST_NODES:
-                self.codes = self.codes[::2, ::2]  # the last level is not complete
-                return False
-            # A border is smooth if halving has found next to no new detail.
-            few, strays = _SURPRISE * len(cells), len(self._stray_cells())
-            is_smooth = len(loose) <= few and strays <= few * is_crowded
-            if is_smooth and not resolution and (is_crowded or self.size >= _SMOOTH):
-                break
-        return True
-
-    def _halve(self, cells: Ints) -> Ints:
-        """Predict within some cells; return where borders lead out of them."""
-        self.codes = self.codes.repeat(2, axis=1)[:, :-1].repeat(2, axis=0)[:-1]
-        coarse, self._known = self._known, np.zeros(self.codes.shape, dtype=bool)
-        self._known[::2, ::2] = coarse
-        return self._predict(self._around(2 * cells, _CHILDREN))
-
-    def _follow(self, loose: Ints) -> None:
-        """Follow borders from their loose ends, in a bounded number of calls."""
-        for around, along in _REACHES:
-            if not len(loose) or np.count_nonzero(self._known) > _MOST_NODES:
-                break
-            # Thousands of loose ends are a texture, which no long step follows.
-            offsets = _cross(around, along) if len(loose) < 500 else _cross(1, 1)
-            loose = self._predict(self._around(loose, offsets))
-
-    def _around(self, nodes: Ints, offsets: Ints) -> Ints:
-        """Return the flat indices of nodes moved by offsets: (offset, node)."""
-        i, j = ((nodes[:, k] + offsets[:, [k]]).clip(0, self.size) for k in (0, 1))
-        return i * len(self.codes) + j
-
-    def _predict(self, flat: Ints) -> Ints:
-        """Predict guessed nodes; return the loose ends, which contradict a guess."""
-        was_known = self._known.copy()
-        self._known.put(flat, True)
-        nodes = np.column_stack(flagged(self._known != was_known))
-        self.codes[tuple(nodes.T)] = codes = self._classify(nodes / self.size)
-        near = self._around(nodes, _CHILDREN - 1)
-        is_loose = (self.codes.take(near) != codes) & ~self._known.take(near)
-        return nodes[is_loose.any(axis=0)]
-
-    def _stray_cells(self) -> Ints:
-        """Find the cells that hold a point of a class which no corner has."""
-        cells = (self._points * self.size).astype(np.intp).clip(0, self.size - 1)
-        corners = self.codes.take(self._around(cells, _CORNERS))
-        return cells[(corners != self._point_codes).all(axis=0)]
-
-
-def _cross(around: int, along: int) -> Ints:
-    """Return the offsets in a square, and on longer arms along both axes."""
-    square = np.indices((2 * around + 1,) * 2).reshape(2, -1).T - around
-    arm = np.arange(-along, along + 1)[:, None]
-    return np.vstack([square, arm * (1, 0), arm * (0, 1)])
-
-
-def _march(codes: Ints, classify: Classify, bisections: int) -> tuple[Floats, Array]:
+def _march(codes: Ints, oracle: Oracle, bisections: int) -> tuple[Floats, Array]:
     """Return segments and the codes beside them, for any number of classes."""
     size, cells = len(codes) - 1, np.column_stack(flagged(corners_differ(codes)))
-    nodes = cells[:, None] + _CORNERS
+    nodes = cells[:, None] + CORNERS
     corners = codes[nodes[..., 0], nodes[..., 1]]
     following = np.roll(corners, -1, axis=1)
     crossed, crossings = corners != following, np.zeros(nodes.shape)
@@ -232,7 +136,7 @@ def _march(codes: Ints, classify: Classify, bisections: int) -> tuple[Floats, Ar
     keys = (a + b) @ (2 * len(codes), 1)
     _, first, which = np.unique(keys, return_index=True, return_inverse=True)
     own, a, b = corners[crossed][first], a[first] / size, b[first] / size
-    crossings[crossed] = bisect(classify, own, a, b, bisections)[which]
+    crossings[crossed] = oracle.bisect(own, a, b, bisections)[which]
 
     count, starts = crossed.sum(axis=1), crossed.copy()
     # Two classes are parted by a chord, from the first crossing to the last...
@@ -249,7 +153,7 @@ def _march(codes: Ints, classify: Classify, bisections: int) -> tuple[Floats, Ar
     targets[met] = _junctions(cells[met], *lines)[:, None] / size
     # Where opposite corners agree, the centre tells whether they are joined.
     saddles = np.flatnonzero(count == 4)
-    centres = classify((cells[saddles] + 0.5) / size)
+    centres = oracle.classify((cells[saddles] + 0.5) / size)
     for k in (0, 1):
         joined = saddles[(corners[saddles, k::2] == centres[:, None]).all(axis=1)]
         targets[joined] = np.roll(crossings[joined], -1, axis=1)

@@ -61,7 +61,8 @@ def tile_rule(rule: Rule, view: View) -> Tiling:
 
 def stand_ins(classifier: Classifier, view: View) -> Iterator[Rule]:
     """Yield the rules that `predict` may follow closely, if its score is smooth."""
-    if not _too_many_classes(classifier):
+    model = classifier.model
+    if model.is_standard and not (model.why_stepped or _too_many_classes(classifier)):
         rules = _score_rules(
             classifier, partial(_interpolate, view), [classifier.score]
         )
@@ -177,7 +178,7 @@ def _fit_log_odds(
         targets = expit(np.linspace(-9, 9, _ENOUGH_NODES))
 
         def is_above(tried: Points) -> Bools:
-            return shares_at(tried)[:, 1] > np.resize(targets, len(tried))
+            return shares_at(tried)[:, 1] > targets.repeat(len(tried) // len(targets))
 
         choose = np.random.default_rng(0).choice
         high, low = (choose(points[own], len(targets)) for own in (is_high, ~is_high))
