@@ -1,19 +1,14 @@
-"""Many classes, fine textures and thin shapes stay true at a bounded cost."""
+"""Many classes, large lattices and thin shapes stay true at a bounded cost."""
 
-import base64
 import io
-import pickle
-import re
 
 import numpy as np
 import pytest
 import shapely
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.image import imread
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.ensemble import (
-    ExtraTreesClassifier,
     GradientBoostingClassifier,
     RandomForestClassifier,
 )
@@ -68,8 +63,9 @@ def test_twenty_classes_are_exact(model):
 
 
 @pytest.mark.parametrize("resolution", [None, 100])
-def test_a_texture_is_sampled_but_keeps_every_row(forest, resolution, monkeypatch):
-    monkeypatch.setattr(trees, "_CORNERS_A_ROW", 1)
+def test_a_huge_lattice_is_sampled_but_keeps_every_row(forest, resolution, monkeypatch):
+    monkeypatch.setattr(trees, "MOST_PAINTED_CELLS", 1)
+    monkeypatch.setattr(trees, "_LINES_A_ROW", 1)
     boundary = compute_boundary(forest, *NOISY, resolution=resolution)
     exact = compute_boundary(forest, *NOISY, "analytic")
     assert (boundary.exact, exact.exact) == (False, True)
@@ -119,39 +115,6 @@ def test_thinning_shrinks_the_file_and_leaves_the_print(forest, monkeypatch):
     size, pixels = printed(boundary)
     monkeypatch.setattr(shapes, "_MOST_UNTHINNED", np.inf)
     monkeypatch.setattr(shapes, "_MOST_PATHS", np.inf)
-    monkeypatch.setattr("fitplot._draw.texture._MOST_VERTICES", np.inf)
     full_size, full_pixels = printed(boundary)
     assert size < min(300_000, 0.75 * full_size)
     assert np.mean(np.abs(pixels - full_pixels) > 128) < 1e-3
-
-
-@pytest.fixture(scope="module")
-def texture():
-    rng = np.random.default_rng(1)
-    X, y = rng.normal(size=(2000, 2)) + 5, rng.integers(0, 2, 2000)
-    return compute_boundary(ExtraTreesClassifier(30, random_state=0).fit(X, y), X, y)
-
-
-def saved(figure, format, **keywords):
-    figure.savefig(file := io.BytesIO(), format=format, **keywords)
-    return file.getvalue()
-
-
-def test_a_texture_makes_a_small_pdf_and_keeps_its_artists(texture):
-    display = BoundaryDisplay(texture).plot(Figure().add_subplot())
-    before = saved(display.figure_, "rgba")
-    assert len(saved(display.figure_, "pdf")) < 300_000
-    assert saved(display.figure_, "rgba") == before
-    assert saved(pickle.loads(pickle.dumps(display.figure_)), "rgba") == before
-    assert b"colorimage" not in saved(display.figure_, "eps")
-
-
-def test_the_image_of_a_texture_follows_the_view_and_the_style(texture):
-    ax = Figure((2, 1.5)).add_axes((0, 0, 1, 1))
-    display = BoundaryDisplay(texture).plot(ax, scatter_kwargs={"s": 0}, legend=False)
-    ax.set(xscale="log", xlim=(4.5, 5.5), ylim=(5.5, 4.5))
-    display.regions_[1].set_color("red")
-    encoded = re.search(rb'base64,([^"]*)', saved(ax.figure, "svg"))[1]
-    image = imread(io.BytesIO(base64.b64decode(encoded)))
-    pixels = imread(io.BytesIO(saved(ax.figure, "png", dpi=600)))
-    assert np.mean(np.abs(image - pixels).max(axis=2) > 0.6) < 0.02

@@ -30,7 +30,8 @@ def bisect(
         # A pair's points stay together, since trees answer neighbours twice as fast.
         tried = inside[:, None] + np.arange(1, 2**taken)[:, None] * span[:, None]
         answers = answer(tried.reshape(-1, span.shape[1])).reshape(len(span), -1)
-        inside = inside + (own == answers.T).cumprod(axis=0).sum(axis=0)[:, None] * span
+        n_own = np.equal(answers.T, own).cumprod(axis=0).sum(axis=0)
+        inside = inside + n_own[:, None] * span
     return inside + span / 2
 
 

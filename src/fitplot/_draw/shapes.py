@@ -16,9 +16,7 @@ from fitplot._core.types import Array, Floats, Ints, Points
 _MOST_SAG = 0.05  # pixels between a straight piece and the curve that it stands for
 _MOST_HALVINGS = 24
 _MOST_UNTHINNED, PRINTER_DPI = 8000, 600  # vertices, and what more are thinned for
-_MOST_PATHS = (
-    1000  # past which matplotlib takes longer to start lines than to draw them
-)
+_MOST_PATHS = 1000  # past which lines take longer to start than to draw
 
 
 def region_path(region: shapely.Geometry, dot: Floats | None = None) -> Path:
@@ -59,8 +57,10 @@ def _thinned(
     if dot is None or not len(lines):
         return vertices, shapely.get_num_points(lines)
     lines = shapely.linestrings(vertices / dot, indices=line)
-    lines = shapely.simplify(lines, 1, preserve_topology=keeps_specks)
-    return shapely.get_coordinates(lines) * dot, shapely.get_num_points(lines)
+    fewer = shapely.simplify(lines, 1, preserve_topology=False)
+    if keeps_specks:  # a loop that collapses would no longer ink its dot
+        fewer = np.where(shapely.length(fewer) > 0, fewer, lines)
+    return shapely.get_coordinates(fewer) * dot, shapely.get_num_points(fewer)
 
 
 def bend(artist: Artist, ax: Axes) -> None:

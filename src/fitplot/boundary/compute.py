@@ -188,7 +188,6 @@ def _boundary(
     by_label = {labels[code]: share for code, share in by_code.items()}
     rule, is_pair = partition.rule, partition.rule and len(partition.rule.codes) == 2
     return Boundary(
-        *Shapes.of(partition, labels, classes),
         xlim=view.scales[0].limits,
         ylim=view.scales[1].limits,
         points=sets[0].points,
@@ -197,16 +196,13 @@ def _boundary(
         class_agreement={k: by_label[k] for k in classes if k in by_label},
         exact=partition.exact,
         polynomial=rule.between(0, 1).terms() if rule and is_pair else None,
+        _shapes=Shapes(partition, labels, classes),
         _view=view,
-        _classes=classes,
         _markers=place_markers(view, sets, classes, bool(extras.curves)),
         _model=classifier.model.description,
         _is_filled=options.method == "contourf" or options.shade,
         _overlays=extras,
-        _rule=rule,
-        _labels=labels,
         _is_rule_global=_is_polynomial_everywhere(classifier.model, view, options),
-        _no_equation=partition.no_equation,
     )
 
 

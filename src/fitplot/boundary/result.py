@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from functools import cached_property
+from typing import Self, TypeVar
 
+import shapely
 from numpy.typing import ArrayLike
-from shapely import MultiLineString, MultiPolygon
+from shapely import Geometry, MultiLineString, MultiPolygon
 
 from fitplot._core.labels import listing
 from fitplot._core.names import Description
@@ -13,29 +15,48 @@ from fitplot._core.polynomial import Terms, format_equation
 from fitplot._core.types import Column, Floats, Label, Limits, Points, Rows
 from fitplot._core.view import View
 from fitplot.boundary.overlays import Overlays
-from fitplot.boundary.regions import Partition, Rule, extend_regions
+from fitplot.boundary.regions import Partition, extend_regions
 from fitplot.boundary.rows import Markers
 
+Key = TypeVar("Key")
 
-class Shapes(NamedTuple):
-    """Regions and borders by label, in class order."""
 
-    regions: dict[Label, MultiPolygon]
-    borders: dict[tuple[Label, Label], MultiLineString]
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """A partition by label, in class order and in the units of the axes."""
 
-    @classmethod
-    def of(cls, found: Partition, labels: list[Label], classes: list[Label]) -> Self:
-        """Name the codes, which are positions in `labels`."""
-        ranks = [classes.index(label) for label in labels]
-        regions = {ranks[code]: region for code, region in found.regions.items()}
+    partition: Partition
+    labels: list[Label]  # of its codes
+    classes: list[Label]  # the model's, and then those that only y has
+
+    @cached_property
+    def codes(self) -> dict[Label, int]:
+        """The code of each label that has a region."""
+        found = {self.labels[code]: code for code in self.partition.tiling.codes}
+        return {label: found[label] for label in self.classes if label in found}
+
+    @cached_property
+    def regions(self) -> dict[Label, MultiPolygon]:
+        regions = self.partition.tiling.regions
+        return self._in_data({k: regions[code] for k, code in self.codes.items()})
+
+    @cached_property
+    def borders(self) -> dict[tuple[Label, Label], MultiLineString]:
+        ranks = [self.classes.index(label) for label in self.labels]
         borders = {
             tuple(sorted([ranks[a], ranks[b]])): border
-            for (a, b), border in found.borders.items()
+            for (a, b), border in self.partition.tiling.borders.items()
         }
-        return cls(
-            {classes[k]: regions[k] for k in sorted(regions)},
-            {(classes[a], classes[b]): borders[a, b] for a, b in sorted(borders)},
+        return self._in_data(
+            {
+                (self.classes[a], self.classes[b]): borders[a, b]
+                for a, b in sorted(borders)
+            }
         )
+
+    def _in_data(self, shapes: dict[Key, Geometry]) -> dict[Key, Geometry]:
+        moved = shapely.transform(list(shapes.values()), self.partition.view.to_data)
+        return dict(zip(shapes, moved, strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +68,6 @@ class Boundary:
 
     Attributes
     ----------
-    regions : dict
-        A shapely ``MultiPolygon`` for each label that is predicted in the window.
-        Together they tile it, with no gap or overlap.
-    borders : dict
-        A shapely ``MultiLineString`` for each pair of labels whose regions meet. Each
-        pair is listed once, in class order.
     xlim, ylim : tuple of float
         The window, low before high.
     points : ndarray of shape (n, 2)
@@ -86,8 +101,6 @@ class Boundary:
     '-x0^2 - x1^2 + 4 = 0'
     """
 
-    regions: dict[Label, MultiPolygon]
-    borders: dict[tuple[Label, Label], MultiLineString]
     xlim: Limits
     ylim: Limits
     points: Points
@@ -96,30 +109,42 @@ class Boundary:
     class_agreement: dict[Label, float]
     exact: bool
     polynomial: Terms | None
+    _shapes: Shapes
     _view: View
-    _classes: list[Label]  # the model's, and then those that only y has
     _markers: Markers
     _model: Description
     _is_filled: bool  # unless the display is told otherwise
     _overlays: Overlays
-    _rule: Rule | None
-    _labels: list[Label]  # of the rule's codes
-    _is_rule_global: bool  # whether it holds outside the window too
-    _no_equation: str  # why there is no rule
+    _is_rule_global: bool  # whether a polynomial rule holds outside the window too
+
+    @property
+    def regions(self) -> dict[Label, MultiPolygon]:
+        """A shapely ``MultiPolygon`` for each label that is predicted in the window.
+
+        Together they tile it, with no gap or overlap.
+        """
+        return self._shapes.regions
+
+    @property
+    def borders(self) -> dict[tuple[Label, Label], MultiLineString]:
+        """A shapely ``MultiLineString`` for each pair of labels whose regions meet.
+
+        Each pair is listed once, in class order.
+        """
+        return self._shapes.borders
 
     def __repr__(self) -> str:
-        kind, labels = "exact" if self.exact else "traced", listing(self.regions)
+        kind, labels = "exact" if self.exact else "traced", listing(self._shapes.codes)
         return f"<Boundary of {labels}: {kind}, agreement {self.agreement:.3g}>"
 
     def _widened(self, limits: Floats) -> Self | None:
         """Return the boundary in a wider window, if that takes no model."""
-        if self._rule is None or not self._is_rule_global:
+        if (rule := self._shapes.partition.rule) is None or not self._is_rule_global:
             return None
         view = self._view.framed(limits.T, limits.tolist())
-        found = extend_regions(self._rule, view)
+        shapes = replace(self._shapes, partition=extend_regions(rule, view))
         xlim, ylim = (scale.limits for scale in view.scales)
-        shapes = Shapes.of(found, self._labels, self._classes)._asdict()
-        return replace(self, **shapes, xlim=xlim, ylim=ylim, _view=view)
+        return replace(self, _shapes=shapes, xlim=xlim, ylim=ylim, _view=view)
 
     def to_features(self, points: ArrayLike) -> Rows:
         """Build rows for the estimator from places in the picture.
@@ -160,9 +185,10 @@ class Boundary:
         str
             The equation. Trees and traced models have none, and raise ``ValueError``.
         """
-        if self._rule is None:
-            raise ValueError(f"This boundary has no equation: {self._no_equation}.")
-        labels = [self._labels[code] for code in self._rule.codes]
+        found = self._shapes.partition
+        if found.rule is None:
+            raise ValueError(f"This boundary has no equation: {found.no_equation}.")
+        labels = [self._shapes.labels[code] for code in found.rule.codes]
         given = labels if between is None else between
         pair = list(given) if isinstance(given, Iterable) else []
         if len(pair) != 2 or pair[0] == pair[1] or any(p not in labels for p in pair):
@@ -170,5 +196,5 @@ class Boundary:
                 f"between must be two different classes out of {listing(labels)}. Got "
                 f"{between!r}."
             )
-        score = self._rule.between(*map(labels.index, pair))
+        score = found.rule.between(*map(labels.index, pair))
         return format_equation(score, (*self._view.names, "y")[:2], latex, digits)

@@ -39,9 +39,8 @@ from fitplot._draw.points import MOST_VECTORS, Mark, checked_point_style
 from fitplot._draw.shapes import line_vertices, region_path
 from fitplot._draw.style import Marker, Style, checked_style, tint
 from fitplot._draw.text import legend_label, with_math
-from fitplot._draw.texture import flatten_if_intricate
 from fitplot.boundary.compute import Method, Options, compute_for_axes
-from fitplot.boundary.display import layers, partition, shading, words
+from fitplot.boundary.display import layers, partition, shading, texture, words
 from fitplot.boundary.display.looks import (
     UNLABELLED,
     ByClass,
@@ -76,7 +75,8 @@ class BoundaryDisplay(HasLegend):
     ax_ : Axes
     figure_ : Figure
     regions_, hatches_ : dict
-        A ``PathPatch`` for each label that is filled, or hatched.
+        A ``PathPatch`` for each label that is filled, or hatched. Where a fine texture
+        is drawn as an image, these and ``borders_`` are empty, and set its colours.
     model_borders_ : dict
         A ``LineCollection`` for each model, by its name.
     borders_ : LineCollection
@@ -140,7 +140,7 @@ class BoundaryDisplay(HasLegend):
         axes.check_axes(ax, _CALL)
         check_legend(legend)
         looks = choose_looks(
-            boundary._classes, is_dark(ax), colors, markers, hatches, class_names
+            boundary._shapes.classes, is_dark(ax), colors, markers, hatches, class_names
         )
         fill_style = checked_style(fill_kwargs, Rectangle((0, 0), 1, 1), "a region")
         line_style = checked_style(line_kwargs, LineCollection([]), "the borders")
@@ -166,17 +166,29 @@ class BoundaryDisplay(HasLegend):
         canvas.frame(limits, boundary._markers.xy, _MOST_GAPS)
         self._widen_earlier()
         is_filled = boundary._is_filled and not several if fill is None else fill
+        is_plain = not (
+            several
+            or boundary._overlays.shading
+            or any(k.hatch for k in looks.values())
+        )
+        is_image = (
+            is_filled and is_plain and texture.suits(boundary, fill_style, line_style)
+        )
         self.regions_, self.hatches_ = partition.draw_regions(
-            canvas, boundary, looks, fill_style if is_filled else None
+            canvas, boundary, looks, fill_style if is_filled else None, is_image
         )
         self._draw_shading(canvas, looks, colorbar)
         layers.part_strips(canvas, boundary)
         if isinstance(boundary._view, Map):
             line_style = layers.fade_empty_space(canvas, boundary._view) | line_style
         points = self._draw_points(canvas, looks, point_style)
-        self._draw_borders(canvas, looks, line_style)
-        if not self.shade_ and "zorder" not in line_style:
-            flatten_if_intricate(self.ax_, [*self.regions_.values()], self.borders_)
+        self._draw_borders(canvas, looks, line_style, is_image)
+        if is_image:
+            self.ax_.add_image(
+                texture.Texture(
+                    self.ax_, boundary._shapes, self.regions_, self.borders_
+                )
+            )
         self._list_classes(canvas, looks, points)
         models = dict(zip(self.model_borders_.values(), named, strict=True))
         self.note_ = words.describe_models(canvas, models, looks)
@@ -255,12 +267,14 @@ class BoundaryDisplay(HasLegend):
         ).artists
         return drawn.by_code
 
-    def _draw_borders(self, canvas: Canvas, looks: Looks, style: Style) -> None:
+    def _draw_borders(
+        self, canvas: Canvas, looks: Looks, style: Style, is_image: bool
+    ) -> None:
         """Draw each model's borders, and along one feature its probabilities."""
         self.model_borders_: dict[str, LineCollection] = {}
         self.curves_: dict[Label, Line2D] = {}
         for name, boundary in self.boundaries.items():
-            lines = partition.draw_borders(canvas, boundary, style)
+            lines = partition.draw_borders(canvas, boundary, style, is_image)
             curves = boundary._overlays.curves
             if curves and self.boundary._overlays.curves:  # or y is no probability
                 is_alone = len(self.boundaries) + canvas.n_looks == 1

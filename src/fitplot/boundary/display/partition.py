@@ -18,14 +18,17 @@ _DEEP_LOOKS = (3, 13, 5, 14, 11)  # whose colours stand out on the pale regions
 
 
 def draw_regions(
-    canvas: Canvas, boundary: Boundary, looks: Looks, fill: Style | None
+    canvas: Canvas, boundary: Boundary, looks: Looks, fill: Style | None, is_image: bool
 ) -> tuple[dict[Label, PathPatch], dict[Label, PathPatch]]:
     """Fill the regions in the user's style, if there is one, and hatch them.
 
-    Only a patch of their own shows hatches in every viewer.
+    Only a patch of their own shows hatches in every viewer. Where an image shows the
+    regions, the patches only hold their styles.
     """
-    dot, fills, hatches = printed_dot(canvas.ax, boundary.borders.values()), {}, {}
-    for label, region in boundary.regions.items():
+    fills, hatches = {}, {}
+    dot = None if is_image else printed_dot(canvas.ax, boundary.borders.values())
+    for label in boundary._shapes.codes:
+        region = shapely.Polygon() if is_image else boundary.regions[label]
         color, _, hatch, _ = looks[label]
         if fill is not None:
             fills[label] = PathPatch(region_path(region, dot), lw=0, zorder=FILL_ZORDER)
@@ -51,11 +54,13 @@ def _fill(canvas: Canvas, patch: PathPatch, color: Color, user: Style) -> None:
         patch.set(edgecolor=patch.get_facecolor(), linewidth=0.5, joinstyle="round")
 
 
-def draw_borders(canvas: Canvas, boundary: Boundary, user: Style) -> LineCollection:
+def draw_borders(
+    canvas: Canvas, boundary: Boundary, user: Style, is_image: bool
+) -> LineCollection:
     """Draw a model's borders: in ink for the first model, and then in colours."""
-    shapes, n = list(boundary.borders.values()), canvas.n_looks
-    sides = np.ptp(boundary._view.limits, axis=1)
-    length = shapely.length(shapely.transform(shapes, lambda xy: xy / sides)).sum()
+    shapes, n = [] if is_image else list(boundary.borders.values()), canvas.n_looks
+    ends = boundary._shapes.partition.tiling.ends
+    length = np.hypot(*(ends[:, 1] - ends[:, 0]).T).sum()
     # Full-width lines would black out a forest's slivers.
     thinning = np.clip(3 / max(length, 1), 0.04, 1) ** 0.55
     # Dashes need more weight than a solid line to be as plain, and dots still more.

@@ -6,7 +6,7 @@ of its own kind has none. Nothing that it yields is believed until it has been c
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
@@ -15,13 +15,13 @@ import shapely
 
 from fitplot._core.model.classifier import Classifier
 from fitplot._core.sampling import spread
-from fitplot._core.types import Array, Bools, Ints, Points
+from fitplot._core.types import Bools, Floats, Ints, Points
 from fitplot._core.view import View
 from fitplot._core.view.maps import Map
 from fitplot.boundary.regions.polynomial import stand_ins, tile_polynomials, tile_rule
 from fitplot.boundary.regions.polynomial.rule import Rule
 from fitplot.boundary.regions.quadtree import Guides, Oracle
-from fitplot.boundary.regions.tiling import NoClosedFormError, Tiling, overlay, segments
+from fitplot.boundary.regions.tiling import NoClosedFormError, Tiling, overlay
 from fitplot.boundary.regions.trace import (
     patch_islands,
     trace_line,
@@ -49,22 +49,6 @@ class Partition:
     def rule(self) -> Rule | None:
         return self.tiling.rule
 
-    @property
-    def regions(self) -> dict[int, shapely.MultiPolygon]:
-        """The region of each code, in the units of the axes."""
-        shapes = shapely.transform(
-            list(self.tiling.regions.values()), self.view.to_data
-        )
-        return dict(zip(self.tiling.regions, shapes, strict=True))
-
-    @property
-    def borders(self) -> dict[tuple[int, int], shapely.MultiLineString]:
-        """The border of each pair of codes, in the units of the axes."""
-        shapes = shapely.transform(
-            list(self.tiling.borders.values()), self.view.to_data
-        )
-        return dict(zip(self.tiling.borders, shapes, strict=True))
-
     def holds(self, points: Points, codes: Ints) -> Bools:
         """Flag the points that lie in the region of their code."""
         unit = self.view.to_unit(points)
@@ -91,7 +75,7 @@ def find_regions(
         return Partition(cells, view, codes, True, "its axes are categories")
     try:
         must_be_exact = method == "analytic"
-        found = next(_confirmed(classifier, view, points, must_be_exact, resolution))
+        return next(_confirmed(classifier, view, points, must_be_exact, resolution))
     except NoClosedFormError as error:
         reason = f"{classifier.model.name} has no closed form here: {error}"
         if method == "analytic":
@@ -99,13 +83,12 @@ def find_regions(
                 f"method='analytic' needs an exact border, but {reason}. Use "
                 "method='contour' to trace the border instead."
             ) from None
-        codes = classifier.codes_at(view, points)
-        tiling = _trace(classifier, view, (view.to_unit(points), codes), resolution)
-        found = Partition(tiling, view, codes, False, reason)
-    if not found.tiling.cell:
-        return found
-    oracle, unit = _oracle(classifier, view), view.to_unit(points)
-    return replace(found, tiling=patch_islands(found.tiling, oracle, unit, found.codes))
+    codes = classifier.codes_at(view, points)
+    guides = view.to_unit(points), codes
+    tiling = _trace(classifier, view, guides, resolution)
+    if tiling.cell:
+        tiling = patch_islands(tiling, _oracle(classifier, view), *guides)
+    return Partition(tiling, view, codes, False, reason)
 
 
 def extend_regions(rule: Rule, view: View) -> Partition:
@@ -144,10 +127,10 @@ def _check(
 ) -> Ints | None:
     """Return the points' codes if `predict` agrees there, all over and by borders."""
     rounding = np.clip(200 * view.precision, _LEAST_MARGIN, _MOST_MARGIN)
-    margin, lines = 3 * tiling.cell or rounding, tiling.lines()
+    margin = 3 * tiling.cell or rounding
     # A model from elsewhere gets as close a look as tracing would start with.
     all_over = spread(256 if classifier.model.follows_conventions else 4096)
-    near = _beside(lines, 2 * margin)
+    near = _beside(tiling.ends, 2 * margin)
     probes = np.vstack([points, view.to_data(np.vstack([all_over, near]))])
     unit, codes = view.to_unit(probes), np.empty(len(probes), dtype=np.intp)
     # Trees answer twice as fast if each point lies near the last.
@@ -158,9 +141,11 @@ def _check(
         holds[-n:] = tiling.rule.classify(probes[-n:]) == codes[-n:]
     if tiling.cell:  # an approximation lacks the slivers between its lines
         return codes[: len(points)] if holds.mean() > 0.6 else None
-    wrong = shapely.points(unit[~holds])
-    excused = shapely.STRtree(lines).query(wrong, "dwithin", margin)[0]
-    return codes[: len(points)] if len(np.unique(excused)) == len(wrong) else None
+    if len(wrong := shapely.points(unit[~holds])):
+        excused = shapely.STRtree(tiling.lines).query(wrong, "dwithin", margin)[0]
+        if len(np.unique(excused)) < len(wrong):
+            return None
+    return codes[: len(points)]
 
 
 def _trace(
@@ -178,9 +163,7 @@ def _trace(
         by_rule = rule.on_unit_square(view)
         if (by_rule(guides[0]) == guides[1]).all():
             tiling = trace_plane(Oracle(by_rule), guides, resolution, view.is_linear)
-            checks = np.vstack(
-                [spread(200), _beside(tiling.lines(), 2 * _LEAST_MARGIN)]
-            )
+            checks = np.vstack([spread(200), _beside(tiling.ends, 2 * _LEAST_MARGIN)])
             if (by_rule(checks) == classify(checks)).all():
                 return tiling
     return trace_plane(_oracle(classifier, view), guides, resolution, view.is_linear)
@@ -197,9 +180,8 @@ def _classify(classifier: Classifier, view: View, unit: Points) -> Ints:
     return classifier.codes_at(view, view.to_data(unit))
 
 
-def _beside(lines: Array, distance: float) -> Points:
-    """Return points on both sides of some places along the lines."""
-    ends = segments(lines)[0]
+def _beside(ends: Floats, distance: float) -> Points:
+    """Return points on both sides of some places along segments."""
     places = spread(min(len(ends) * 16, 128))
     start, stop = ends[(places[:, 0] * len(ends)).astype(np.intp)].swapaxes(0, 1)
     step = stop - start

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +10,7 @@ import shapely
 from scipy.spatial import KDTree
 
 from fitplot._core.types import Array, Bools, Floats, Ints, Points
+from fitplot.boundary.regions.scan import Scan
 
 if TYPE_CHECKING:
     from fitplot.boundary.regions.polynomial.rule import Rule
@@ -16,23 +18,71 @@ if TYPE_CHECKING:
 Classify = Callable[[Points], Ints]  # the class codes at points of the unit square
 
 _SNAP = 1e-9
+_DOT = 1 / 2500  # of a printer, as a share of a side
+_MOST_MOVES = 28_000  # along x or y by a dot or more; these take 200 kB of a PDF
 
 
 class NoClosedFormError(Exception):
     """An exact route does not apply. The message says why."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tiling:
-    """Regions by code, and borders by pair of codes (the lower first)."""
+    """The unit square, cut by segments that touch only at their ends.
 
-    regions: dict[int, shapely.MultiPolygon]
-    borders: dict[tuple[int, int], shapely.MultiLineString]
+    Its shapes are built on first use, as a texture is checked and drawn without them.
+    """
+
+    ends: Floats  # (n, from and to, 2)
+    sides: Ints  # the codes to the left and right of each segment
+    corner_code: int  # at the origin
     rule: "Rule | None" = None  # the polynomials that it was made from
     cell: float = 0.0  # if it was made on a grid: the width in which an island may hide
 
+    @cached_property
+    def codes(self) -> list[int]:
+        """Those that have a region."""
+        counts = np.bincount(np.append(self.sides, self.corner_code))
+        return np.flatnonzero(counts).tolist()
+
+    @cached_property
+    def regions(self) -> dict[int, shapely.MultiPolygon]:
+        """The region of each code."""
+        if not len(self.ends):
+            return {self.corner_code: shapely.multipolygons([shapely.box(0, 0, 1, 1)])}
+        faces = _faces(np.concatenate([self.lines, _frame(self.ends.reshape(-1, 2))]))
+        return _grouped(shapely.multipolygons, faces, _face_codes(faces, *self._chains))
+
+    @cached_property
+    def borders(self) -> dict[tuple[int, int], shapely.MultiLineString]:
+        """The border of each pair of codes, the lower first."""
+        (lines, sides), n = self._chains, self.codes[-1] + 1
+        borders = _grouped(shapely.multilinestrings, lines, sides @ (n, 1))
+        return {divmod(pair, n): own for pair, own in borders.items()}
+
+    @property
+    def lines(self) -> Array:
+        """Every border, from junction to junction."""
+        return self._chains[0]
+
+    @cached_property
+    def is_texture(self) -> bool:
+        """Whether more vertices would show in print than a file should hold."""
+        moves = np.abs(self.ends[:, 1] - self.ends[:, 0]) > _DOT
+        return int(np.count_nonzero(moves)) > _MOST_MOVES
+
+    @cached_property
+    def scan(self) -> Scan:
+        return Scan.of(self.ends, self.sides, self.corner_code)
+
+    @cached_property
+    def _chains(self) -> tuple[Array, Ints]:
+        return _joined(self.ends, self.sides)
+
     def holds(self, points: Points, codes: Ints) -> Bools:
-        """Flag the points that lie in, or on the edge of, the region of their code."""
+        """Flag the points that lie in the region of their code, as it is drawn."""
+        if self.is_texture:
+            return self.scan.codes_at(points) == codes
         inside = np.zeros(len(points), dtype=bool)
         for code, region in self.regions.items():
             shapely.prepare(region)
@@ -40,27 +90,19 @@ class Tiling:
             inside[own] = shapely.intersects_xy(region, points.compress(own, axis=0))
         return inside
 
-    def lines(self) -> Array:
-        """Return every border as one array of lines."""
-        return shapely.get_parts(list(self.borders.values()))
 
-
-def assemble(ends: Floats, sides: Ints, only_code: int, tolerance: float = 0) -> Tiling:
-    """Join segments into borders, simplify those, and cut the square along them.
-
-    The segments touch only at their `ends` (n, from and to, 2). `sides` are the codes
-    to the left and right of each, and `only_code` fills the square if there is none.
-    """
-    if not len(ends):
-        return Tiling({only_code: shapely.multipolygons([shapely.box(0, 0, 1, 1)])}, {})
-    is_flipped = sides[:, 0] > sides[:, 1]
-    lines, first = _chained(np.where(is_flipped[:, None, None], ends[:, ::-1], ends))
-    sides, n = np.sort(sides[first], axis=1), int(sides.max()) + 1
-    lines = _simplified(lines, tolerance) if tolerance else lines
-    faces = _faces(np.concatenate([lines, _frame(ends.reshape(-1, 2))]))
-    regions = _grouped(shapely.multipolygons, faces, _face_codes(faces, lines, sides))
-    borders = _grouped(shapely.multilinestrings, lines, sides @ (n, 1))
-    return Tiling(regions, {divmod(pair, n): own for pair, own in borders.items()})
+def simplified(ends: Floats, sides: Ints, tolerance: float) -> tuple[Floats, Ints]:
+    """Drop needless vertices (Douglas-Peucker), but move no border across another."""
+    if not (tolerance and len(ends)):
+        return ends, sides
+    lines, sides = _joined(ends, sides)
+    fewer = shapely.simplify(lines, tolerance, preserve_topology=False)
+    is_whole = shapely.get_num_points(fewer) > 3 * shapely.is_closed(fewer)
+    if not (is_whole.all() and shapely.is_simple(shapely.multilinestrings(fewer))):
+        careful = shapely.simplify(shapely.multilinestrings(lines), tolerance)
+        fewer = shapely.get_parts(careful)
+    ends, line = segments(fewer)
+    return ends, sides[line]
 
 
 def overlay(lines: Array, classify: Classify, tolerance: float = 0) -> Tiling:
@@ -75,7 +117,9 @@ def overlay(lines: Array, classify: Classify, tolerance: float = 0) -> Tiling:
     twins = order[np.flatnonzero(np.diff(keys[order]) == 0)[:, None] + (0, 1)]
     sides = codes[face[twins]]
     differ = sides[:, 0] != sides[:, 1]
-    return assemble(ends[twins[differ, 0]], sides[differ], int(codes[0]), tolerance)
+    pieces = simplified(ends[twins[differ, 0]], sides[differ], tolerance)
+    down_to_origin = (ends[:, 0, 0] + ends[:, 1].sum(axis=1)).argmin()
+    return Tiling(*pieces, int(codes[face[down_to_origin]]))
 
 
 def segments(lines: Array) -> tuple[Floats, Ints]:
@@ -90,6 +134,15 @@ def _grouped(
 ) -> dict[int, shapely.Geometry]:
     """Collect the parts that have the same key."""
     return {key: collect(parts[keys == key]) for key in np.unique(keys).tolist()}
+
+
+def _joined(ends: Floats, sides: Ints) -> tuple[Array, Ints]:
+    """Join segments into lines that have the lower code on their left."""
+    if not len(ends):
+        return np.empty(0, dtype=object), sides
+    is_flipped = sides[:, 0] > sides[:, 1]
+    lines, first = _chained(np.where(is_flipped[:, None, None], ends[:, ::-1], ends))
+    return lines, np.sort(sides[first], axis=1)
 
 
 def _chained(ends: Floats) -> tuple[Array, Ints]:
@@ -121,16 +174,6 @@ def _chained(ends: Floats) -> tuple[Array, Ints]:
     vertices[offsets], vertices[offsets[line] + rank + 1] = ends[first, 0], ends[:, 1]
     owner = np.arange(len(first)).repeat(counts)
     return shapely.linestrings(vertices, indices=owner), first
-
-
-def _simplified(lines: Array, tolerance: float) -> Array:
-    """Drop needless vertices (Douglas-Peucker), but move no line across another."""
-    quick = shapely.simplify(lines, tolerance, preserve_topology=False)
-    is_whole = shapely.get_num_points(quick) > 3 * shapely.is_closed(quick)
-    if is_whole.all() and shapely.is_simple(shapely.multilinestrings(quick)):
-        return quick
-    careful = shapely.simplify(shapely.multilinestrings(lines), tolerance)
-    return shapely.get_parts(careful)
 
 
 def _frame(points: Points) -> Array:

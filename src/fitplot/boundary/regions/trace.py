@@ -13,10 +13,10 @@ from fitplot._core.types import Array, Bools, Floats, Ints, Points
 from fitplot._core.view import View
 from fitplot.boundary.regions.grid import corners_differ, flagged
 from fitplot.boundary.regions.quadtree import CORNERS, SMOOTH, Guides, Oracle, Quadtree
-from fitplot.boundary.regions.tiling import Classify, Tiling, assemble, overlay
+from fitplot.boundary.regions.tiling import Classify, Tiling, overlay, simplified
 
 MOST_RESOLUTION = 4096
-_MOST_VERTICES = 100_000  # past which a picture is a texture, and patching is slow
+_MOST_SEGMENTS = 100_000  # past which patching is slow
 _LEAST_RIGHT = 0.9  # share of the probes; fewer mean detail that the grid cannot see
 _SMALLEST_PATCH = 1e-6  # rows this near to one of another class are on a border anyway
 _RAYS = np.exp(1j * (np.arange(12)[:, None] + 0.5) * np.pi / 6).view(float)
@@ -36,23 +36,23 @@ def trace_plane(
     bisections = 7 if is_smooth else 4 if len(grid.loose) and is_finished else 5
     # On a log axis only short pieces are straight both on the page and in the data.
     tolerance = 0.6 / grid.size / 2**bisections * (is_linear and is_finished)
-    pieces = _march(grid.codes, oracle, bisections)
-    tiling = assemble(*pieces, int(grid.codes[0, 0]), tolerance)
+    pieces = simplified(*_march(grid.codes, oracle, bisections), tolerance)
+    tiling = Tiling(*pieces, int(grid.codes[0, 0]), cell=1 / grid.size)
     if is_finished and tiling.holds(*grid.probes).mean() >= _LEAST_RIGHT:
-        return replace(tiling, cell=1 / grid.size)
+        return tiling
     warn(
         "The border is too intricate to trace in full: refinement stopped at "
         f"{grid.size} cells a side, and finer detail is missing. Narrow xlim and ylim "
         "to see it."
     )
-    return tiling
+    return replace(tiling, cell=0)  # islands are not worth patching
 
 
 def trace_line(classify: Classify, guides: Points, resolution: int | None) -> Tiling:
     """Tile the unit square by a class that depends on x alone."""
     cuts, sides = _cut_line(classify, guides[:, 0], resolution, axis=0, across=0)
     ends = cuts[:, None] + [(0, 0), (0, 1)]
-    return assemble(ends, sides, int(classify(np.zeros((1, 2)))[0]))
+    return Tiling(ends, sides, int(classify(np.zeros((1, 2)))[0]))
 
 
 def trace_strips(
@@ -102,8 +102,7 @@ def patch_islands(
         clearance = KDTree(points[codes != code]).query(points[own])[0]
         radii[own] = np.minimum(radii[own], 0.49 * clearance)
     strays = strays[radii[strays] > _SMALLEST_PATCH]
-    n_vertices = shapely.get_num_coordinates(list(tiling.borders.values())).sum()
-    if not len(strays) or n_vertices > _MOST_VERTICES:
+    if not len(strays) or len(tiling.ends) > _MOST_SEGMENTS:
         return tiling
     owner = strays.repeat(len(_RAYS))
     tips = points[owner] + (radii[strays, None, None] * _RAYS).reshape(-1, 2)
@@ -111,16 +110,14 @@ def patch_islands(
     patches = shapely.polygons(outlines.reshape(len(strays), -1, 2))
 
     def patched(inner: Points) -> Ints:
-        found = np.zeros(len(inner), dtype=np.intp)
-        for code, region in tiling.regions.items():
-            found[shapely.intersects_xy(region, inner)] = code
+        found = tiling.scan.codes_at(inner)
         point, patch = shapely.STRtree(patches).query(
             shapely.points(inner), "intersects"
         )
         found[point] = codes[strays[patch]]
         return found
 
-    lines = np.concatenate([tiling.lines(), shapely.boundary(patches)])
+    lines = np.concatenate([tiling.lines, shapely.boundary(patches)])
     return replace(overlay(lines, patched), cell=tiling.cell)
 
 

@@ -30,8 +30,8 @@ MOST_PREDICTED_CELLS = 400_000  # where `predict` labels each cell
 _USUAL_TIES = 70_000  # cells that it settles for the leaves, unless it must be exact
 MOST_PAINTED_CELLS = 16_000_000  # where leaves add up, unless there are...
 MOST_LEAVES = 60_000  # ...no more leaves than this
-_EVEN = np.linspace(0, 1, 1601)  # the lines that stand in for thresholds past those
-_CORNERS_A_ROW, _USUAL_ROWS = 20, 2000  # more are a texture that no printer resolves
+_LINES_A_ROW, _USUAL_ROWS = 4, 2500  # on an axis; most of any more lie within a dot
+_SAMPLED = 1600  # cells a side of the lattice that stands in for a larger one
 _STOPS = np.linspace(0, 1, 65)
 _AXES = np.where(np.eye(2)[:, None], _STOPS[:, None], ANYWHERE)  # (axis, stop, 2)
 
@@ -53,18 +53,22 @@ def tile_trees(
     if adds_leaves(classifier, splits):
         limit = f"{MOST_PAINTED_CELLS:,} cells or {MOST_LEAVES:,} leaves"
         n_leaves = np.count_nonzero(cuts.positions % 1) + len(splits.values)
-        is_exact = width * height <= MOST_PAINTED_CELLS or n_leaves <= MOST_LEAVES
+        usual_lines = _LINES_A_ROW * max(len(points), _USUAL_ROWS)
+        is_exact = width * height <= MOST_PAINTED_CELLS or (
+            n_leaves <= MOST_LEAVES
+            and (must_be_exact or width * height <= usual_lines**2)
+        )
         if is_exact or not must_be_exact:
-            used = [v if is_exact or len(v) < len(_EVEN) else _EVEN for v in lines]
+            size = resolution or _SAMPLED
+            used = lines if is_exact else [np.linspace(0, 1, size + 1)] * 2
             leaves = read_leaves(classifier, view, splits, cuts, used)
             ties = MOST_PREDICTED_CELLS if must_be_exact else _USUAL_TIES
             corners = summed(paint_leaves(classifier, view, *leaves, used, ties))
-            is_plain = len(corners) <= _CORNERS_A_ROW * max(len(points), _USUAL_ROWS)
-            if is_exact and (is_plain or must_be_exact):
-                yield tile_corners(corners, used)
+            if is_exact:
+                yield tile_corners(corners, lines)
             else:
                 guides = view.to_unit(points), classifier.codes_at(view, points)
-                yield tile_evenly(corners, used, resolution or len(_EVEN) - 1, *guides)
+                yield tile_evenly(corners, size, *guides)
     if width * height > MOST_PREDICTED_CELLS:
         raise NoClosedFormError(
             f"its thresholds make a lattice of {width:,} by {height:,} cells, past the "

@@ -12,7 +12,7 @@ import numpy as np
 
 from fitplot._core.types import Array, Floats, Ints, Points
 from fitplot.boundary.regions.grid import flagged
-from fitplot.boundary.regions.tiling import Tiling, assemble
+from fitplot.boundary.regions.tiling import Tiling
 
 Lines = Sequence[Array]  # of a lattice, on x and on y: their positions or their numbers
 _SPECKS_A_CELL = 128  # along a side
@@ -42,30 +42,27 @@ def summed(corners: Ints) -> Ints:
     order = np.argsort(keys)
     starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
     changes = np.add.reduceat(corners[:, 2:].take(order, axis=0), starts)
-    return np.hstack([corners[order[starts], :2], changes])[changes.any(axis=1)]
+    kept = np.flatnonzero(changes[:, 0] | changes[:, 1])
+    places = corners.take(order[starts[kept]], axis=0)[:, :2]
+    return np.hstack([places, changes.take(kept, axis=0)])
 
 
-def tile_evenly(
-    corners: Ints, lines: Lines, size: int, points: Points, codes: Ints
-) -> Tiling:
-    """Move corners to the nearest of an even lattice's, but keep some points' codes.
+def tile_evenly(corners: Ints, size: int, points: Points, codes: Ints) -> Tiling:
+    """Tile by the corners of an even lattice, but keep some points' codes.
 
     A point that falls to another class gets a speck of its own, on a finer lattice.
     """
-    i, j = (np.rint(lines[k] * size).astype(np.intp)[corners[:, k]] for k in (0, 1))
     table = np.zeros((size + 1, size + 1), dtype=np.int16)
-    np.add.at(table, (i, j), corners[:, 2].astype(np.int16))
+    table[*corners[:, :2].T] = corners[:, 2]
     sampled = table.cumsum(0, np.int16).cumsum(1, np.int16) - 1  # a summed-area table
     fine = size * _SPECKS_A_CELL
     specks = (points * fine).astype(np.intp).clip(0, fine - 1)
     specks, first = np.unique(specks, return_index=True, axis=0)
     old = sampled[*(specks // _SPECKS_A_CELL).T].astype(np.intp)
     kept = change_corners(np.hstack([specks, specks + 1]), old, codes[first])
-    moved = np.column_stack([i * _SPECKS_A_CELL, j * _SPECKS_A_CELL, corners[:, 2:]])
-    tiling = tile_corners(
-        summed(np.vstack([moved, kept])), [np.linspace(0, 1, fine + 1)] * 2
-    )
-    return replace(tiling, cell=1 / size)
+    moved = corners * (_SPECKS_A_CELL, _SPECKS_A_CELL, 1, 1)
+    lines = [np.linspace(0, 1, fine + 1)] * 2
+    return replace(tile_corners(summed(np.vstack([moved, kept])), lines), cell=1 / size)
 
 
 def tile_corners(corners: Ints, lines: Lines) -> Tiling:
@@ -74,16 +71,17 @@ def tile_corners(corners: Ints, lines: Lines) -> Tiling:
     points = np.column_stack([lines[0][i], lines[1][j]])
     by_row = np.argsort(j, stable=True)
     upward, beside = _runs(points, changes)
-    rightward, below = _runs(points[by_row], changes[by_row])
+    rightward, below = _runs(points.take(by_row, axis=0), changes.take(by_row, axis=0))
     ends, sides = np.vstack([upward, rightward]), np.vstack([beside, below[:, ::-1]])
-    return assemble(ends, sides, int(changes[0, 0]) - 1)
+    return Tiling(ends, sides, int(changes[0, 0]) - 1)
 
 
 def _runs(points: Points, changes: Ints) -> tuple[Floats, Ints]:
     """Walk along the lines; the running sums are b - a and b**2 - a**2 across them."""
     difference, of_squares = changes.cumsum(axis=0).T
     starts = np.flatnonzero(difference)
-    total = of_squares[starts] // difference[starts]
-    sides = (total[:, None] + difference[starts, None] * (-1, 1)) // 2
-    inner = sides.all(axis=1)  # 0 is the outside
-    return points[starts[inner, None] + (0, 1)], sides[inner] - 1
+    difference, total = difference[starts], of_squares[starts] // difference[starts]
+    a, b = (total - difference) // 2, (total + difference) // 2
+    inner = (a > 0) & (b > 0)  # 0 is the outside
+    ends = points.take(starts[inner, None] + (0, 1), axis=0)
+    return ends, np.column_stack([a[inner], b[inner]]) - 1

@@ -17,7 +17,7 @@ from fitplot.boundary.regions.tiling import NoClosedFormError
 from fitplot.boundary.regions.trees.corners import Lines, block_corners, change_corners
 from fitplot.boundary.regions.trees.leaves import Boxes
 
-_BYTES_IN_BLOCK = 1_000_000
+_BYTES_IN_BLOCK = 1_500_000
 # Shares are counted in fixed point, which adds up exactly and eight times as fast.
 _BITS = 60  # for the largest possible sum
 _TIE = 2**17  # in `predict`, sums this close depend on the order of adding

@@ -1,0 +1,102 @@
+"""Regions too intricate for vectors, drawn as one image."""
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.collections import LineCollection
+from matplotlib.image import AxesImage
+from matplotlib.patches import PathPatch
+from matplotlib.transforms import Bbox, BboxTransformTo
+
+from fitplot._core.types import Array, Bools, Floats, Ints, Label, Points
+from fitplot._draw.axes import size_in_points, to_shares
+from fitplot._draw.paper import paper_color
+from fitplot._draw.shapes import PRINTER_DPI
+from fitplot._draw.style import Style, tint
+from fitplot.boundary.result import Boundary, Shapes
+
+_USUAL_PIXELS = 2_000_000  # which take up to 200 kB of a PDF
+_COLORS = {"color", "facecolor", "alpha"}
+_BLANK = np.zeros((1, 1, 4), dtype=np.uint8)
+
+
+def suits(boundary: Boundary, fill: Style, line: Style) -> bool:
+    """Whether the regions call for an image, and one can show the user's styles."""
+    are_colors = fill.keys() <= _COLORS and line.keys() <= {*_COLORS, "linewidth"}
+    return are_colors and boundary._shapes.partition.tiling.is_texture
+
+
+class Texture(AxesImage):
+    """Shows the shapes in the colours of their artists, which are left empty.
+
+    It is made at each draw, so it follows the limits, the size and any restyling.
+    """
+
+    def __init__(
+        self,
+        ax: Axes,
+        shapes: Shapes,
+        fills: dict[Label, PathPatch],
+        borders: LineCollection,
+    ) -> None:
+        super().__init__(ax, origin="lower", extent=(0, 1, 0, 1), interpolation="none")
+        zorder = min(fill.get_zorder() for fill in fills.values())
+        self.set(transform=ax.transAxes, zorder=zorder, data=_BLANK)
+        self.set(in_layout=False, mouseover=False, resample=True)
+        self._ax, self._shapes, self._fills, self._borders = ax, shapes, fills, borders
+
+    def draw(self, renderer: RendererBase, *_: object, **__: object) -> None:
+        """Use a printer's dots up to a limit, but no fewer than `savefig` asks for."""
+        ax, inches = self._ax, size_in_points(self._ax) / 72
+        usual = min(PRINTER_DPI, (_USUAL_PIXELS / inches.prod()) ** 0.5)
+        dpi = max(usual, ax.figure.dpi * renderer.get_image_magnification())
+        view = np.sort([ax.get_xlim(), ax.get_ylim()])
+        shown = self._shapes.partition.view.limits.clip(view[:, :1], view[:, 1:])
+        corners = to_shares(ax, shown.T)
+        counts = np.rint(np.ptp(corners, axis=0) * inches * dpi).astype(int)
+        if not counts.all():
+            return
+        x, y = (self._centres(corners, counts[k], k) for k in (0, 1))
+        codes = self._shapes.partition.tiling.scan.codes_on_grid(x, y)
+        self.set(
+            data=self._colored(codes, dpi),
+            transform=BboxTransformTo(Bbox(corners)) + ax.transAxes,
+            interpolation="none" if renderer.option_scale_image() else "auto",
+        )
+        super().draw(renderer)
+        self.set(data=_BLANK, interpolation="none")  # frees the pixels
+
+    def _centres(self, corners: Points, count: int, axis: int) -> Floats:
+        """Return the unit coordinates of pixels that are even on the page."""
+        shares = np.linspace(corners[0], corners[1], 2 * count + 1)[1::2]
+        data = (self._ax.transScale + self._ax.transLimits).inverted().transform(shares)
+        return self._shapes.partition.view.scales[axis].to_unit(data[:, axis])
+
+    def _colored(self, codes: Ints, dpi: float) -> Array:
+        """Return RGBA bytes, with ink wherever the class changes."""
+        colors, lines = np.zeros((len(self._shapes.labels) + 1, 4)), self._borders
+        for label, fill in self._fills.items():
+            if _shows(fill):
+                colors[self._shapes.codes[label]] = fill.get_facecolor()
+        dots = np.max(lines.get_linewidth()) * dpi / 72
+        if _shows(lines) and dots and len(ink := np.ravel(lines.get_edgecolor())):
+            # One colour for all borders compresses best; a thin line makes it paler.
+            width = max(1, round(dots))
+            strength = min(1, dots / width) * ink[3]
+            colors[-1] = *tint(tuple(ink[:3]), paper_color(self._ax), strength), 1
+            codes[_is_border(codes, width)] = len(colors) - 1
+        # Taking whole pixels is four times as fast as taking their bytes.
+        pixels = np.rint(255 * colors).astype(np.uint8).view(np.uint32).take(codes)
+        return pixels.view(np.uint8).reshape(*codes.shape, 4)
+
+
+def _shows(artist: Artist) -> bool:
+    return artist.get_visible() and artist.axes is not None
+
+
+def _is_border(codes: Ints, width: int) -> Bools:
+    flags, back = np.zeros(codes.shape, dtype=bool), width // 2
+    for own, along in (flags, codes), (flags.T, codes.T):
+        own[back : len(own) - width + back] |= along[width:] != along[:-width]
+    return flags

@@ -1,0 +1,173 @@
+"""Regions too intricate for vectors are an image, which is as true as they are."""
+
+import base64
+import io
+import pickle
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from matplotlib.image import imread
+from sklearn.datasets import make_blobs
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from fitplot import BoundaryDisplay, compute_boundary, plot_boundary
+from fitplot.boundary.regions import tiling
+
+from judging import BLOBS, SQUARE, UNIT, assert_true
+
+RNG = np.random.default_rng(1)
+RANDOM = RNG.random((2000, 2)) + 1, RNG.choice(list("abcde"), 2000)
+COLORS = ["red", "lime", "blue", "yellow", "cyan"]
+BARE = {"colors": COLORS, "fill_kwargs": {"alpha": 1}, "legend": False}
+
+
+@pytest.fixture(scope="module")
+def boosting():
+    return GradientBoostingClassifier(random_state=0).fit(*RANDOM)
+
+
+@pytest.fixture(scope="module")
+def texture(boosting):
+    return compute_boundary(boosting, *RANDOM)
+
+
+def saved(figure, format, **keywords):
+    figure.savefig(file := io.BytesIO(), format=format, **keywords)
+    return file.getvalue()
+
+
+def whole_page():
+    ax = Figure((2, 1.5)).add_axes((0, 0, 1, 1))
+    ax.set_axis_off()
+    return ax
+
+
+def page(ax, dpi=300):
+    return imread(io.BytesIO(saved(ax.figure, "png", dpi=dpi)))
+
+
+def share_as_predicted(ax, pixels, model, colors=COLORS):
+    """Compare random pixels of an image of the whole Axes with `predict`."""
+    i, j = np.random.default_rng(0).integers(pixels.shape[:2], size=(5000, 2)).T
+    shares = np.c_[(j + 0.5) / pixels.shape[1], 1 - (i + 0.5) / pixels.shape[0]]
+    points = (ax.transAxes + ax.transData.inverted()).transform(shares)
+    codes = np.searchsorted(model.classes_, model.predict(points))
+    expected = np.array([to_rgba(color) for color in colors])[codes]
+    return np.mean((pixels[i, j] == expected).all(axis=1))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [RandomForestClassifier(50, random_state=0), KNeighborsClassifier(15)],
+)
+def test_random_labels_make_a_small_pdf(model):
+    display = plot_boundary(Figure().add_subplot(), model.fit(*RANDOM), *RANDOM)
+    assert len(saved(display.figure_, "pdf")) < 300_000
+    assert display.boundary.agreement == 1
+
+
+def test_the_geometry_of_a_texture_stays_exact(texture, boosting):
+    assert (texture.exact, texture.agreement) == (True, 1)
+    assert_true(pickle.loads(pickle.dumps(texture)), boosting, most=0)
+
+
+def test_diverged_boosting_is_exact():
+    X, y = make_blobs(1500, centers=8, cluster_std=3.5, random_state=2)
+    model = GradientBoostingClassifier(learning_rate=0.5, random_state=0).fit(X, y)
+    boundary = compute_boundary(model, X, y)
+    assert (boundary.exact, boundary.agreement) == (True, 1)
+
+
+def test_the_image_follows_the_view_and_the_style(texture, boosting):
+    ax = whole_page()
+    display = BoundaryDisplay(texture).plot(ax, scatter_kwargs={"s": 0}, **BARE)
+    ax.set(xscale="log", xlim=(1.1, 1.7), ylim=(1.52, 1.5))
+    display.regions_["b"].set_color("magenta")
+    display.borders_.remove()
+    encoded = re.search(rb'base64,([^"]*)"', saved(ax.figure, "svg"))[1]
+    colors = [COLORS[0], "magenta", *COLORS[2:]]
+    assert share_as_predicted(ax, page(ax, 600), boosting, colors) > 0.999
+    assert imread(io.BytesIO(base64.b64decode(encoded))).shape[:2] == (900, 1200)
+
+
+def test_the_image_stays_within_its_window(texture):
+    ax = whole_page()
+    BoundaryDisplay(texture).plot(ax, scatter_kwargs={"s": 0}, **BARE)
+    low, high = texture.xlim
+    ax.set_xlim(low, 2 * high - low)
+    is_blank = (page(ax) == 1).all(axis=(0, 2))
+    assert np.flatnonzero(is_blank).tolist() == list(range(300, 600))
+    ax.set_xlim(5, 6)
+    assert (page(ax) == 1).all()
+
+
+@pytest.mark.parametrize(
+    ("width", "dpi", "most"), [(0.2, 600, 0.06), (0.6, 600, 0.1), (0.2, 100, 0.03)]
+)
+def test_the_image_looks_like_the_vectors(texture, width, dpi, most):
+    pages = []
+    for vectors in {}, {"rasterized": False}:
+        ax, style = whole_page(), {"linewidth": width, **vectors}
+        display = BoundaryDisplay(texture).plot(ax, line_kwargs=style, legend=False)
+        assert bool(display.borders_.get_segments()) == bool(vectors) != bool(ax.images)
+        ax.set(xlim=(1.4, 1.5), ylim=(1.4, 1.5))
+        pages.append(page(ax, dpi))
+    assert np.sqrt(np.mean((pages[0] - pages[1]) ** 2)) < most
+
+
+@pytest.mark.parametrize("style", [{"hatches": True}, {"fill": False}])
+def test_what_an_image_cannot_show_stays_vectors(texture, style):
+    display = BoundaryDisplay(texture).plot(whole_page(), **style)
+    assert display.borders_.get_segments()
+    assert not display.ax_.images
+
+
+def test_saving_and_pickling_leave_the_picture_as_it_is(texture):
+    figure = BoundaryDisplay(texture).plot(Figure().add_subplot()).figure_
+    before = saved(figure, "rgba")
+    assert b"/Image" in saved(figure, "pdf")
+    assert saved(figure, "rgba") == before
+    assert saved(pickle.loads(pickle.dumps(figure)), "rgba") == before
+
+
+def image_of(model, X, **options):
+    """Draw any regions as a texture, without borders."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tiling, "_MOST_MOVES", -1)
+        ax, style = whole_page(), {"linewidth": 0}
+        display = plot_boundary(ax, model, X, line_kwargs=style, **BARE, **options)
+    assert ax.images
+    return ax, display.boundary
+
+
+@given(
+    st.sampled_from(
+        [LogisticRegression, GaussianNB, KNeighborsClassifier, DecisionTreeClassifier]
+    ),
+    st.integers(0, 10**6),
+)
+def test_the_image_of_any_regions_is_true(kind, seed):
+    X = np.random.default_rng(seed).normal(size=(25, 2))
+    model = kind().fit(X, np.arange(25) % 5)
+    ax, boundary = image_of(model, X)
+    assert boundary.agreement == 1
+    assert share_as_predicted(ax, page(ax, 600), model) > 0.997
+
+
+@pytest.mark.parametrize("weights", [(1, -1), (-1, 1), (1, 1), (0, 1), (1, 0)])
+def test_a_border_through_the_corners_of_the_window(weights):
+    model = LogisticRegression().fit(BLOBS[0], BLOBS[1] > 0)
+    model.coef_[0], model.intercept_[0] = weights, 0
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(BARE, "colors", COLORS[:2])
+        ax, _ = image_of(model, SQUARE, **UNIT)
+    assert share_as_predicted(ax, page(ax, 600), model) > 0.999
