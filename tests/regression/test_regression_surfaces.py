@@ -7,16 +7,20 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d import proj3d
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.interpolate import RegularGridInterpolator
+from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import LinearRegression
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
-from fitplot import compute_regression, plot_regression
+from fitplot import RegressionDisplay, compute_regression, plot_regression
+from fitplot._draw import shapes
 from fitplot.regression.sampling import mesh_lines
 
 
@@ -236,3 +240,22 @@ def test_labels_fit_a_journals_column(hill, slope):
         ax.figure.savefig(io.BytesIO(), dpi="figure")
     label = ax.zaxis.label.get_window_extent()
     assert 0 <= label.x0 < label.x1 <= ax.figure.bbox.x1
+
+
+@pytest.mark.parametrize(
+    "model", [KNeighborsRegressor(1), ExtraTreesRegressor(10, random_state=0)]
+)
+def test_ragged_contours_make_a_small_pdf_and_the_same_print(model, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.random((2000, 2)) + 1000
+    y = 2 * np.sin(3 * X[:, 0]) + rng.normal(size=2000)
+    fit, sizes, pages = compute_regression(model.fit(X, y), X, y), [], []
+    for _ in range(2):
+        figure = RegressionDisplay(fit).plot(Figure((4, 3)).add_subplot()).figure_
+        figure.savefig(pdf := io.BytesIO(), format="pdf")
+        figure.savefig(page := io.BytesIO(), format="rgba", dpi=600)
+        sizes.append(pdf.tell())
+        pages.append(np.frombuffer(page.getvalue(), np.uint8).astype(np.int16))
+        monkeypatch.setattr(shapes, "_MOST_IN_CONTOURS", np.inf)
+    assert sizes[0] < 300_000 < sizes[1]
+    assert np.mean(np.abs(pages[0] - pages[1]) > 64) < 1e-3

@@ -7,6 +7,7 @@ import shapely
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.contour import ContourSet
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -16,12 +17,29 @@ from fitplot._core.types import Array, Floats, Ints, Points
 _MOST_SAG = 0.05  # pixels between a straight piece and the curve that it stands for
 _MOST_HALVINGS = 24
 _MOST_UNTHINNED, PRINTER_DPI = 8000, 600  # vertices, and what more are thinned for
+_MOST_IN_CONTOURS = 25_000  # vertices, which take about 200 kB of a PDF
 _MOST_PATHS = 1000  # past which lines take longer to start than to draw
 
 
 def region_path(region: shapely.Geometry, dot: Floats | None = None) -> Path:
     """Make one compound path of polygons whose holes wind against their shells."""
-    rings = shapely.get_rings(shapely.get_parts(region))
+    return _rings_path(shapely.get_rings(shapely.get_parts(region)), dot)
+
+
+def thin_contours(ax: Axes, filled: ContourSet) -> None:
+    """Thin ragged bands, and round them to every other dot, which compresses well."""
+    paths = filled.get_paths()
+    if sum(map(len, paths)) > _MOST_IN_CONTOURS and (dot := _dot(ax)) is not None:
+        filled.set_paths([_rounded(path, dot) if len(path) else path for path in paths])
+
+
+def _rounded(path: Path, dot: Floats) -> Path:
+    vertices = np.rint(np.divide(path.vertices, 2 * dot)) * (2 * dot)
+    ring = (np.asarray(path.codes) == Path.MOVETO).cumsum() - 1
+    return _rings_path(shapely.linestrings(vertices, indices=ring), dot)
+
+
+def _rings_path(rings: Array, dot: Floats | None) -> Path:
     vertices, sizes = _thinned(rings, dot, keeps_specks=False)
     # A ring that has collapsed lies under its border.
     vertices, sizes = vertices[(sizes > 3).repeat(sizes)], sizes[sizes > 3]
@@ -43,7 +61,11 @@ def line_vertices(
 def printed_dot(ax: Axes, shapes: Iterable[shapely.Geometry]) -> Floats | None:
     """Return the width and height of a printer's dot, if shapes need thinning to it."""
     n_vertices = shapely.get_num_coordinates(list(shapes)).sum()
-    if n_vertices <= _MOST_UNTHINNED or not ax.transScale.is_affine:
+    return _dot(ax) if n_vertices > _MOST_UNTHINNED else None
+
+
+def _dot(ax: Axes) -> Floats | None:
+    if not ax.transScale.is_affine:
         return None
     spans = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1)
     return spans / ax.bbox.size * ax.figure.dpi / PRINTER_DPI

@@ -16,7 +16,7 @@ from fitplot._draw.shapes import PRINTER_DPI
 from fitplot._draw.style import Style, tint
 from fitplot.boundary.result import Boundary, Shapes
 
-_USUAL_PIXELS = 2_000_000  # which take up to 200 kB of a PDF
+_USUAL_PIXELS = 1_700_000  # 300 dpi on a default Axes, and up to 200 kB of a PDF
 _COLORS = {"color", "facecolor", "alpha"}
 _BLANK = np.zeros((1, 1, 4), dtype=np.uint8)
 

@@ -19,7 +19,7 @@ Classify = Callable[[Points], Ints]  # the class codes at points of the unit squ
 
 _SNAP = 1e-9
 _DOT = 1 / 2500  # of a printer, as a share of a side
-_MOST_MOVES = 28_000  # along x or y by a dot or more; these take 200 kB of a PDF
+_MOST_MOVES = 18_000  # of a pen, by a dot or more; these take up to 200 kB of a PDF
 
 
 class NoClosedFormError(Exception):
@@ -68,8 +68,9 @@ class Tiling:
     @cached_property
     def is_texture(self) -> bool:
         """Whether more vertices would show in print than a file should hold."""
-        moves = np.abs(self.ends[:, 1] - self.ends[:, 0]) > _DOT
-        return int(np.count_nonzero(moves)) > _MOST_MOVES
+        steps = np.abs(self.ends[:, 1] - self.ends[:, 0])  # along x, and along y
+        moves = int(np.count_nonzero(steps > _DOT))
+        return moves > _MOST_MOVES or moves + len(self.lines) > _MOST_MOVES
 
     @cached_property
     def scan(self) -> Scan:

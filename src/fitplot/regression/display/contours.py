@@ -20,6 +20,7 @@ from fitplot._core.options import check_choice
 from fitplot._core.types import Floats, Points
 from fitplot._draw.memory import recall
 from fitplot._draw.points import Mark, marker_width
+from fitplot._draw.shapes import thin_contours
 from fitplot._draw.style import Style
 from fitplot._draw.text import literal
 from fitplot.regression.display.picture import Key, Picture
@@ -85,9 +86,10 @@ class Contours(LevelLines):
         canvas, (fit, *later) = self.canvas, self.fits
         style = _with_levels(fit, self.style)
         filled = canvas.ax.contourf(*_lattice(fit), **style)
-        if "alpha" not in style:  # closes the seams that PDF viewers show
-            filled.set(edgecolor="face", linewidth=0.3, antialiased=True)
         self._add(fit, filled)
+        if "alpha" not in style:  # outlines close the seams between bands
+            filled.set(edgecolor="face", linewidth=0.3, antialiased=True)
+            thin_contours(canvas.ax, filled)
         self._draw_rows(fit, filled)
         if splits := _splits(fit):
             self.drawn.splits_ = canvas.lines(splits, color="white", lw=0.6, zorder=1)
