@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 import fitplot
 from fitplot._core import progress
+from fitplot._draw.canvas import Canvas
 
 X, Y = make_moons(60, noise=0.3, random_state=0)
 FIGURES = {
@@ -99,3 +101,34 @@ def test_an_interrupt_leaves_the_axes_as_it_was(figure, when):
     with pytest.raises(KeyboardInterrupt):
         plot(ax, model, rows, Y)
     assert (pixels(ax), ax.get_children(), threading.active_count()) == before
+
+
+CONTOURS = (fitplot.plot_regression, X, Ridge)
+SHADED = (
+    partial(fitplot.plot_boundary, shade=True, levels=[0.3]),
+    X,
+    LogisticRegression,
+)
+
+
+@pytest.mark.parametrize("figure", [*FIGURES.values(), CONTOURS, SHADED])
+@pytest.mark.parametrize("is_empty", [True, False])
+def test_so_does_an_interrupt_while_drawing(figure, is_empty, monkeypatch):
+    def interrupted(*arguments, **keywords):
+        finish(*arguments, **keywords)
+        raise KeyboardInterrupt
+
+    plot, rows, kind = figure
+    ax, untouched = both = [Figure((3, 2)).add_subplot() for _ in range(2)]
+    for own in () if is_empty else both:
+        own.plot([0, 0.5], label="mine")
+        own.set_xlabel("x", loc="left")
+        own.legend()
+    finish = Canvas.legend
+    monkeypatch.setattr(Canvas, "legend", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        plot(ax, kind().fit(rows, Y), rows, Y)
+    assert pixels(ax) == pixels(untouched)
+    for own in both:
+        own.plot([0.1, 0.2], [0.3, 0.7], "k")
+    assert pixels(ax) == pixels(untouched)

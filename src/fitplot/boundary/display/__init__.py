@@ -39,6 +39,7 @@ from fitplot._draw.points import MOST_VECTORS, Mark, checked_point_style
 from fitplot._draw.shapes import line_vertices, region_path
 from fitplot._draw.style import Marker, Style, checked_style, tint
 from fitplot._draw.text import legend_label, with_math
+from fitplot._draw.undo import undone_if_stopped
 from fitplot.boundary.compute import Method, Options, compute_for_axes
 from fitplot.boundary.display import layers, partition, shading, texture, words
 from fitplot.boundary.display.looks import (
@@ -118,6 +119,7 @@ class BoundaryDisplay(HasLegend):
         self.boundary = next(iter(self.boundaries.values()))
 
     @shows_progress
+    @undone_if_stopped
     def plot(
         self,
         ax: Axes | None = None,

@@ -21,6 +21,7 @@ from fitplot._draw.canvas import Canvas
 from fitplot._draw.legend import HasLegend, check_legend
 from fitplot._draw.style import LINE_STYLES, MARKERS, Style, checked_style, full_names
 from fitplot._draw.text import small_font
+from fitplot._draw.undo import undone_if_stopped
 from fitplot.curves.display import wording
 from fitplot.curves.display.legend import curve_names, label_curves
 from fitplot.curves.intervals import Comparison
@@ -218,6 +219,7 @@ class CurveDisplay(HasLegend, Generic[C]):
         return Report(kind, [Series(curve, kind.statistics(curve)) for curve in listed])
 
     @shows_progress
+    @undone_if_stopped
     def plot(
         self,
         ax: Axes | None = None,

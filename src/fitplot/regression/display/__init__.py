@@ -26,6 +26,7 @@ from fitplot._draw.memory import remember
 from fitplot._draw.points import checked_point_style
 from fitplot._draw.style import Style
 from fitplot._draw.text import with_math
+from fitplot._draw.undo import undone_if_stopped
 from fitplot.regression.compute import build_regressions
 from fitplot.regression.display import contours, words
 from fitplot.regression.display.curve import Curves
@@ -114,6 +115,7 @@ class RegressionDisplay(Artists, HasLegend):
         self.regressions = {own: self.regression} if None in fits else fits
 
     @shows_progress
+    @undone_if_stopped
     def plot(
         self,
         ax: Axes | None = None,
