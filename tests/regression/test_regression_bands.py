@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from joblib import parallel_config
 from numpy.testing import assert_allclose, assert_array_equal
@@ -611,6 +612,27 @@ def test_levels_share_one_set_of_refits_on_all_rows(doses, monkeypatch):
     )
     compute_regression(model, X, y, by="arm", band="prediction")
     assert sizes == [600] + [540] * 10
+
+
+@pytest.mark.parametrize(
+    "container",
+    [np.asarray, np.ndarray.tolist, sparse.csc_array, pd.DataFrame, pl.DataFrame],
+)
+def test_each_refit_is_asked_once_about_all_levels(container, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.random(120), np.arange(120) % 4]
+    X[:8, 0] = np.repeat([0, 1], 4)  # so that all levels span the same stretch
+    X, y = container(X), X @ (2, 3) + rng.normal(size=120)
+    model, calls, predict = Ridge().fit(X, y), [], Ridge.predict
+    options = {"features": 0, "band": "confidence"}
+    alone = compute_regression(model, X, y, at={1: 2}, **options)
+    monkeypatch.setattr(
+        Ridge, "predict", lambda self, X: calls.append(type(X)) or predict(self, X)
+    )
+    fits = compute_regression(model, X, y, by=1, **options)
+    assert len(calls) < 300
+    assert set(calls) == {type(X)}
+    assert_allclose(*(np.c_[fit.lower, fit.upper][[0, -1]] for fit in (fits[2], alone)))
 
 
 def test_a_rare_category_fails_only_some_refits(doses):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import narwhals.stable.v2 as nw
@@ -96,6 +97,19 @@ def read_table(X: Rows, is_flat: bool = True, named: bool = False) -> Table:
             f"{(table.n_rows, table.n_columns)}."
         )
     return table
+
+
+def stack_rows(parts: list[Any]) -> Table:
+    """Join rows that were built for one model, so that it can be asked just once."""
+    first, *others = parts
+    if not others:
+        return read_table(first)
+    if sparse.issparse(first):
+        return read_table(sparse.vstack(parts, first.format))
+    if isinstance(_narwhals(first), nw.DataFrame):
+        frame = nw.concat([*map(_narwhals, parts)])
+        return read_table(nw.maybe_reset_index(frame).to_native())
+    return read_table([*chain(*parts)] if isinstance(first, list) else np.vstack(parts))
 
 
 def check_length(name: str, got: int, other: str, n_rows: int) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy import ndimage
 
-from fitplot._core.data import Data
+from fitplot._core.data import Data, stack_rows
 from fitplot._core.model import Model
 from fitplot._core.model.refit import Refitter
 from fitplot._core.types import Floats, Ints
@@ -28,10 +28,14 @@ def bootstrap_band(task: BandTask, refitter: Refitter) -> Fits:
             "A bootstrap band needs a level of at most 0.995, and three rows. Got "
             f"level={options.level} and {data.n_rows} rows."
         )
-    thinned = [(fit._view, thin_grid(fit.grid)) for fit in task.fits]
+    stops = [thin_grid(fit.grid) for fit in task.fits]
+    table = stack_rows(
+        [f._view.rows(own) for f, own in zip(task.fits, stops, strict=True)]
+    )
 
     def ask(refit: Model) -> list[Floats]:
-        return [view.evaluate(refit.values, stops) for view, stops in thinned]
+        values = table.evaluate(refit.values, np.arange(table.n_rows))
+        return np.split(values, np.cumsum([*map(len, stops)])[:-1])
 
     rng = np.random.default_rng(options.random_state)
     seeds = rng.integers(2**31, size=count)
