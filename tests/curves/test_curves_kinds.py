@@ -10,7 +10,7 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.special import expit, logit, ndtri
+from scipy.special import expit, logit, ndtri, softmax
 from scipy.stats import binomtest, ttest_1samp
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import average_precision_score, precision_recall_curve
@@ -211,6 +211,20 @@ def test_any_risks_give_a_curve_inside_its_band(rows, is_weighted):
     assert fit.brier == pytest.approx(np.average((y - risks) ** 2, weights=weights))
     if min(np.bincount(y)) > 1:
         assert np.all((fit.lower <= fit.observed) & (fit.observed <= fit.upper))
+
+
+def test_the_mean_of_many_classes_follows_their_curves_on_few_risks():
+    rng = np.random.default_rng(0)
+    y = np.arange(3000) % 30
+    risks = softmax(rng.normal(size=(3000, 30)) + np.eye(30)[y], axis=1)
+    mean = compute_calibration(y, risks, ci=None)
+    own = [compute_calibration(y == k, risks[:, k], ci=None) for k in range(30)]
+    shared = max(c.predicted[0] for c in own), min(c.predicted[-1] for c in own)
+    at = np.linspace(*shared, 500)
+    expected = np.mean([np.interp(at, c.predicted, c.observed) for c in own], axis=0)
+    assert len(mean.predicted) <= 4000
+    assert tuple(mean.predicted[[0, -1]]) == shared
+    assert_allclose(np.interp(at, mean.predicted, mean.observed), expected, atol=1e-5)
 
 
 def test_risks_of_exactly_0_and_1_are_drawn_where_they_are():

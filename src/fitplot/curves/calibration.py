@@ -17,6 +17,7 @@ from fitplot.curves.report import compute_curve
 from fitplot.curves.sample import Sample
 
 _MOST_BINS = 100
+_MOST_RISKS = 4000  # on a mean curve, or its cost would grow with the classes squared
 
 
 class Bins(NamedTuple):
@@ -104,15 +105,20 @@ class CalibrationKind(Kind[Calibration]):
     def mean(self, curves: Sequence[Calibration], weights: Floats) -> Calibration:
         """Average the heights at the risks that all curves reach, or else the most."""
         at = np.sort(np.concatenate([curve.predicted for curve in curves]))
+        ends = np.sort([curve.predicted[[0, -1]] for curve in curves], axis=0).T
+        reach = np.searchsorted(ends[0], at, "right") - np.searchsorted(ends[1], at)
+        at = at[reach == reach.max()]
+        at = at[
+            np.linspace(0, len(at) - 1, min(len(at), _MOST_RISKS)).round().astype(int)
+        ]
         heights = np.ma.masked_invalid(
             [np.interp(at, c.predicted, c.observed, np.nan, np.nan) for c in curves]
         )
-        shared = heights.count(0) == heights.count(0).max()
-        observed = np.asarray(np.ma.average(heights[:, shared], 0, weights))
+        observed = np.asarray(np.ma.average(heights, 0, weights))
         values = [(curve.slope, curve.intercept, curve.brier) for curve in curves]
         slope, intercept, brier = np.average(values, 0, weights).tolist()
         fits = [fit for curve in curves for fit in curve._fits]
-        return Calibration(at[shared], observed, slope, intercept, brier, _fits=fits)
+        return Calibration(at, observed, slope, intercept, brier, _fits=fits)
 
     def add_intervals(self, curve: Calibration) -> None:
         fits, level = {fit.sample: fit for fit in curve._fits}, self.level

@@ -72,12 +72,7 @@ class Rule:
 
     def classify(self, points: Points) -> Ints:
         """Return the code of the winner at points in the units of the axes."""
-        at = centred(points, self.scores[0].limits)
-        tables = self._tables
-        width = max(self.series.shape) if tables is None else tables[:, 0].size
-        n_batches = len(points) // max(256, _VALUES_IN_BATCH // width) + 1
-        batches = np.array_split(at, n_batches, axis=1)
-        return np.concatenate([self.winners(batch) for batch in batches])
+        return self.winners(centred(points, self.scores[0].limits))
 
     def on_unit_square(self, view: View) -> Callable[[Points], Ints]:
         """Return `classify` for the unit square that stands for a window."""
@@ -85,6 +80,13 @@ class Rule:
 
     def winners(self, coordinates: Floats) -> Ints:
         """Return the code of the winner at `centred` points."""
+        tables = self._tables
+        width = max(self.series.shape) if tables is None else tables[:, 0].size
+        n_batches = coordinates.shape[1] // max(256, _VALUES_IN_BATCH // width) + 1
+        batches = np.array_split(coordinates, n_batches, axis=1)
+        return np.concatenate([self._winners(batch) for batch in batches])
+
+    def _winners(self, coordinates: Floats) -> Ints:
         if self._tables is None:
             values = basis(coordinates, self.degree) @ self.series
         else:
