@@ -13,13 +13,13 @@ from fitplot.boundary.regions.tiling import Classify
 
 _COARSEST, SMOOTH, _ROUGH = 64, 256, 512  # cells a side: first, and last by default
 _MANY_CLASSES = 40  # which make borders long and rows dear: smooth ones stop earlier
-_SURPRISE = 0.005  # loose ends a halved cell, past which a border is rough
+_SURPRISE = 0.005  # loose ends a halved cell, past which a border is rough...
+_RAGGED = 0.04  # ...and past which much of it is finer than the grid
 _MOST_MIXED_CELLS = 30_000  # beyond which they are not halved again
 _MOST_NODES = 220_000  # that are predicted
 _MOST_AROUND, _MOST_AHEAD = 20_000, 2000  # nodes in a call, shared by the loose ends
 # How far a call looks past a border's loose ends: all around, and ahead along the axes,
 # where the slivers of trees run. Growing steps bound the number of calls.
-_REACH_IN_HALVING = (2, 12)
 _REACHES = ((2, 24), (3, 128), (5, 256), (8, 256), (12, 256), (24, 256), (1, 1))
 _FREE_FOR_TREES = 15_000  # points that are better asked about at once than in two calls
 # Anticlockwise; side k of a cell runs from corner k to the next.
@@ -56,7 +56,8 @@ class Quadtree:
         self._point_codes = np.append(guides[1], self.probes[1])
         self._oracle = oracle
         self._known = np.ones(self.codes.shape, dtype=bool)
-        self.loose = np.empty((0, 2), dtype=np.intp)
+        self._loose = np.empty((0, 2), dtype=np.intp)
+        self.is_ragged = False
 
     @property
     def size(self) -> int:
@@ -73,11 +74,11 @@ class Quadtree:
             cells = np.column_stack(flagged(corners_differ(self.codes)))
             if len(cells) > _MOST_MIXED_CELLS:
                 return False
-            earlier, few = len(self.loose), _SURPRISE * len(cells)
             self._halve(np.vstack([cells, self._stray_cells()]))
+            self.is_ragged = len(self._loose) > _RAGGED * len(cells)
             # A border is smooth if halving has found next to no new detail.
-            is_smooth = earlier + len(self.loose) <= few
-            is_smooth &= len(self._stray_cells()) <= few * is_crowded
+            few, strays = _SURPRISE * len(cells), len(self._stray_cells())
+            is_smooth = len(self._loose) <= few and strays <= few * is_crowded
             if is_smooth and not resolution and (is_crowded or self.size >= SMOOTH):
                 break
         self._follow()
@@ -86,23 +87,21 @@ class Quadtree:
         return not self._is_spent
 
     def _halve(self, cells: Ints) -> None:
-        """Predict within some cells, and in the same call past the loose ends."""
-        ahead = self._past_loose_ends(*_REACH_IN_HALVING)
+        """Double the grid, and predict within some of its former cells."""
         self.codes = self.codes.repeat(2, axis=1)[:, :-1].repeat(2, axis=0)[:-1]
         coarse, self._known = self._known, np.zeros(self.codes.shape, dtype=bool)
         self._known[::2, ::2] = coarse
-        middles = 2 * cells + 1, 2 * np.column_stack(np.divmod(ahead, len(coarse)))
-        self._predict(self._around(np.vstack(middles), _square(1)))
+        self._predict(self._around(2 * cells + 1, _square(1)))
 
     def _follow(self) -> None:
         """Follow borders from their loose ends, in a bounded number of calls."""
         for reach in _REACHES[:2] if self._oracle.has_trees else _REACHES:
-            if len(self.loose) and not self._is_spent:
+            if len(self._loose) and not self._is_spent:
                 self._predict(self._past_loose_ends(*reach))
 
     def _past_loose_ends(self, around: int, ahead: int) -> Ints:
         """Return the nodes round each, and a band ahead of those that end a sliver."""
-        loose, own = self.loose, self.codes[tuple(self.loose.T)]
+        loose, own = self._loose, self.codes[tuple(self._loose.T)]
         around = min(around, isqrt(_MOST_AROUND // (len(loose) + 1)) // 2) or 1
         found = [self._around(loose, _square(around))]
         for step in _STEPS:
@@ -127,7 +126,7 @@ class Quadtree:
         self.codes[tuple(nodes.T)] = codes = self._oracle.classify(nodes / self.size)
         near = self._around(nodes, _square(1))
         is_loose = (self.codes.take(near) != codes) & ~self._known.take(near)
-        self.loose = nodes[is_loose.any(axis=0)]
+        self._loose = nodes[is_loose.any(axis=0)]
 
     def _stray_cells(self) -> Ints:
         """Find the cells that hold a point of a class which no corner has."""
