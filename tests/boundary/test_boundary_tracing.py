@@ -110,6 +110,17 @@ def test_an_island_far_below_a_cell_keeps_its_row():
     assert_tiles(boundary)
 
 
+@pytest.mark.parametrize(("axis", "edge"), [(0, -1), (0, 1), (1, -1), (1, 1)])
+def test_a_class_that_only_touches_the_frame_costs_no_region(axis, edge):
+    def rule(X):
+        on_frame = (X[:, axis] == edge) & (np.abs(X[:, 1 - axis]) < 0.4)
+        return on_frame | (X[:, axis] * edge < -0.6)
+
+    boundary = compute_boundary(rule, SQUARE, **UNIT)
+    assert boundary.regions[False].area == pytest.approx(3.2, rel=1e-3)
+    assert_true(boundary, rule)
+
+
 def test_a_window_with_one_class_has_no_border():
     model = SVC().fit(*MOONS)
     boundary = plot_boundary(

@@ -50,7 +50,7 @@ class Tiling:
         """The region of each code."""
         if not len(self.ends):
             return {self.corner_code: shapely.multipolygons([shapely.box(0, 0, 1, 1)])}
-        faces = _faces(np.concatenate([self.lines, _frame(self.ends.reshape(-1, 2))]))
+        faces = _faces(np.concatenate([self.lines, _frame(self.ends)]))
         return _grouped(shapely.multipolygons, faces, _face_codes(faces, *self._chains))
 
     @cached_property
@@ -70,6 +70,7 @@ class Tiling:
         """Whether more vertices would show in print than a file should hold."""
         steps = np.abs(self.ends[:, 1] - self.ends[:, 0])  # along x, and along y
         moves = int(np.count_nonzero(steps > _DOT))
+        # Each line takes one more, but an obvious texture is not worth joining.
         return moves > _MOST_MOVES or moves + len(self.lines) > _MOST_MOVES
 
     @cached_property
@@ -93,16 +94,17 @@ class Tiling:
 
 
 def simplified(ends: Floats, sides: Ints, tolerance: float) -> tuple[Floats, Ints]:
-    """Drop needless vertices (Douglas-Peucker), but move no border across another."""
+    """Drop needless vertices (Douglas-Peucker), but let no two lines meet."""
     if not (tolerance and len(ends)):
         return ends, sides
     lines, sides = _joined(ends, sides)
+    lines = np.concatenate([lines, _frame(ends)])  # which a sliver may run along
     fewer = shapely.simplify(lines, tolerance, preserve_topology=False)
     is_whole = shapely.get_num_points(fewer) > 3 * shapely.is_closed(fewer)
     if not (is_whole.all() and shapely.is_simple(shapely.multilinestrings(fewer))):
         careful = shapely.simplify(shapely.multilinestrings(lines), tolerance)
         fewer = shapely.get_parts(careful)
-    ends, line = segments(fewer)
+    ends, line = segments(fewer[: len(sides)])
     return ends, sides[line]
 
 
@@ -177,8 +179,9 @@ def _chained(ends: Floats) -> tuple[Array, Ints]:
     return shapely.linestrings(vertices, indices=owner), first
 
 
-def _frame(points: Points) -> Array:
+def _frame(ends: Floats) -> Array:
     """Return the square's outline, cut wherever a border meets it."""
+    points = ends.reshape(-1, 2)
     on_frame = points[np.flatnonzero((points == 0) | (points == 1)) // 2]
     places = np.unique(np.append(_complex(on_frame), [0, 1, 1 + 1j, 1j]))
     x, y = places.real, places.imag
