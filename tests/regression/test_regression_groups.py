@@ -1,6 +1,8 @@
 """Levels, categories, dates, several models and test rows, judged against predict."""
 
 import pickle
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import matplotlib.dates as mdates
 import numpy as np
@@ -399,3 +401,19 @@ def test_the_axis_names_y_if_any_level_has_rows_in_the_window(ax):
     rows = (X["size"] != "small") | (X["age"] > 6)
     plot_regression(ax, model, X[rows], y[rows], by="size", xlim=(0, 5))
     assert ax.get_ylabel() == "weight"
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+@pytest.mark.parametrize("zone", ["UTC", "Asia/Tokyo"])
+def test_levels_that_are_dates_in_a_time_zone(library, zone):
+    days = [datetime(year, 1, 1, tzinfo=ZoneInfo(zone)) for year in (2020, 2021, 2022)]
+    X = library.DataFrame({"x": np.arange(9.0), "day": days * 3})
+    if library is pl:
+        X = X.with_columns(pl.col("day").dt.convert_time_zone(zone))
+
+    def model(rows):
+        return np.array(rows["x"]) + [day.year for day in rows["day"]]
+
+    fits = compute_regression(model, X, features="x", by="day").values()
+    years = [np.mean(fit.prediction - fit.grid[:, 0]) for fit in fits]
+    assert years == pytest.approx([2020, 2021, 2022])

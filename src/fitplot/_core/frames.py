@@ -159,6 +159,8 @@ class FrameTable(Table):
         cell = self._series(column)
         if is_missing(np.array([value], dtype=object))[0]:
             return cell.shift(1)
+        if isinstance(value, np.datetime64) and self.zone(column):  # a level, in UTC
+            return self._in_own_dtype(column, np.array([value]))
         if cell.implementation.is_polars() and cell.dtype in (nw.Enum, nw.Categorical):
             # Older versions of polars scatter a null into these.
             return nw.new_series(cell.name, [value], backend="polars").cast(cell.dtype)
