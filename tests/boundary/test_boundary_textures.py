@@ -131,6 +131,29 @@ def test_what_an_image_cannot_show_stays_vectors(texture, style):
     assert not display.ax_.images
 
 
+def test_clear_borders_hide_nothing(texture, boosting):
+    ax, style = whole_page(), {"alpha": 0, "linewidth": 1}
+    BoundaryDisplay(texture).plot(
+        ax, line_kwargs=style, scatter_kwargs={"s": 0}, **BARE
+    )
+    assert share_as_predicted(ax, page(ax, 600), boosting) > 0.999
+
+
+def test_a_hidden_region_is_not_black_in_postscript(texture):
+    display = BoundaryDisplay(texture).plot(whole_page())
+    display.regions_["a"].set_visible(False)
+    pixels = saved(display.figure_, "eps").partition(b"colorimage")[2]
+    assert b"f" * 60 in pixels
+    assert b"0" * 60 not in pixels
+
+
+def test_rescaling_finds_the_window_again(texture):
+    ax = BoundaryDisplay(texture).plot(Figure().add_subplot()).ax_
+    ax.relim()
+    ax.autoscale()
+    assert ax.get_xlim() == pytest.approx(texture.xlim, abs=0.06)
+
+
 def test_saving_and_pickling_leave_the_picture_as_it_is(texture):
     figure = BoundaryDisplay(texture).plot(Figure().add_subplot()).figure_
     before = saved(figure, "rgba")

@@ -90,6 +90,10 @@ def to_shares(ax: Axes, xy: Points) -> Points:
     return (ax.transScale + ax.transLimits).transform(xy)
 
 
+def from_shares(ax: Axes, shares: Points) -> Points:
+    return (ax.transScale + ax.transLimits).inverted().transform(shares)
+
+
 def label_axes(ax: Axes, *labels: str) -> None:
     """Label x, y and z in turn, unless they have a label. Long ones break at ": "."""
     font, sides = font_points(mpl.rcParams["axes.labelsize"]), size_in_points(ax)

@@ -135,13 +135,21 @@ class Anatomy:
             return "random Fourier features"
         return self.why_stepped
 
-    @cached_property
+    @property
     def why_stepped(self) -> str | None:
-        """Name a part of the final model, however nested, that makes its score jump."""
-        names = {name for name, _ in _parameters(self.final)}
-        if "max_leaf_nodes" in names:
-            return "trees"
-        return "nearest neighbours" if "n_neighbors" in names else None
+        """Name a part of the final model that makes its score jump."""
+        if "n_neighbors" in self._final_keys:
+            return "nearest neighbours"
+        return "trees" if self.has_trees else None
+
+    @property
+    def has_trees(self) -> bool:
+        return "max_leaf_nodes" in self._final_keys
+
+    @cached_property
+    def _final_keys(self) -> set[str]:
+        """The names of the final model's parameters, however nested."""
+        return {name for name, _ in _parameters(self.final)}
 
     @property
     def expects_polynomial(self) -> bool:

@@ -422,7 +422,7 @@ def plot_boundary(
     resolution : int, optional
         Cells a side of the finest tracing lattice, at most 4096, rounded up to a power
         of two. By default 256 for smooth borders and 512 for rough ones. Exact
-        borders need none, but trees too fine to print are sampled at it, or at 1600.
+        borders need none, but very large forests are sampled at it, or at 1600.
     shade : bool, default=False
         Shade by the probability of the predicted class, or else by its score.
     levels : sequence of float, optional

@@ -5,15 +5,16 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba
 from matplotlib.image import AxesImage
 from matplotlib.patches import PathPatch
-from matplotlib.transforms import Bbox, BboxTransformTo
+from matplotlib.transforms import Bbox, BboxTransform
 
 from fitplot._core.types import Array, Bools, Floats, Ints, Label, Points
-from fitplot._draw.axes import size_in_points, to_shares
+from fitplot._draw.axes import from_shares, size_in_points, to_shares
 from fitplot._draw.paper import paper_color
 from fitplot._draw.shapes import PRINTER_DPI
-from fitplot._draw.style import Style, tint
+from fitplot._draw.style import Style
 from fitplot.boundary.result import Boundary, Shapes
 
 _USUAL_PIXELS = 1_700_000  # 300 dpi on a default Axes, and up to 200 kB of a PDF
@@ -40,9 +41,11 @@ class Texture(AxesImage):
         fills: dict[Label, PathPatch],
         borders: LineCollection,
     ) -> None:
-        super().__init__(ax, origin="lower", extent=(0, 1, 0, 1), interpolation="none")
+        x, y = (scale.limits for scale in shapes.partition.view.scales)
+        extent, self._window = (*x, *y), Bbox(np.transpose([x, y]))
+        super().__init__(ax, origin="lower", extent=extent, interpolation="none")
         zorder = min(fill.get_zorder() for fill in fills.values())
-        self.set(transform=ax.transAxes, zorder=zorder, data=_BLANK)
+        self.set(zorder=zorder, data=_BLANK)
         self.set(in_layout=False, mouseover=False, resample=True)
         self._ax, self._shapes, self._fills, self._borders = ax, shapes, fills, borders
 
@@ -61,7 +64,7 @@ class Texture(AxesImage):
         codes = self._shapes.partition.tiling.scan.codes_on_grid(x, y)
         self.set(
             data=self._colored(codes, dpi),
-            transform=BboxTransformTo(Bbox(corners)) + ax.transAxes,
+            transform=BboxTransform(self._window, Bbox(corners)) + ax.transAxes,
             interpolation="none" if renderer.option_scale_image() else "auto",
         )
         super().draw(renderer)
@@ -70,22 +73,25 @@ class Texture(AxesImage):
     def _centres(self, corners: Points, count: int, axis: int) -> Floats:
         """Return the unit coordinates of pixels that are even on the page."""
         shares = np.linspace(corners[0], corners[1], 2 * count + 1)[1::2]
-        data = (self._ax.transScale + self._ax.transLimits).inverted().transform(shares)
-        return self._shapes.partition.view.scales[axis].to_unit(data[:, axis])
+        scale = self._shapes.partition.view.scales[axis]
+        return scale.to_unit(from_shares(self._ax, shares)[:, axis])
 
     def _colored(self, codes: Ints, dpi: float) -> Array:
         """Return RGBA bytes, with ink wherever the class changes."""
-        colors, lines = np.zeros((len(self._shapes.labels) + 1, 4)), self._borders
+        paper, lines = paper_color(self._ax), self._borders
+        # PostScript ignores alpha, so what is clear has the colour of the paper.
+        colors = np.tile([*paper, 0.0], (len(self._shapes.labels), 1))
         for label, fill in self._fills.items():
-            if _shows(fill):
-                colors[self._shapes.codes[label]] = fill.get_facecolor()
+            if _shows(fill) and (color := to_rgba(fill.get_facecolor()))[3]:
+                colors[self._shapes.codes[label]] = color
         dots = np.max(lines.get_linewidth()) * dpi / 72
         if _shows(lines) and dots and len(ink := np.ravel(lines.get_edgecolor())):
-            # One colour for all borders compresses best; a thin line makes it paler.
             width = max(1, round(dots))
+            codes[_is_border(codes, width)] += len(colors)
+            # A thin line is paler. If opaque, it has one colour, which compresses best.
+            under = np.where(ink[3] < 1, colors, [[*paper, 1]])
             strength = min(1, dots / width) * ink[3]
-            colors[-1] = *tint(tuple(ink[:3]), paper_color(self._ax), strength), 1
-            codes[_is_border(codes, width)] = len(colors) - 1
+            colors = np.vstack([colors, under + strength * ([*ink[:3], 1] - under)])
         # Taking whole pixels is four times as fast as taking their bytes.
         pixels = np.rint(255 * colors).astype(np.uint8).view(np.uint32).take(codes)
         return pixels.view(np.uint8).reshape(*codes.shape, 4)

@@ -95,6 +95,7 @@ class Quadtree:
 
     def _follow(self) -> None:
         """Follow borders from their loose ends, in a bounded number of calls."""
+        # Trees always have more slivers, and later calls find few of them.
         for reach in _REACHES[:2] if self._oracle.has_trees else _REACHES:
             if len(self._loose) and not self._is_spent:
                 self._predict(self._past_loose_ends(*reach))

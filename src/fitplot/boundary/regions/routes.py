@@ -173,7 +173,7 @@ def _oracle(classifier: Classifier, view: View) -> Oracle:
     model, classify = classifier.model, partial(_classify, classifier, view)
     if not model.is_standard:  # it may hide a tree or a checkerboard
         return Oracle(classify, n_probes=1500)
-    return Oracle(classify, has_trees=model.why_stepped == "trees")
+    return Oracle(classify, has_trees=model.has_trees)
 
 
 def _classify(classifier: Classifier, view: View, unit: Points) -> Ints:
