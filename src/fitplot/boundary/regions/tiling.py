@@ -111,7 +111,7 @@ def simplified(ends: Floats, sides: Ints, tolerance: float) -> tuple[Floats, Int
 def overlay(lines: Array, classify: Classify, tolerance: float = 0) -> Tiling:
     """Cut the square along lines that may cross, and merge the pieces of each class."""
     noded = shapely.union_all([shapely.box(0, 0, 1, 1).exterior, *lines])
-    faces = _faces(shapely.get_parts(_snapped(noded)))
+    faces = _faces(np.array([_snapped(noded)]))
     codes = classify(shapely.get_coordinates(shapely.point_on_surface(faces)))
     ends, face = _face_edges(faces)
     # An edge that two faces share is listed twice, and sorting brings the two together.
@@ -232,7 +232,7 @@ def _snapped(noded: shapely.Geometry) -> shapely.Geometry:
     moved[ends] = moved[ends[leader]]
     if np.array_equal(moved, points):
         return noded
-    return shapely.union_all(shapely.get_parts(shapely.set_coordinates(noded, moved)))
+    return shapely.union_all(shapely.set_coordinates(noded, moved))
 
 
 def _middles(ends: Floats) -> Array:

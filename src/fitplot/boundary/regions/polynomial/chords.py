@@ -119,8 +119,10 @@ def _classes_around(curves: Curves, a: Points, b: Points) -> Ints:
 
 
 def _pieces_for_junctions(curves: Curves, a: Points, b: Points, _: Ints) -> Ints:
-    """Put a very short chord wherever the classes beside a curve change."""
-    passes = np.not_equal(*_classes_around(curves, a, b)).any(axis=0)
+    """Put a very short chord wherever the classes beside a border change."""
+    sides = _classes_around(curves, a, b)
+    is_border = (sides[:, 0] != sides[:, 1]).any(axis=0)
+    passes = (sides[0] != sides[1]).any(axis=0) & is_border
     pieces = np.minimum(np.hypot(*(b - a).T) / _AT_JUNCTION + 1, 10).astype(np.intp)
     return np.where(passes, pieces, 1)
 
