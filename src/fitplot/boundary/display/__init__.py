@@ -168,14 +168,8 @@ class BoundaryDisplay(HasLegend):
         canvas.frame(limits, boundary._markers.xy, _MOST_GAPS)
         self._widen_earlier()
         is_filled = boundary._is_filled and not several if fill is None else fill
-        is_plain = not (
-            several
-            or boundary._overlays.shading
-            or any(k.hatch for k in looks.values())
-        )
-        is_image = (
-            is_filled and is_plain and texture.suits(boundary, fill_style, line_style)
-        )
+        is_image = is_filled and not several
+        is_image = is_image and texture.suits(boundary, looks, fill_style, line_style)
         self.regions_, self.hatches_ = partition.draw_regions(
             canvas, boundary, looks, fill_style if is_filled else None, is_image
         )
@@ -186,11 +180,8 @@ class BoundaryDisplay(HasLegend):
         points = self._draw_points(canvas, looks, point_style)
         self._draw_borders(canvas, looks, line_style, is_image)
         if is_image:
-            self.ax_.add_image(
-                texture.Texture(
-                    self.ax_, boundary._shapes, self.regions_, self.borders_
-                )
-            )
+            shown = boundary._shapes, self.regions_, self.borders_
+            self.ax_.add_image(texture.Texture(self.ax_, *shown))
         self._list_classes(canvas, looks, points)
         models = dict(zip(self.model_borders_.values(), named, strict=True))
         self.note_ = words.describe_models(canvas, models, looks)

@@ -15,6 +15,7 @@ from fitplot._draw.axes import from_shares, size_in_points, to_shares
 from fitplot._draw.paper import paper_color
 from fitplot._draw.shapes import PRINTER_DPI
 from fitplot._draw.style import Style
+from fitplot.boundary.display.looks import Looks
 from fitplot.boundary.result import Boundary, Shapes
 
 _USUAL_PIXELS = 1_700_000  # 300 dpi on a default Axes, and up to 200 kB of a PDF
@@ -22,8 +23,10 @@ _COLORS = {"color", "facecolor", "alpha"}
 _BLANK = np.zeros((1, 1, 4), dtype=np.uint8)
 
 
-def suits(boundary: Boundary, fill: Style, line: Style) -> bool:
-    """Whether the regions call for an image, and one can show the user's styles."""
+def suits(boundary: Boundary, looks: Looks, fill: Style, line: Style) -> bool:
+    """Whether the regions call for an image, and one can show them as asked."""
+    if boundary._overlays.shading or any(look.hatch for look in looks.values()):
+        return False
     are_colors = fill.keys() <= _COLORS and line.keys() <= {*_COLORS, "linewidth"}
     return are_colors and boundary._shapes.partition.tiling.is_texture
 
@@ -45,8 +48,8 @@ class Texture(AxesImage):
         extent, self._window = (*x, *y), Bbox(np.transpose([x, y]))
         super().__init__(ax, origin="lower", extent=extent, interpolation="none")
         zorder = min(fill.get_zorder() for fill in fills.values())
-        self.set(zorder=zorder, data=_BLANK)
-        self.set(in_layout=False, mouseover=False, resample=True)
+        self.set(zorder=zorder, data=_BLANK, in_layout=False, mouseover=False)
+        self.set_resample(True)  # or a screen would show only some of the ink
         self._ax, self._shapes, self._fills, self._borders = ax, shapes, fills, borders
 
     def draw(self, renderer: RendererBase, *_: object, **__: object) -> None:
