@@ -15,6 +15,8 @@ from sklearn.ensemble import (
 from sklearn.linear_model import RidgeClassifier
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.neighbors import NearestCentroid
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 
 from fitplot import BoundaryDisplay, compute_boundary
@@ -22,6 +24,7 @@ from fitplot._draw import shapes
 from fitplot.boundary.regions import trees
 
 from judging import (
+    BLOBS,
     SQUARE,
     UNIT,
     Counting,
@@ -63,9 +66,12 @@ def test_twenty_classes_are_exact(model):
 
 
 @pytest.mark.parametrize("resolution", [None, 100])
-def test_a_huge_lattice_is_sampled_but_keeps_every_row(forest, resolution, monkeypatch):
+@pytest.mark.parametrize("limit", ["_LINES_A_ROW", "_USUAL_CORNERS"])
+def test_a_huge_lattice_is_sampled_but_keeps_every_row(
+    forest, limit, resolution, monkeypatch
+):
     monkeypatch.setattr(trees, "MOST_PAINTED_CELLS", 1)
-    monkeypatch.setattr(trees, "_LINES_A_ROW", 1)
+    monkeypatch.setattr(trees, limit, 1)
     boundary = compute_boundary(forest, *NOISY, resolution=resolution)
     exact = compute_boundary(forest, *NOISY, "analytic")
     assert (boundary.exact, exact.exact) == (False, True)
@@ -74,14 +80,27 @@ def test_a_huge_lattice_is_sampled_but_keeps_every_row(forest, resolution, monke
     assert_true(boundary, forest, most=0.03 if resolution else 0.005)
 
 
-def test_boosting_with_huge_scores_is_true_whatever_its_route(monkeypatch):
-    X, y = make_blobs(300, centers=8, cluster_std=2.5, random_state=1)
-    model = GradientBoostingClassifier(learning_rate=1.5, n_estimators=30)
-    model.set_params(random_state=0).fit(X, y)
-    assert np.abs(model.decision_function(X)).max() > 1e20
-    assert_true(compute_boundary(model, X, y, "analytic"), model, most=0)
+@pytest.mark.parametrize(
+    ("rate", "n_classes", "seed"), [(1.5, 8, 1), (3, 3, 5), (2, 4, 4), (1, 15, 6)]
+)
+def test_boosting_with_huge_scores_is_exact_on_few_rows(rate, n_classes, seed):
+    X, y = make_blobs(300, centers=n_classes, cluster_std=2.5, random_state=seed)
+    boosting = GradientBoostingClassifier(learning_rate=rate, n_estimators=30)
+    counter = Counting(lambda X: X)
+    model = make_pipeline(FunctionTransformer(counter.predict), boosting)
+    model.set_params(gradientboostingclassifier__random_state=0).fit(X, y)
+    assert np.abs(model.decision_function(X)).max() > 1e12
+    counter.calls.clear()
+    boundary = compute_boundary(model, X, y)
+    assert sum(map(len, counter.calls)) < 6000
+    assert boundary.exact
+    assert_true(boundary, model, most=0)
+
+
+def test_too_many_ties_are_traced(monkeypatch):
+    model = RandomForestClassifier(2, min_samples_leaf=2, random_state=0).fit(*BLOBS)
     monkeypatch.setattr(trees, "_USUAL_TIES", 10)
-    traced = compute_boundary(model, X, y)
+    traced = compute_boundary(model, *BLOBS)
     assert (traced.exact, traced.agreement) == (False, 1)
     assert_true(traced, model, most=3e-3)
 

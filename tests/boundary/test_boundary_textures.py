@@ -20,6 +20,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from fitplot import BoundaryDisplay, compute_boundary, plot_boundary
+from fitplot.boundary import result
 from fitplot.boundary.regions import tiling
 
 from judging import BLOBS, SQUARE, UNIT, assert_true
@@ -129,6 +130,23 @@ def test_what_an_image_cannot_show_stays_vectors(texture, style):
     display = BoundaryDisplay(texture).plot(whole_page(), **style)
     assert display.borders_.get_segments()
     assert not display.ax_.images
+
+
+def test_too_many_vectors_are_drawn_to_a_dot(boosting, monkeypatch):
+    monkeypatch.setattr(result, "_MOST_DRAWN", 1000)
+    ax, hidden = whole_page(), {"linewidth": 0, "rasterized": False}
+    display = plot_boundary(ax, boosting, RANDOM[0], line_kwargs=hidden, **BARE)
+    ax.set(xlim=(1.3, 1.4), ylim=(1.6, 1.7))
+    assert not ax.images
+    assert share_as_predicted(ax, page(ax, 600), boosting) > 0.85
+    drawn = np.vstack(display.borders_.get_segments())[:, 0]
+    cells = (
+        (drawn[np.isfinite(drawn)] - display.boundary.xlim[0])
+        / np.ptp(display.boundary.xlim)
+        * 1600
+    )
+    assert cells == pytest.approx(cells.round(), abs=1e-6)
+    assert_true(display.boundary, boosting, most=0)
 
 
 def test_clear_borders_hide_nothing(texture, boosting):

@@ -15,10 +15,12 @@ from fitplot._core.polynomial import Terms, format_equation
 from fitplot._core.types import Column, Floats, Label, Limits, Points, Rows
 from fitplot._core.view import View
 from fitplot.boundary.overlays import Overlays
-from fitplot.boundary.regions import Partition, extend_regions
+from fitplot.boundary.regions import Partition, extend_regions, resampled
 from fitplot.boundary.rows import Markers
 
 Key = TypeVar("Key")
+
+_MOST_DRAWN = 200_000  # segments, which take two seconds and as many megabytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,16 @@ class Shapes:
                 (self.classes[a], self.classes[b]): borders[a, b]
                 for a, b in sorted(borders)
             }
+        )
+
+    @cached_property
+    def as_vectors(self) -> Self:
+        """What to draw if no image will do: all, or else to a printer's dot."""
+        tiling = self.partition.tiling
+        if tiling.cell or len(tiling.ends) <= _MOST_DRAWN:
+            return self
+        return replace(
+            self, partition=replace(self.partition, tiling=resampled(tiling))
         )
 
     def _in_data(self, shapes: dict[Key, Geometry]) -> dict[Key, Geometry]:

@@ -25,10 +25,13 @@ def draw_regions(
     Only a patch of their own shows hatches in every viewer. Where an image shows the
     regions, the patches only hold their styles.
     """
-    fills, hatches = {}, {}
-    dot = None if is_image else printed_dot(canvas.ax, boundary.borders.values())
-    for label in boundary._shapes.codes:
-        region = shapely.Polygon() if is_image else boundary.regions[label]
+    fills, hatches, shapes = {}, {}, boundary._shapes
+    if is_image:
+        regions, dot = dict.fromkeys(shapes.codes, shapely.Polygon()), None
+    else:
+        regions = shapes.as_vectors.regions
+        dot = printed_dot(canvas.ax, shapes.as_vectors.borders.values())
+    for label, region in regions.items():
         color, _, hatch, _ = looks[label]
         if fill is not None:
             fills[label] = PathPatch(region_path(region, dot), lw=0, zorder=FILL_ZORDER)
@@ -58,8 +61,8 @@ def draw_borders(
     canvas: Canvas, boundary: Boundary, user: Style, is_image: bool
 ) -> LineCollection:
     """Draw a model's borders: in ink for the first model, and then in colours."""
-    shapes, n = [] if is_image else list(boundary.borders.values()), canvas.n_looks
-    ends = boundary._shapes.partition.tiling.ends
+    shapes = [] if is_image else [*boundary._shapes.as_vectors.borders.values()]
+    ends, n = boundary._shapes.partition.tiling.ends, canvas.n_looks
     length = np.hypot(*(ends[:, 1] - ends[:, 0]).T).sum()
     # Full-width lines would black out a forest's slivers.
     thinning = np.clip(3 / max(length, 1), 0.04, 1) ** 0.55

@@ -110,7 +110,7 @@ def draw_colorbar(key: ShadeKey, grid: Grid, boundary: Boundary) -> Colorbar:
         least = min(
             np.nanmin(values[shapely.contains_xy(region, x, y)], initial=0.5)
             for label, values in grid.values.items()
-            for region in [boundary.regions.get(label)]
+            for region in [boundary._shapes.as_vectors.regions.get(label)]
         )
         bar.ax.set_ylim(np.floor(10 * least + 0.01) / 10, 1)
     key.default_bar = bar

@@ -7,6 +7,7 @@ from fitplot.boundary.regions.grid import grid_nodes, level_lines
 from fitplot.boundary.regions.polynomial.rule import Rule
 from fitplot.boundary.regions.routes import Partition, extend_regions, find_regions
 from fitplot.boundary.regions.trace import MOST_RESOLUTION
+from fitplot.boundary.regions.trees.corners import resampled
 
 __all__ = [
     "MOST_RESOLUTION",
@@ -16,4 +17,5 @@ __all__ = [
     "find_regions",
     "grid_nodes",
     "level_lines",
+    "resampled",
 ]

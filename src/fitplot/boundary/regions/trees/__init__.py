@@ -12,6 +12,7 @@ from fitplot._core.types import Bools, Floats, Ints, Points
 from fitplot._core.view import View
 from fitplot.boundary.regions.tiling import NoClosedFormError, Tiling
 from fitplot.boundary.regions.trees.corners import (
+    SAMPLED,
     Lines,
     block_corners,
     summed,
@@ -19,7 +20,6 @@ from fitplot.boundary.regions.trees.corners import (
     tile_evenly,
 )
 from fitplot.boundary.regions.trees.leaves import (
-    ANYWHERE,
     Cuts,
     adds_leaves,
     read_leaves,
@@ -31,9 +31,10 @@ _USUAL_TIES = 70_000  # cells that it settles for the leaves, unless it must be 
 MOST_PAINTED_CELLS = 16_000_000  # where leaves add up, unless there are...
 MOST_LEAVES = 60_000  # ...no more leaves than this
 _LINES_A_ROW, _USUAL_ROWS = 4, 2500  # on an axis; most of any more lie within a dot
-_SAMPLED = 1600  # cells a side of the lattice that stands in for a larger one
+_USUAL_CORNERS = 1_500_000  # which take about 400 MB
 _STOPS = np.linspace(0, 1, 65)
-_AXES = np.where(np.eye(2)[:, None], _STOPS[:, None], ANYWHERE)  # (axis, stop, 2)
+_ANYWHERE = 0.371  # of a side; not a round number, at which a feature may be 0
+_AXES = np.where(np.eye(2)[:, None], _STOPS[:, None], _ANYWHERE)  # (axis, stop, 2)
 
 
 def tile_trees(
@@ -58,17 +59,19 @@ def tile_trees(
             n_leaves <= MOST_LEAVES
             and (must_be_exact or width * height <= usual_lines**2)
         )
-        if is_exact or not must_be_exact:
-            size = resolution or _SAMPLED
-            used = lines if is_exact else [np.linspace(0, 1, size + 1)] * 2
+        ties = MOST_PREDICTED_CELLS if must_be_exact else _USUAL_TIES
+
+        def paint(used: Lines) -> Ints:
             leaves = read_leaves(classifier, view, splits, cuts, used)
-            ties = MOST_PREDICTED_CELLS if must_be_exact else _USUAL_TIES
-            corners = summed(paint_leaves(classifier, view, *leaves, used, ties))
-            if is_exact:
-                yield tile_corners(corners, lines)
-            else:
-                guides = view.to_unit(points), classifier.codes_at(view, points)
-                yield tile_evenly(corners, size, *guides)
+            return summed(paint_leaves(classifier, view, *leaves, used, ties))
+
+        corners = paint(lines) if is_exact else None
+        if corners is not None and (must_be_exact or len(corners) <= _USUAL_CORNERS):
+            yield tile_corners(corners, lines)
+        elif not must_be_exact:
+            size = resolution or SAMPLED
+            guides = view.to_unit(points), classifier.codes_at(view, points)
+            yield tile_evenly(paint([np.linspace(0, 1, size + 1)] * 2), size, *guides)
     if width * height > MOST_PREDICTED_CELLS:
         raise NoClosedFormError(
             f"its thresholds make a lattice of {width:,} by {height:,} cells, past the "

@@ -15,6 +15,7 @@ from fitplot.boundary.regions.grid import flagged
 from fitplot.boundary.regions.tiling import Tiling
 
 Lines = Sequence[Array]  # of a lattice, on x and on y: their positions or their numbers
+SAMPLED = 1600  # cells a side of the lattice that stands in for a finer one
 _SPECKS_A_CELL = 128  # along a side
 
 
@@ -63,6 +64,14 @@ def tile_evenly(corners: Ints, size: int, points: Points, codes: Ints) -> Tiling
     moved = corners * (_SPECKS_A_CELL, _SPECKS_A_CELL, 1, 1)
     lines = [np.linspace(0, 1, fine + 1)] * 2
     return replace(tile_corners(summed(np.vstack([moved, kept])), lines), cell=1 / size)
+
+
+def resampled(tiling: Tiling) -> Tiling:
+    """Give each cell of an even lattice the code at its centre."""
+    lines = np.linspace(0, 1, SAMPLED + 1)
+    centres = (lines[1:] + lines[:-1]) / 2
+    codes = tiling.scan.codes_on_grid(centres, centres).T
+    return tile_corners(block_corners(codes, [np.arange(len(lines))] * 2), [lines] * 2)
 
 
 def tile_corners(corners: Ints, lines: Lines) -> Tiling:

@@ -8,12 +8,13 @@ from scipy.special import logit
 from fitplot._core.model import Model
 from fitplot._core.model.classifier import Classifier
 from fitplot._core.model.splits import Splits
+from fitplot._core.sampling import spread
 from fitplot._core.types import Array, Bools, Floats, Ints
 from fitplot._core.view import View
 from fitplot.boundary.regions.grid import flagged
 from fitplot.boundary.regions.trees.corners import Lines
 
-ANYWHERE = 0.371  # of a side; not a round number, at which a feature may be 0
+_POINTS_TRIED = 55
 
 
 class Cuts(NamedTuple):
@@ -60,9 +61,14 @@ def read_leaves(
         return _votes(model, splits, *found), start
     # Boosting starts from a constant: its score at any point, less the leaves there.
     assert classifier.score
-    scores = view.evaluate(classifier.score, view.to_data(np.full((1, 2), ANYWHERE)))
-    start[-scores.size :] = scores.ravel()
-    at_point = cuts._replace(positions=(cuts.positions > ANYWHERE).astype(float))
+    points = spread(_POINTS_TRIED)
+    scores = view.evaluate(classifier.score, view.to_data(points)).reshape(
+        len(points), -1
+    )
+    best = np.abs(scores).max(axis=1).argmin()  # huge leaves would round it away
+    start[-scores.shape[1] :] = scores[best]
+    is_past = cuts.positions > points[best, cuts.axes]
+    at_point = cuts._replace(positions=is_past.astype(float))
     there = _boosts(model, splits, *_walk(splits, at_point, [np.arange(2)] * 2))
     start -= np.bincount(there.column, there.shares, len(start))
     if moved:

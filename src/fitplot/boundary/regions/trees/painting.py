@@ -6,6 +6,7 @@ does that for all at once: add the corners of every box, and sum along both axes
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +20,20 @@ from fitplot.boundary.regions.trees.leaves import Boxes
 
 _BYTES_IN_BLOCK = 1_500_000
 # Shares are counted in fixed point, which adds up exactly and eight times as fast.
-_BITS = 60  # for the largest possible sum
+_BITS = 60  # for the largest possible sum in a block
 _TIE = 2**17  # in `predict`, sums this close depend on the order of adding
+# Where boosting diverges, a few leaves would leave no bits for the rest.
+_OUTSIZED, _MOST_OUTSIZED = 1e6, 200
+
+
+class _Block(NamedTuple):
+    """A part of the lattice, and what adds to the sums of the classes there."""
+
+    bounds: Ints
+    boxes: Boxes  # which each cover only a part of it
+    classes: Ints  # that may win there
+    base: Floats  # for every class, the sum of what covers all of it...
+    size: Floats  # ...and its largest term, which sets the rounding error
 
 
 def paint_leaves(
@@ -38,26 +51,81 @@ def paint_leaves(
     are_whole = not (
         is_cut or start.any() or (boxes.shares != boxes.shares.round()).any()
     )
-    whole = np.array([0, 0, len(lines[0]) - 1, len(lines[1]) - 1])
-    sizes = boxes._replace(shares=np.abs(boxes.shares))
-    largest = _extremes(sizes, whole, np.abs(start))[1].max()
-    scale, tie = (1, 0) if are_whole else (2.0 ** (_BITS - np.frexp(largest)[1]), _TIE)
-    kind = np.min_scalar_type(-2 * int(largest) - 1) if are_whole else np.int64
-    shares, base = (np.rint(v * scale).astype(kind) for v in (boxes.shares, start))
+    sizes = np.abs(boxes.shares)
+    outsized = max([_OUTSIZED, *np.sort(sizes[sizes > _OUTSIZED])[:-_MOST_OUTSIZED]])
+    bounds = np.array([0, 0, len(lines[0]) - 1, len(lines[1]) - 1])
+    whole = _Block(bounds, boxes, np.arange(len(start)), start, np.abs(start))
     corners, ties = [], []
-    for (x, y), rivals, leads in _blocks(
-        boxes._replace(shares=shares), whole, base, tie
-    ):
-        codes, is_tied = _winners(rivals, leads, tie)
+    for (x, y), codes, is_tied in _labelled(whole, are_whole, outsized):
         corners.append(block_corners(codes, (x, y)))
         i, j = flagged(is_tied)
         ties.append(np.column_stack([x[i], y[j], x[i + 1], y[j + 1], codes[i, j]]))
-        if (most_ties := most_ties - len(i)) < 0:  # as where boosting has diverged
+        if (most_ties := most_ties - len(i)) < 0:
             raise NoClosedFormError("its trees' sums are too close in too many cells")
     tied = np.vstack(ties)
     centres = np.column_stack([lines[k][tied[:, k:4:2]].mean(axis=1) for k in (0, 1)])
     settled = classifier.codes_at(view, view.to_data(centres))
     return np.vstack([*corners, change_corners(tied, tied[:, 4], settled)])
+
+
+def _labelled(
+    block: _Block, are_whole: bool, outsized: float
+) -> Iterator[tuple[Lines, Ints, Bools]]:
+    """Yield the lines of small blocks, the winners between them, and the near ties.
+
+    This is branch and bound: few thresholds matter within a small block, and none if
+    one class leads by more than the trees that still split there can make up.
+    """
+    block, largest = _pruned(block)
+    boxes, rivals = block.boxes, block.classes
+    # Blocks are cut round outsized leaves first, until those cover or miss them.
+    is_outsized = np.abs(boxes.shares) > outsized
+    edges = boxes.bounds[is_outsized] if is_outsized.any() else boxes.bounds
+    (x, i), (y, j) = (_ranked(edges[:, k::2], *block.bounds[k::2]) for k in (0, 1))
+    kind = np.min_scalar_type(-2 * int(largest) - 1 if are_whole else -(2**_BITS))
+    n_bytes = len(x) * len(y) * len(rivals) * kind.itemsize
+    if is_outsized.any() or (n_bytes > _BYTES_IN_BLOCK and len(edges)):
+        axis, longer = (1, y) if len(y) > len(x) else (0, x)
+        for half in _halves(block, axis, longer[len(longer) // 2]):
+            yield from _labelled(half, are_whole, outsized)
+        return
+    scale, tie = (1, 0) if are_whole else (2.0 ** (_BITS - np.frexp(largest)[1]), _TIE)
+    shares, base = (
+        np.rint(v * scale).astype(kind) for v in (boxes.shares, block.base[rivals])
+    )
+    rank = np.searchsorted(rivals, boxes.column)
+    leads = _summed_areas(i, j, rank, shares, base[1:] - base[0], (len(x), len(y)))
+    yield (x, y), *_winners(rivals, leads, tie)
+
+
+def _pruned(block: _Block) -> tuple[_Block, float]:
+    """Add up the boxes that cover it, and drop the classes that cannot win.
+
+    With it comes the largest number that the sums of the others involve.
+    """
+    bounds, boxes, classes, base, size = block
+    covers = _areas(boxes.bounds) == _areas(bounds)
+    base, size = base.copy(), size.copy()
+    np.add.at(base, boxes.column[covers], boxes.shares[covers])
+    np.maximum.at(size, boxes.column[covers], np.abs(boxes.shares[covers]))
+    worst, best = _extremes(boxes := boxes.where(~covers), bounds, base)
+    sizes = np.max([size, -worst, best], axis=0)
+    errors = sizes * _TIE / 2**_BITS
+    classes = classes[(best + errors >= (worst - errors)[classes].max())[classes]]
+    is_kept = np.zeros(len(base), dtype=bool)
+    is_kept[classes] = len(classes) > 1
+    boxes = boxes.where(is_kept[boxes.column])
+    largest = max(sizes[classes].max(), np.abs(boxes.shares).max(initial=0))
+    return _Block(bounds, boxes, classes, base, size), largest
+
+
+def _halves(block: _Block, axis: int, line: int) -> Iterator[_Block]:
+    for side in (axis, axis + 2):
+        half, bounds = block.bounds.copy(), block.boxes.bounds.copy()
+        half[side] = line
+        bounds[:, axis::2] = bounds[:, axis::2].clip(*half[axis::2])
+        inside = block.boxes._replace(bounds=bounds).where(_areas(bounds) > 0)
+        yield block._replace(bounds=half, boxes=inside)
 
 
 def _extremes(boxes: Boxes, block: Ints, base: Array) -> tuple[Array, Array]:
@@ -75,43 +143,6 @@ def _extremes(boxes: Boxes, block: Ints, base: Array) -> tuple[Array, Array]:
 def _areas(bounds: Ints) -> Ints:
     x0, y0, x1, y1 = bounds.T
     return (x1 - x0) * (y1 - y0)
-
-
-def _blocks(
-    boxes: Boxes, block: Ints, base: Ints, tie: int
-) -> Iterator[tuple[Lines, Ints, Ints]]:
-    """Yield blocks of cells, the classes that may win there, and their leads.
-
-    The leads are over the first of those classes, as (other classes, x, y). This is
-    branch and bound: few thresholds matter within a small block, and none if one class
-    leads by more than the trees that still split there can make up.
-    """
-    covers, base = _areas(boxes.bounds) == _areas(block), base.copy()
-    np.add.at(base, boxes.column[covers], boxes.shares[covers])
-    worst, best = _extremes(boxes := boxes.where(~covers), block, base)
-    is_rival = best >= worst.max() - tie
-    rivals, boxes = np.flatnonzero(is_rival), boxes.where(is_rival[boxes.column])
-    start = base[rivals[1:]] - base[rivals[0]]
-    if not len(boxes.group) or len(rivals) == 1:
-        yield [block[::2], block[1::2]], rivals, start[:, None, None]
-        return
-    (x, i), (y, j) = (_ranked(boxes.bounds[:, k::2], *block[k::2]) for k in (0, 1))
-    if len(x) * len(y) * len(rivals) * boxes.shares.itemsize <= _BYTES_IN_BLOCK:
-        rank = np.searchsorted(rivals, boxes.column)
-        yield (
-            (x, y),
-            rivals,
-            _summed_areas(i, j, rank, boxes.shares, start, (len(x), len(y))),
-        )
-        return
-    base[~is_rival] = np.iinfo(base.dtype).min  # their boxes are gone, and so are they
-    axis, longer = (1, y) if len(y) > len(x) else (0, x)
-    for side in (axis, axis + 2):
-        half, bounds = block.copy(), boxes.bounds.copy()
-        half[side] = longer[len(longer) // 2]
-        bounds[:, axis::2] = bounds[:, axis::2].clip(*half[axis::2])
-        inside = boxes._replace(bounds=bounds).where(_areas(bounds) > 0)
-        yield from _blocks(inside, half, base, tie)
 
 
 def _ranked(ends: Ints, low: int, high: int) -> tuple[Ints, Ints]:
