@@ -90,6 +90,7 @@ def test_no_point_disagrees_and_corners_are_square(model, data):
         FixedThresholdClassifier(FOREST, threshold=0.3, pos_label=0),
         TunedThresholdClassifierCV(FOREST, scoring="f1", cv=2),
         FixedThresholdClassifier(FOREST),
+        FixedThresholdClassifier(AdaBoostClassifier(random_state=0), threshold=0.55),
         FixedThresholdClassifier(BOOSTING, threshold=0.8),
         FixedThresholdClassifier(BOOSTING, threshold=1.0),
         FixedThresholdClassifier(BOOSTING, threshold=0.8, pos_label=0),
@@ -205,6 +206,14 @@ def test_past_the_limit_there_is_an_approximation_or_a_refusal(model, monkeypatc
     assert in_own_region(boundary, X, model.predict(X)).all()
     with pytest.raises(ValueError, match="past the limit"):
         compute_boundary(model, X, y, "analytic")
+
+
+@pytest.mark.parametrize("data", [MOONS, BLOBS], ids=["two", "three"])
+def test_adaboost_is_exact_on_a_lattice_too_large_to_predict(data, monkeypatch):
+    monkeypatch.setattr(trees, "MOST_PREDICTED_CELLS", 1000)
+    X, y = data[0], np.array(list("cab"))[data[1]]
+    model = AdaBoostClassifier(DecisionTreeClassifier(max_depth=3), random_state=0)
+    assert_exact(model.fit(X, y), X, y)
 
 
 def test_a_small_isolation_forest_is_exact_with_no_options():

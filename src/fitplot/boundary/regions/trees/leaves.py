@@ -42,8 +42,8 @@ def adds_leaves(classifier: Classifier, splits: Splits) -> bool:
     final = classifier.model.final
     if not (splits.values and hasattr(final, "classes_")):
         return False
-    if not _is_boosted(classifier.model):
-        return not hasattr(final, "learning_rate")  # AdaBoost's trees vote with weights
+    if not _is_boosted(classifier.model):  # AdaBoost's probability is no share of votes
+        return not (hasattr(final, "estimator_weights_") and classifier.model.threshold)
     return classifier.score is not None
 
 
@@ -86,9 +86,12 @@ def _votes(
 ) -> Boxes:
     """Each leaf adds its class shares. A bagged tree may have met only some classes."""
     n, parts, root = len(model.final.classes_), [], 0
+    weights = getattr(model.final, "estimator_weights_", None)
     for k, values in enumerate(splits.values):
         first, last = np.searchsorted(tree, [k, k + 1])
         shares = values[leaves[first:last] - root].T
+        if weights is not None:  # AdaBoost's leaves vote for one class each
+            shares = weights[k] * (np.arange(len(shares))[:, None] == shares.argmax(0))
         column, leaf = flagged(shares != 0)
         shares, root = shares[column, leaf], root + len(values)
         if values.shape[1] < n:
