@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 import shapely
+from lightgbm import LGBMClassifier
 from scipy import sparse
 from sklearn import ensemble
 from sklearn.base import clone
@@ -17,11 +18,13 @@ from sklearn.datasets import (
     make_gaussian_quantiles,
     make_moons,
 )
+from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.inspection import DecisionBoundaryDisplay
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
@@ -74,6 +77,11 @@ def blobs(n_classes, n_rows=1000, spread=0.6, seed=0):
     return make_blobs(n_rows, centers=n_classes, cluster_std=spread, random_state=seed)
 
 
+def random_labels(n_classes):
+    rng = np.random.default_rng(3)
+    return rng.random((2000, 2)), rng.integers(0, n_classes, 2000)
+
+
 def hard_cases():
     """Yield the cases that are slow by nature, and then other kinds of model."""
     yield "SVC, 100 classes", SVC(), blobs(100)
@@ -85,16 +93,22 @@ def hard_cases():
     yield "Diverged boosting, huge scores", overflowing, blobs(10, 1000, 2.5, 1)
     shattered = BOOSTING(learning_rate=0.5)
     yield "Diverged boosting, a fine texture", shattered, blobs(8, 2000, 3.5, 2)
+    yield "Diverged boosting, both", overflowing, blobs(8, 2000, 3.5, 2)
     yield "Extra trees, 2,000 noisy rows", EXTRA_TREES, noisy(2000)
     rng = np.random.default_rng(0)
     random = rng.normal(size=(2000, 2)), rng.integers(0, 2, 2000)
     yield "Extra trees, 2,000 random labels", EXTRA_TREES, random
+    yield "Forest, 2,000 rows of 5 random labels", FOREST, random_labels(5)
     yield "Forest, 2,000 noisy rows", FOREST, noisy(2000)
     yield "1-NN, 2,000 noisy rows", KNeighborsClassifier(1), noisy(2000)
     bagged = ensemble.BaggingClassifier(KNeighborsClassifier(), random_state=0)
     yield "Bagged k-NN", bagged, DATA[0]
     calibrated = CalibratedClassifierCV(clone(FOREST).set_params(n_estimators=30))
     yield "Calibrated forest", calibrated, DATA[0]
+    deep = ensemble.AdaBoostClassifier(
+        DecisionTreeClassifier(max_depth=4), random_state=0
+    )
+    yield "AdaBoost, deep trees", deep, blobs(12, 1500, 1.5, 8)
     yield "Gaussian process", GaussianProcessClassifier(optimizer=None), DATA[1]
     shells = make_gaussian_quantiles(n_samples=600, n_classes=6, random_state=21)
     others = {
@@ -106,6 +120,20 @@ def hard_cases():
     }
     for name, model in others.items():
         yield f"{name}, 6 shells", model, shells
+
+
+def slow_cases():
+    """Yield the kinds of model that are known to take over three default grids."""
+    overlapping = blobs(4, 800, 2.5, 11)
+    yield "Calibrated forest, 500 trees", CalibratedClassifierCV(FOREST), DATA[0]
+    yield "One forest for each class", OneVsRestClassifier(FOREST), overlapping
+    yield "Forest after PCA", make_pipeline(PCA(), FOREST), overlapping
+    yield "LightGBM, 12 classes", LGBMClassifier(verbose=-1), blobs(12, 1500, 1.5, 8)
+    yield "Extra trees, 500 rows", EXTRA_TREES, DATA[0]
+    longer = BOOSTING(learning_rate=0.5, n_estimators=300)
+    yield "Diverged boosting, 3,600 trees", longer, blobs(12, 4000, 3.5, 2)
+    yield "15-NN, 5 random labels", KNeighborsClassifier(15), random_labels(5)
+    yield "Narrow SVC, 5 random labels", SVC(gamma=300), random_labels(5)
 
 
 def wide_cases():
@@ -167,7 +195,6 @@ def measure(model, X, y, *, with_dense=False, format="pdf", repeats=7):
         lambda: draw_ours(model, X, y, format),
         lambda: draw_and_save(default_grid, format),
         repeats=repeats,
-        patience=0.6,
     )
     found = {"time": ours, "default": ours / default}
     if with_dense:
@@ -217,8 +244,16 @@ def summary(name, results):
     )
 
 
+def group(title, cases):
+    results = []
+    for name, model, data in cases:
+        results.append(measure(clone(model).fit(*data), *data))
+        yield summary(name, results[-1:])
+    yield summary(title, results)
+
+
 def rows():
-    twelve, hard = [], []
+    twelve = []
     for name, model in TWELVE.items():
         own = [
             measure(clone(model).fit(*data), *data, with_dense=True) for data in DATA
@@ -226,10 +261,8 @@ def rows():
         twelve += own
         yield summary(name, own)
     yield summary("**The twelve**", twelve)
-    for name, model, data in hard_cases():
-        hard.append(measure(clone(model).fit(*data), *data))
-        yield summary(name, hard[-1:])
-    yield summary("**The hard and the other cases**", hard)
+    yield from group("**The hard and the other cases**", hard_cases())
+    yield from group("**The slowest known**", slow_cases())
     for name, model, data in wide_cases():
         yield summary(name, [measure_wide(clone(model).fit(*data), *data)])
     X, y = noisy(1_000_000)
@@ -242,7 +275,9 @@ def growth_row(name, *cases):
     costs = []
     for model, (X, y) in cases:
         model = clone(model).fit(X, y)
-        points = np.random.default_rng(0).uniform(X.min(0), X.max(0), (2000, 2))
+        points = np.random.default_rng(0).uniform(
+            X.min(0), X.max(0), (2000, X.shape[1])
+        )
         jobs = partial(draw_ours, model, X, y), partial(model.predict, points)
         peak = peak_bytes(partial(compute_boundary, model, X, y))
         costs.append([*typical_times(*jobs, patience=0), peak])
@@ -256,6 +291,11 @@ def growth_rows():
     for name in ("Random forest", "Logistic regression", "QDA"):
         cases = ((TWELVE[name], blobs(n)) for n in (6, 60))
         yield growth_row(f"{name}, 6 to 60 classes", *cases)
+    for name in ("Random forest", "Logistic regression", "RBF SVC"):
+        wide = (make_classification(1000, n, random_state=0) for n in (30, 300))
+        yield growth_row(
+            f"{name}, 30 to 300 columns", *((TWELVE[name], d) for d in wide)
+        )
     forests = (clone(FOREST).set_params(n_estimators=n) for n in (100, 1000))
     cases = ((forest, DATA[0]) for forest in forests)
     yield growth_row("Random forest, 100 to 1,000 trees", *cases)

@@ -27,6 +27,8 @@ CASES = [
     ("Slice of 10, exact band", LinearRegression(), USUAL, 10, BAND | {"features": 0}),
     ("3-D, exact band", QUADRATIC, USUAL, 2, BAND),
     ("Contours, SVR", SVR(), (100, 1000), 2, {}),
+    ("Contours, forest", FOREST, (200, 2000), 2, {}),
+    ("Five levels, bootstrap", Ridge(), USUAL, 2, BAND | {"by": 1}),
     ("Ridge, out-of-fold band", Ridge(), USUAL, 1, NEW_ROW),
     ("Ridge, bootstrap", Ridge(), (1000, 100_000, MILLION), 1, BAND),
 ]
