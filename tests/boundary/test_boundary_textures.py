@@ -106,7 +106,8 @@ def test_the_image_stays_within_its_window(texture):
     low, high = texture.xlim
     ax.set_xlim(low, 2 * high - low)
     is_blank = (page(ax) == 1).all(axis=(0, 2))
-    assert np.flatnonzero(is_blank).tolist() == list(range(300, 600))
+    assert not is_blank[:300].any()
+    assert is_blank[301:].all()  # matplotlib 3.10 rounds the width up
     ax.set_xlim(5, 6)
     assert (page(ax) == 1).all()
 

@@ -56,7 +56,8 @@ class Texture(AxesImage):
         """Use a printer's dots up to a limit, but no fewer than `savefig` asks for."""
         ax, inches = self._ax, size_in_points(self._ax) / 72
         usual = min(PRINTER_DPI, (_USUAL_PIXELS / inches.prod()) ** 0.5)
-        dpi = max(usual, ax.figure.dpi * renderer.get_image_magnification())
+        asked = ax.figure.dpi * renderer.get_image_magnification()
+        dpi = max(usual, asked)
         view = np.sort([ax.get_xlim(), ax.get_ylim()])
         shown = self._shapes.partition.view.limits.clip(view[:, :1], view[:, 1:])
         corners = to_shares(ax, shown.T)
@@ -65,10 +66,11 @@ class Texture(AxesImage):
             return
         x, y = (self._centres(corners, counts[k], k) for k in (0, 1))
         codes = self._shapes.partition.tiling.scan.codes_on_grid(x, y)
+        is_shrunk = dpi > asked and not renderer.option_scale_image()
         self.set(
             data=self._colored(codes, dpi),
             transform=BboxTransform(self._window, Bbox(corners)) + ax.transAxes,
-            interpolation="none" if renderer.option_scale_image() else "auto",
+            interpolation="auto" if is_shrunk else "none",
         )
         super().draw(renderer)
         self.set(data=_BLANK, interpolation="none")  # frees the pixels

@@ -42,8 +42,8 @@ class Tiling:
     @cached_property
     def codes(self) -> list[int]:
         """Those that have a region."""
-        counts = np.bincount(np.append(self.sides, self.corner_code))
-        return np.flatnonzero(counts).tolist()
+        on_borders = np.flatnonzero(np.bincount(self.sides.ravel()))
+        return on_borders.tolist() or [self.corner_code]
 
     @cached_property
     def regions(self) -> dict[int, shapely.MultiPolygon]:
