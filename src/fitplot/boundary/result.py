@@ -20,7 +20,7 @@ from fitplot.boundary.rows import Markers
 
 Key = TypeVar("Key")
 
-_MOST_DRAWN = 200_000  # segments, which take two seconds and as many megabytes
+_MOST_DRAWN = 200_000  # segments, which take about two seconds and 2 MB of a PDF
 
 
 @dataclass(frozen=True, eq=False)

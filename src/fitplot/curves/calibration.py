@@ -106,6 +106,7 @@ class CalibrationKind(Kind[Calibration]):
         """Average the heights at the risks that all curves reach, or else the most."""
         at = np.sort(np.concatenate([curve.predicted for curve in curves]))
         ends = np.sort([curve.predicted[[0, -1]] for curve in curves], axis=0).T
+        # The curves that have begun at each risk, less those that have ended.
         reach = np.searchsorted(ends[0], at, "right") - np.searchsorted(ends[1], at)
         at = at[reach == reach.max()]
         at = at[

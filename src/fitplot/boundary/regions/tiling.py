@@ -121,6 +121,7 @@ def overlay(lines: Array, classify: Classify, tolerance: float = 0) -> Tiling:
     sides = codes[face[twins]]
     differ = sides[:, 0] != sides[:, 1]
     pieces = simplified(ends[twins[differ, 0]], sides[differ], tolerance)
+    # Faces wind anticlockwise, so one edge runs down the frame from (0, y) to (0, 0).
     down_to_origin = (ends[:, 0, 0] + ends[:, 1].sum(axis=1)).argmin()
     return Tiling(*pieces, int(codes[face[down_to_origin]]))
 

@@ -31,8 +31,8 @@ def trace_plane(
     """
     grid = Quadtree(oracle, guides)
     is_finished = grid.refine(resolution)
-    # Where slivers are missing, finer crossings would add next to no truth.
     is_smooth = grid.size <= SMOOTH and is_finished
+    # A ragged border lacks slivers, so finer crossings would add next to no truth.
     bisections = 7 if is_smooth else 4 if grid.is_ragged and is_finished else 5
     # On a log axis only short pieces are straight both on the page and in the data.
     tolerance = 0.6 / grid.size / 2**bisections * (is_linear and is_finished)
