@@ -14,7 +14,7 @@ from fitplot._core.model.model import Model
 from fitplot._core.prose import series
 from fitplot._core.scale import Scale
 from fitplot._core.table import Table
-from fitplot._core.types import At, Features, Floats, Ints, Points, Rows
+from fitplot._core.types import At, Column, Features, Floats, Ints, Points, Rows
 from fitplot._core.view.follower_evidence import least_squares
 from fitplot._core.view.follower_formulas import linear_terms, unless_taken
 from fitplot._core.view.follower_search import Follower, Search, affordable, downstream
@@ -53,6 +53,11 @@ class Slice(View):
 
     def sentences(self) -> list[str]:
         return [*super().sentences(), *self._describe_followers(), *self.ties]
+
+    @property
+    def plotted_keys(self) -> list[Column]:
+        """What `features` must be to ask for the same axes."""
+        return self.keys_of(self.plotted)
 
     @property
     def is_whole(self) -> bool:

@@ -72,6 +72,20 @@ class View(ABC):
         """Build rows for the model, in the kind of container that X was."""
 
     @property
+    def has_one_feature(self) -> bool:
+        """Whether the rows vary along x alone."""
+        return len(self.names) == 1
+
+    @property
+    def has_category(self) -> bool:
+        """Whether some axis shows levels."""
+        return any(scale.discrete for scale in self.scales)
+
+    @property
+    def x_scale(self) -> Scale:
+        return self.scales[0]
+
+    @property
     def labels(self) -> tuple[str, ...]:
         """What a figure writes along the axes."""
         return self.names
@@ -109,16 +123,25 @@ class View(ABC):
         """The columns that are floats in the rows that are built."""
         return [j for j in self.columns if j not in self.coded]
 
+    def keys_of(self, columns: Iterable[int]) -> list[Column]:
+        """Return what users call the columns at these positions."""
+        return [self.template.keys[j] for j in columns]
+
+    def unreported(self, columns: Iterable[int]) -> Self:
+        """Leave some columns out of `held`. The rows that are built stay the same."""
+        keys = self.keys_of(columns)
+        held = {key: value for key, value in self.held.items() if key not in keys}
+        return replace(self, held=held)
+
     def holding(self, values: Values, reason: Reason = "set by the user") -> Self:
         """Hold some columns at other values."""
         template = self.template.with_values(values)
         row = dict(zip(template.keys, template.first_row(), strict=True))
-        named = [template.keys[j] for j in values]
         return replace(
             self,
             template=template,
             held={key: row[key] for key in self.held},
-            reasons=self.reasons | dict.fromkeys(named, reason),
+            reasons=self.reasons | dict.fromkeys(self.keys_of(values), reason),
         )
 
     def thinned(self, n_rows: int) -> Self:
@@ -175,6 +198,10 @@ class View(ABC):
                     "Pass limits within that part."
                 )
             raise
+
+    def evaluate_unit(self, function: Ask, unit: Points) -> Array:
+        """Like `evaluate`, for points (n, axes) of the unit square."""
+        return self.evaluate(function, self.to_data(unit))
 
     def _ask(self, function: Ask, points: Points) -> Array:
         return in_batches(lambda part: function(self.rows(part)), points, self._width)
@@ -301,8 +328,7 @@ class View(ABC):
     @property
     def asked_keys(self) -> list[Column]:
         """Those of `held` that the user has named."""
-        named = (self.template.keys[j] for j in self.asked)
-        return [key for key in named if key in self.held]
+        return [key for key in self.keys_of(self.asked) if key in self.held]
 
     def _held_as(self, reason: Reason) -> list[Column]:
         return [key for key in self.held if self.reasons[key] == reason]
