@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Literal, TypeAlias, TypeGuard, cast
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -13,11 +12,12 @@ from matplotlib.category import (
 )
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import FixedLocator
+from matplotlib.transforms import ScaledTranslation, Transform
 from numpy.typing import NDArray
 
 from fitplot._core.types import Floats, Points
 from fitplot._draw.memory import Register, recall, remember
-from fitplot._draw.text import font_points, literal, text_width
+from fitplot._draw.text import label_font, literal, text_width, tick_font
 
 AxesGrid: TypeAlias = Sequence[Axes] | Sequence[Sequence[Axes]] | NDArray[np.object_]
 AxesArgument: TypeAlias = Axes | AxesGrid | None  # what a user may pass as `ax`
@@ -102,6 +102,12 @@ def is_next_to(ax: Axes, other: Axes, axis: int) -> bool:
     return is_in_line and far.min[axis] + 1e-9 >= box.max[axis]
 
 
+def shifted(ax: Axes, right: float, up: float) -> Transform:
+    """Return Axes coordinates, moved by some points."""
+    inches = np.divide([right, up], POINTS_PER_INCH)
+    return ax.transAxes + ScaledTranslation(*inches, ax.figure.dpi_scale_trans)
+
+
 def to_shares(ax: Axes, xy: Points) -> Points:
     """Turn data coordinates into shares of the Axes' width and height."""
     ax.get_xlim()  # settles any pending autoscaling
@@ -114,7 +120,7 @@ def from_shares(ax: Axes, shares: Points) -> Points:
 
 def label_axes(ax: Axes, *labels: str) -> None:
     """Label x, y and z in turn, unless they have a label. Long ones break at ": "."""
-    font = font_points(mpl.rcParams["axes.labelsize"])
+    font = label_font()
     width, height = size_in_points(ax)
     for name, text in zip("xyz", map(literal, labels), strict=False):
         side = width if name == "x" else height
@@ -130,8 +136,7 @@ def fit_margins(ax: Axes) -> None:
     A layout engine would refuse the user's later `subplots_adjust` or `tight_layout`.
     """
     figure = ax.figure.figure
-    sizes = mpl.rcParams["axes.labelsize"], mpl.rcParams["xtick.labelsize"]
-    is_large = max(map(font_points, sizes)) > _FITTING_FONT * figure.get_figheight()
+    is_large = max(label_font(), tick_font()) > _FITTING_FONT * figure.get_figheight()
     locators = ax.xaxis.get_major_locator(), ax.yaxis.get_major_locator()
     has_names = any(
         isinstance(one, StrCategoryLocator | FixedLocator) for one in locators

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.collections import FillBetweenPolyCollection, LineCollection
@@ -78,7 +77,7 @@ class Canvas(PointsMixin, LabelsMixin, LegendMixin):
                 return line
         faint: Style = {
             "color": self.tint(self.ink, 0.45),
-            "linewidth": 0.55 * mpl.rcParams["lines.linewidth"],
+            "linewidth": 0.55 * self.line_width,
             "linestyle": (0, (5, 4)),
             "marker": "None",
             "zorder": 1.8,

@@ -11,7 +11,8 @@ from matplotlib.text import Text
 
 from fitplot._core.prose import paragraph
 from fitplot._core.types import Label
-from fitplot._draw.axes import AxesArgument, first_axes, get_axes, is_grid
+from fitplot._draw.axes import AxesArgument, check_axes, first_axes, get_axes, is_grid
+from fitplot._draw.legend import check_legend
 
 
 class Display(ABC):
@@ -50,6 +51,17 @@ class Display(ABC):
     @abstractmethod
     def _sentences(self) -> list[str]:
         """Return the caption's sentences, each with its full stop."""
+
+    def _start_plot(
+        self, ax: AxesArgument, call: str, legend: object, *, flat: bool = True
+    ) -> Self:
+        """Check `ax` and `legend`, and return the display that `plot` is to draw.
+
+        Given several Axes, any panel draws the whole figure again.
+        """
+        check_axes(ax, call, flat=flat)
+        check_legend(legend)
+        return self._to_draw(ax)
 
     def _to_draw(self, ax: AxesArgument) -> Self:
         """Return what `plot` draws: on several Axes, a panel stands for all of them."""

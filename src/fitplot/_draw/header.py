@@ -9,12 +9,11 @@ from matplotlib.legend import Legend
 from matplotlib.text import Text
 from matplotlib.transforms import (
     Bbox,
-    ScaledTranslation,
     Transform,
     blended_transform_factory,
 )
 
-from fitplot._draw.axes import POINTS_PER_INCH, other_panels
+from fitplot._draw.axes import other_panels, shifted
 from fitplot._draw.memory import MODELS, Register, recall, remember
 from fitplot._draw.text import small_font
 
@@ -52,11 +51,11 @@ def taken_by_legend(ax: Axes) -> Outside:
 def arrange_header(ax: Axes) -> None:
     """Stack the note and any legend upwards, and keep the titles above them."""
     for note in recall(ax, NOTE):
-        note.set_transform(_raised(ax, _GAP))
+        note.set_transform(shifted(ax, 0, _GAP))
     legend = ax.get_legend()
     taken = taken_by_legend(ax)
     if legend and taken.transform:
-        over_note = _raised(ax, _GAP + note_height(ax) - 1)
+        over_note = shifted(ax, 0, _GAP + note_height(ax) - 1)
         transform = blended_transform_factory(taken.transform, over_note)
         legend.set_bbox_to_anchor((taken.x, 1), transform)
     if _header_height(ax):
@@ -77,7 +76,7 @@ def _top_of_header(ax: Axes, *_: object) -> Bbox:
     """Locate the empty inset at each draw, as the user may have moved the legend."""
     height = _header_height(ax)
     lift = height + _GAP if height else 0
-    to_figure = _raised(ax, lift) - ax.figure.transSubfigure
+    to_figure = shifted(ax, 0, lift) - ax.figure.transSubfigure
     return Bbox.from_bounds(0, 0.999, 1, 0.001).transformed(to_figure)
 
 
@@ -95,9 +94,3 @@ def _row(ax: Axes) -> list[Axes]:
 
 def _top(ax: Axes) -> float:
     return ax.get_position(original=True).y1
-
-
-def _raised(ax: Axes, points: float) -> Transform:
-    """Return Axes coordinates, moved up by some points."""
-    inches = points / POINTS_PER_INCH
-    return ax.transAxes + ScaledTranslation(0, inches, ax.figure.dpi_scale_trans)

@@ -83,7 +83,7 @@ def neutral_key(paper: Paper, artist: Artist) -> Artist:
         case PathCollection():
             faces = np.reshape(artist.get_facecolor(), (-1, 4))[:, :3]
             face = "none" if np.allclose(faces, paper.paper) else paper.ink
-            size = 0.75 * mpl.rcParams["lines.markersize"]
+            size = 0.75 * paper.marker_size
             key.set(markersize=size, markeredgewidth=0.6, markerfacecolor=face)
         case Collection() | Patch():  # a paler band gets a paler key
             *fill, alpha = np.ravel(artist.get_facecolor())[:4]

@@ -29,6 +29,11 @@ _REMARKS: Register[Text, Remarks] = Register("remarks")
 class NotesMixin(Paper):
     """The note of a `Canvas`."""
 
+    @property
+    def note_text(self) -> Text | None:
+        """The Axes' note, if it has one."""
+        return next(iter(recall(self.ax, NOTE)), None)
+
     def note(
         self,
         wordings: Sequence[str],

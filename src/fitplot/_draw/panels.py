@@ -55,8 +55,8 @@ def draw_panels(
 ) -> D:
     """Draw each part of a display on an Axes of its own; return the first part.
 
-    `titles` are escaped. `draw` calls a part's `plot`, whose legend waits until all are
-    drawn. `add_bar` is then given the panels, to add their one colorbar.
+    `titles` are escaped. `draw` is given a part that has taken its Axes. The legends
+    wait until all are drawn, and `add_bar` has given the panels their one colorbar.
     """
     check_panel_count(grid, len(parts))
     every = list_axes(grid)
@@ -67,7 +67,7 @@ def draw_panels(
 
     _share_axes(panels)
     placed = zip(parts.values(), panels, strict=True)
-    requests = [_draw_part(draw, part, ax) for part, ax in placed]
+    requests = [_draw_part(draw, whole, part, ax) for part, ax in placed]
     title_font = font_points(mpl.rcParams["axes.titlesize"])
     for ax, title in zip(panels, titles, strict=True):
         if not ax.get_title():
@@ -89,9 +89,11 @@ def draw_panels(
 
 
 def _draw_part(
-    draw: Callable[[D, Axes], object], part: D, ax: Axes
+    draw: Callable[[D, Axes], object], whole: D, part: D, ax: Axes
 ) -> list[LegendRequest]:
     """Draw one panel. Return the legend that it asks for, if any, as a list."""
+    part._take_axes(ax)
+    part._whole = whole
     requests: list[LegendRequest] = []
     remember(ax, WAITING, ax.patch, requests)
     try:

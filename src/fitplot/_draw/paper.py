@@ -34,6 +34,9 @@ class Paper:
         self.paper = paper_color(ax)
         self.is_dark = is_dark(ax)
         self.ink = "#f0f0f0" if self.is_dark else "#1f1f1f"
+        # The usual sizes in the user's style, in points.
+        self.line_width: float = mpl.rcParams["lines.linewidth"]
+        self.marker_size: float = mpl.rcParams["lines.markersize"]
 
     def tint(self, color: Color, strength: float) -> RGB:
         """Mix a colour into the paper's."""

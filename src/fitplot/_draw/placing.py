@@ -7,7 +7,6 @@ Axes. This looks once, at a sample, and moves out when there is no room inside.
 import math
 from typing import NamedTuple
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -16,7 +15,7 @@ from fitplot._draw.axes import is_next_to, other_panels, size_in_points
 from fitplot._draw.header import Outside, note_height, taken_by_legend
 from fitplot._draw.room import Room, survey
 from fitplot._draw.style import Style
-from fitplot._draw.text import ZERO_WIDTH, font_points, text_width
+from fitplot._draw.text import ZERO_WIDTH, font_points, label_font, text_width
 
 # matplotlib's locations, as shares of the free space.
 _EDGES = {
@@ -294,4 +293,4 @@ def _free_space(ax: Axes) -> Floats:
 
 
 def _labels_around() -> Floats:
-    return np.multiply(_LABELS_AROUND, font_points(mpl.rcParams["axes.labelsize"]))
+    return np.multiply(_LABELS_AROUND, label_font())

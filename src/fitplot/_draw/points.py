@@ -87,6 +87,11 @@ def checked_point_style(
     return style if rows is None else _for_rows(style, rows, n_rows)
 
 
+def has_filled_marker(style: Style) -> bool:
+    """Whether the marker of some keywords for `scatter` has a face, as a dot has."""
+    return MarkerStyle(style.get("marker", "o")).is_filled()
+
+
 def marker_width(ax: Axes, n: int) -> float:
     """Choose a diameter in points that shrinks as the Axes fills with `n` rows."""
     area = size_in_points(ax).prod() / (2 if ax.name == "3d" else 1)  # of the box
@@ -264,7 +269,7 @@ def _style(
     style: Style = {"marker": mark.marker, "s": area, "linewidth": 0}
     if not COLOR_KEYS & given.keys():
         style["color"] = mark.color
-    if not MarkerStyle(given.get("marker", mark.marker)).is_filled():
+    if not has_filled_marker(style | given):
         style["linewidth"] = width / 5
     elif mark.hollow is not False and is_color_like((style | given).get("color")):
         color = to_rgb(given.pop("color", style.pop("color", mark.color)))

@@ -80,6 +80,8 @@ def read_colors(
     colors: Colors, labels: Sequence[Label], noun: str = "classes"
 ) -> Mapping[Label, Color]:
     """Read `colors=` for the labels of some classes, levels or models (the `noun`)."""
+    if noun == "models" and isinstance(colors, Mapping):  # whose names became text
+        colors = {k if k in labels else str(k): color for k, color in colors.items()}
     chosen = by_label("colors", _from_colormap(colors, len(labels)), labels, noun)
     for color in chosen.values():
         if not is_color_like(color):

@@ -67,10 +67,20 @@ def font_points(size: float | str) -> float:
     return FontProperties(size=size).get_size_in_points()
 
 
+def label_font() -> float:
+    """Return the size of the axes' labels."""
+    return font_points(mpl.rcParams["axes.labelsize"])
+
+
+def tick_font() -> float:
+    """Return the size of the ticks' labels."""
+    return font_points(mpl.rcParams["xtick.labelsize"])
+
+
 def small_font() -> float:
     """Return the size for notes: below the labels', but legible in print."""
-    ticks = font_points(mpl.rcParams["xtick.labelsize"])  # some themes raise only these
-    return max(SMALLEST_FONT, font_points("small"), 0.8 * ticks)
+    # Some themes raise only the ticks' size.
+    return max(SMALLEST_FONT, font_points("small"), 0.8 * tick_font())
 
 
 def legend_font() -> float:

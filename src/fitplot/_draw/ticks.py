@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -17,7 +16,7 @@ from fitplot._draw.axes import (
     axis_named,
     size_in_points,
 )
-from fitplot._draw.text import font_points, literal, text_width
+from fitplot._draw.text import literal, text_width, tick_font
 
 _SLANT = 40  # degrees
 
@@ -67,7 +66,7 @@ def _level_ticks(ax: Axes, axis: Axis, names: list[str]) -> None:
 
 def _keep_names_apart(ax: Axes, axis: Axis, names: list[str]) -> None:
     """Turn names along x aslant or upright, and at last shrink them, as needed."""
-    font = font_points(mpl.rcParams["xtick.labelsize"])
+    font = tick_font()
     width, height = size_in_points(ax)
     is_x = axis is ax.xaxis
     room = (width if is_x else height) / len(names)
