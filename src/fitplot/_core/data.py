@@ -9,6 +9,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from scipy import sparse
 
+from fitplot._core.arrays import look_up
 from fitplot._core.frames import FrameTable
 from fitplot._core.labels import (
     as_array,
@@ -24,6 +25,8 @@ from fitplot._core.labels import (
 )
 from fitplot._core.table import SparseTable, Table
 from fitplot._core.types import Array, Column, Floats, Ints, Label, Native, Rows, Vector
+
+MOST_LEVELS = 30  # of a category; more cannot be told apart, as panels or as curves
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +73,11 @@ class Data:
         return 0 if self.y is None else len(self.y)
 
     @property
+    def weights_or_ones(self) -> Floats:
+        """Each row's weight, which is 1 if none were given."""
+        return np.ones(self.n_rows) if self.weights is None else self.weights
+
+    @property
     def labels(self) -> list[Label]:
         """The sorted labels of y; none without it."""
         return self._encoded[0]
@@ -88,7 +96,7 @@ class Data:
     def codes_in(self, labels: list[Label]) -> Ints:
         """Find each row's label in other `labels`: -1 if it has none, -2 if absent."""
         own = positions_in(labels, self.labels, absent=-2)
-        return np.append(own, -1)[self.codes]
+        return look_up(own, self.codes)
 
     def take(self, rows: Ints) -> Self:
         """Copy some rows."""
@@ -145,6 +153,15 @@ class Grouping:
     def codes(self) -> Ints:
         """Each row's position in `levels`, or -1 if its value is missing."""
         return codes_among(self.values, self._stored_levels)
+
+    def check_levels(self) -> None:
+        """Refuse a `by` that has no levels, or too many to draw."""
+        n_levels = len(self.levels)
+        if not 0 < n_levels <= MOST_LEVELS:
+            raise ValueError(
+                f"by must have at least one and at most {MOST_LEVELS} values. Got "
+                f"{n_levels:,}. Cut a measurement into a few ranges, and pass those."
+            )
 
     @cached_property
     def _stored_levels(self) -> list[Label]:

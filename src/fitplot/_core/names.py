@@ -15,6 +15,10 @@ class Description(NamedTuple):
     settings: dict[str, list[str]]  # "parameter=value", by the class of each step
     in_words: str = ""  # for a caption, as in "SVC(gamma=1) after StandardScaler"
 
+    def called(self, name: str | None) -> str:
+        """Write it in words, after any other `name`: "Forest (ExtraTreesRegressor)"."""
+        return self.in_words if name == self.name else f"{name} ({self.in_words})"
+
 
 def by_name(
     given: Given, argument: str, name: str | None = None

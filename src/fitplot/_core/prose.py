@@ -5,7 +5,12 @@ from collections.abc import Iterable
 
 def paragraph(sentences: Iterable[str]) -> str:
     """Join whole sentences in order, leaving out empty and repeated ones."""
-    return " ".join(filter(None, dict.fromkeys(sentences)))
+    return joined(" ", dict.fromkeys(sentences))
+
+
+def joined(separator: str, parts: Iterable[str | None]) -> str:
+    """Join the parts that are not empty."""
+    return separator.join(filter(None, parts))
 
 
 def series(items: Iterable[str]) -> str:

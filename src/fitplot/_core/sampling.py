@@ -1,11 +1,14 @@
 """Choosing which rows and points to ask about, and asking in bounded memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 from fitplot._core.progress import counted
 from fitplot._core.types import Array, Ints, Points
+
+Sliceable = TypeVar("Sliceable", Array, Sequence[Any])
 
 _CELLS_IN_BATCH = 4_000_000  # 32 MB of floats
 _ROWS_IN_BATCH = 20_000  # kernel models hold a value for each of them and training row
@@ -16,6 +19,16 @@ def sample_rows(rows: Ints, most: int, seed: int = 0) -> Ints:
     if len(rows) <= most:
         return rows
     return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+
+
+def sample_range(n: int, most: int) -> Ints:
+    """Return the positions from 0 up to `n`, or the same random `most` of them."""
+    return sample_rows(np.arange(n), most)
+
+
+def strided(items: Sliceable, most: int) -> Sliceable:
+    """Keep every item, or every second, or third, so that at most `most` are left."""
+    return items[:: len(items) // most + 1]
 
 
 def sample_by_class(rows: Ints, codes: Ints, most: int, seed: int = 0) -> Ints:

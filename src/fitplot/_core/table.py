@@ -1,6 +1,6 @@
 """One face for every kind of X, which hands rows back in the kind it was given."""
 
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from fitplot._core.labels import as_floats, as_text, encode, is_missing, listing, plain
-from fitplot._core.sampling import in_batches, sample_rows
+from fitplot._core.sampling import in_batches, sample_range
 from fitplot._core.types import (
     Array,
     Ask,
@@ -63,6 +63,10 @@ class Table:
         """What users call the columns: their names, or else their positions."""
         return range(self.n_columns)
 
+    def keys_of(self, columns: Iterable[int]) -> list[Column]:
+        """List the `keys` of the columns at some positions."""
+        return [self.keys[j] for j in columns]
+
     @cached_property
     def by_name(self) -> list[int]:
         """The columns in an order that does not depend on that of a frame."""
@@ -94,7 +98,7 @@ class Table:
     @cached_property
     def few_rows(self) -> Self:
         """Enough rows to rule out most columns at little cost."""
-        return self.take(sample_rows(np.arange(self.n_rows), _FEW_ROWS))
+        return self.take(sample_range(self.n_rows, _FEW_ROWS))
 
     @cached_property
     def constants(self) -> set[int]:
@@ -288,8 +292,12 @@ class Table:
             rows[:, j] = cells
         return replace(self, data=rows).native
 
-    def evaluate(self, function: Ask, rows: Ints, floats: Sequence[int] = ()) -> Array:
-        """Call a model on copies of some rows, with the columns `floats` as floats."""
+    def evaluate(
+        self, function: Ask, rows: Ints | None = None, floats: Sequence[int] = ()
+    ) -> Array:
+        """Call a model on copies of some rows or all, with some columns as `floats`."""
+        if rows is None:
+            rows = np.arange(self.n_rows)
 
         def call(part: Ints) -> object:
             return function(self.take(part).with_floats(floats).native)

@@ -1,0 +1,51 @@
+"""Small operations on arrays and other collections, which all figures share."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+import numpy as np
+
+from fitplot._core.types import Array, Floats, Ints
+
+Item = TypeVar("Item")
+Default = TypeVar("Default")
+
+
+def first_of(items: Iterable[Item]) -> Item:
+    """Return the first of some items that have no index, such as a dict's values."""
+    return next(iter(items))
+
+
+def first_or(items: Iterable[Item], default: Default) -> Item | Default:
+    """Return the first item, or the `default` if there is none."""
+    return next(iter(items), default)
+
+
+def look_up(values: Array, codes: Ints, missing: float = -1) -> Array:
+    """Return `values[codes]`, where the code -1 stands for a `missing` value."""
+    return np.append(values, missing)[codes]
+
+
+def rank_among_equals(keys: Ints) -> Ints:
+    """Number sorted keys from 0 within each run: 4, 4, 7 gives 0, 1, 0."""
+    return np.arange(len(keys)) - np.searchsorted(keys, keys)
+
+
+def concatenated(records: Iterable[tuple[Array, ...]]) -> Iterator[Array]:
+    """Join the first array of every record, then the second, and so on."""
+    return map(np.concatenate, zip(*records, strict=True))
+
+
+def with_next(values: Array, starts: Ints) -> Array:
+    """Pair the rows at `starts` with the rows after them: (starts, 2, ...)."""
+    return values.take(starts[:, None] + (0, 1), axis=0)
+
+
+def neighbour_sums(values: Array) -> Array:
+    """Add each row to the next, as `np.diff` subtracts them: n rows give n - 1."""
+    return values[1:] + values[:-1]
+
+
+def midpoints(stops: Floats) -> Floats:
+    """Return the places halfway between each stop and the next."""
+    return neighbour_sums(stops) / 2
