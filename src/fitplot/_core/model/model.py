@@ -93,7 +93,7 @@ class Model(Traits):
         """Whether X is a precomputed kernel or metric, as `cross_validate` decides."""
         return get_tags(self.estimator).input_tags.pairwise
 
-    def encoded_columns(self, table: Table, *, at_once: bool) -> set[int]:
+    def encoded_columns(self, table: Table, *, at_once: bool = True) -> set[int]:
         """List the columns that reach an encoder: `at_once`, or after any other steps.
 
         Only the first kind surely means nothing between its values. The others may
