@@ -5,8 +5,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from fitplot._core.types import Array, Floats, Ints
+from fitplot._core.types import Array, Bools, Floats, Ints
 
+Key = TypeVar("Key")
 Item = TypeVar("Item")
 Default = TypeVar("Default")
 
@@ -19,6 +20,19 @@ def first_of(items: Iterable[Item]) -> Item:
 def first_or(items: Iterable[Item], default: Default) -> Item | Default:
     """Return the first item, or the `default` if there is none."""
     return next(iter(items), default)
+
+
+def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    """Gather pairs of a key and an item by their keys, keeping the order of both."""
+    groups: dict[Key, list[Item]] = {}
+    for key, item in pairs:
+        groups.setdefault(key, []).append(item)
+    return groups
+
+
+def finite_rows(values: Floats) -> Bools:
+    """Flag the rows of `values` (n, k) that have nothing missing or infinite."""
+    return np.isfinite(values).all(axis=1)
 
 
 def look_up(values: Array, codes: Ints, missing: float = -1) -> Array:

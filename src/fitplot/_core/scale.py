@@ -115,6 +115,10 @@ class Scale:
         nearest = np.rint(coordinates).clip(0, len(self.levels) - 1)
         return as_array(self.levels)[nearest.astype(int)]
 
+    def snapped(self, coordinates: Floats) -> Floats:
+        """Move coordinates to the nearest that the column can hold."""
+        return self.encode(self.decode(coordinates))
+
     def spread(self, coordinates: Floats, axis: int = 0) -> Floats:
         """Spread each level's rows evenly across it, differently for x (0) and y."""
         placed = coordinates.astype(float)

@@ -59,6 +59,14 @@ class Table:
         return self.data.shape[1]
 
     @property
+    def every_row(self) -> Ints:
+        return np.arange(self.n_rows)
+
+    @property
+    def every_column(self) -> set[int]:
+        return set(range(self.n_columns))
+
+    @property
     def keys(self) -> Sequence[Column]:
         """What users call the columns: their names, or else their positions."""
         return range(self.n_columns)
@@ -297,7 +305,7 @@ class Table:
     ) -> Array:
         """Call a model on copies of some rows or all, with some columns as `floats`."""
         if rows is None:
-            rows = np.arange(self.n_rows)
+            rows = self.every_row
 
         def call(part: Ints) -> object:
             return function(self.take(part).with_floats(floats).native)
