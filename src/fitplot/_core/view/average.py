@@ -121,7 +121,7 @@ def averaged(
     def at_own_places(part: Ints) -> object:
         return predict(every._moved(part, points[part]))
 
-    fitted = in_batches(at_own_places, np.arange(table.n_rows), every._width)
+    fitted = in_batches(at_own_places, table.every_row, every._width)
     fitted = fitted.astype(float)
     order = np.argsort(fitted, kind="stable")
     is_usable = np.isfinite(fitted) & (weights > 0)

@@ -126,12 +126,11 @@ def _free_columns(
     # The dummies of one category are held together.
     blocks = filter(named.intersection, table.blocks)
     unused = set.intersection(*(other.unused_columns(table) for other, _ in inputs))
-    every = set(range(table.n_columns))
-    free = every.difference(named, *blocks, unused, table.constants)
+    free = table.every_column.difference(named, *blocks, unused, table.constants)
 
     # With nothing but 0 and 1, as in words or pixels, those are the numbers.
     if table.is_sparse or free.issubset(table.flags):
-        levelled = free & model.encoded_columns(table, at_once=True)
+        levelled = free & model.encoded_columns(table)
     else:
         levelled = categories(model, table, free)
     if is_analytic:  # an equation has no place for a level or a date

@@ -43,7 +43,7 @@ class Compression(NamedTuple):
             return (features - self.mean) @ self.weights
 
         width = 1 if table.is_sparse else self.mean.size
-        return in_batches(place, np.arange(table.n_rows), width)
+        return in_batches(place, table.every_row, width)
 
 
 class LinearScores(NamedTuple):

@@ -94,7 +94,7 @@ class Search:
         self, model: Model, table: Table, axes: dict[int, Scale], shown: Ints
     ) -> None:
         """Read a sample of X that has some `shown` rows. `axes` are those plotted."""
-        every = set(() if table.is_wide_and_sparse else range(table.n_columns))
+        every = set() if table.is_wide_and_sparse else table.every_column
         others = every.difference(axes, model.unused_columns(table), table.constants)
         levelled = categories(model, table, others)
         rows = _sampled_rows(table, axes, shown) if others else np.arange(1)
@@ -299,7 +299,7 @@ def _sampled_rows(table: Table, axes: dict[int, Scale], shown: Ints) -> Ints:
     ends = [end for x in along for end in (x.argmin(), x.argmax())]
     shuffled = np.random.default_rng(0).permutation
     own = shuffled(sample_rows(shown, _SHOWN_ROWS))
-    others = shuffled(affordable(table, np.arange(table.n_rows)))
+    others = shuffled(affordable(table, table.every_row))
     return np.fromiter(dict.fromkeys([*ends, *own, *others]), int)
 
 

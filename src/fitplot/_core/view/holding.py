@@ -28,7 +28,7 @@ class Held(NamedTuple):
 
 def categories(model: Model, table: Table, columns: Collection[int]) -> set[int]:
     """Pick the columns of text, categoricals, booleans or 0/1, or that are encoded."""
-    found = {*model.encoded_columns(table, at_once=True), *table.flags}
+    found = {*model.encoded_columns(table), *table.flags}
     if not table.is_sparse:  # which has only numbers, and may have very many columns
         others = {j for j in columns if table.kind(j) != "number"}
         found |= others - dates(table, others)
@@ -144,7 +144,7 @@ def hold(
     """
     named = read_at(table, at) | also
     given = {j: value for j, value in named.items() if j not in varying}
-    others = set(range(table.n_columns)).difference(varying)
+    others = table.every_column.difference(varying)
     free = [*others.difference(given)]
     levelled = categories(model, table, free)
 

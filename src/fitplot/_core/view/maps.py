@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
+from fitplot._core.arrays import finite_rows
 from fitplot._core.labels import as_numbers
 from fitplot._core.sampling import sample_by_class
 from fitplot._core.table import Cells, Table
@@ -150,7 +151,7 @@ def make_map(survey: Survey, arrangement: Arrangement) -> Map:
         arrangement=arrangement,
         way_back=_WAY_BACK,
         points=points,
-        is_used=np.isin(np.arange(table.n_rows), candidates),
+        is_used=np.isin(table.every_row, candidates),
         anchors=points[anchors],
         anchor_values=coordinates(real, encoding.columns, encoding.coded),
         cells={} if table.is_sparse else {j: real.column(j) for j in encoding.columns},
@@ -216,7 +217,7 @@ def _read_embedding(given: object, n_rows: int) -> Points:
             f"each row of X, of shape {n_rows, 2}. Got shape {shape}."
         )
     points = as_numbers(np.array(given), "projection", "Convert them.").astype(float)
-    n_bad = np.count_nonzero(~np.isfinite(points).all(axis=1))
+    n_bad = np.count_nonzero(~finite_rows(points))
     if n_bad:
         raise ValueError(
             f"projection must be finite. Got {n_bad} row(s) with a missing or infinite "

@@ -40,7 +40,7 @@ def obvious_columns(
     Columns that are made from others do not count. The list is empty if more than two
     are left.
     """
-    every = set(range(table.n_columns))
+    every = table.every_column
     free = every.difference(named, model.unused_columns(table))
     if not free:
         raise ValueError(

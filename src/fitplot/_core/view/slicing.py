@@ -160,7 +160,7 @@ def choose_slice(
     view = _make_slice(model, table, plotted, named, at, also)
     # The border of a logic gate, such as XOR, is wanted between its 0s and 1s.
     is_gate = table.n_columns == len(plotted) == 2 == len(table.flags)
-    if is_gate and not (prefer_curve or model.encoded_columns(table, at_once=True)):
+    if is_gate and not (prefer_curve or model.encoded_columns(table)):
         return view.on_numbers()
     return view
 
@@ -276,7 +276,7 @@ def _trends(
     table: Table, axes: dict[int, Scale], columns: list[int], shown: Ints
 ) -> list[Follower]:
     """Fit each column on the axes by least squares, over the `shown` rows or all."""
-    rows = shown if shown.size else np.arange(table.n_rows)
+    rows = shown if shown.size else table.every_row
     sample = table.take(affordable(table, rows))
     places = [*read_columns(sample, axes).values()]
     formula = partial(linear_terms, [*axes.values()])

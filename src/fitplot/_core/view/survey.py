@@ -6,12 +6,13 @@ from statistics import fmean
 import numpy as np
 from sklearn.utils.class_weight import compute_sample_weight
 
+from fitplot._core.arrays import finite_rows
 from fitplot._core.data import Data
 from fitplot._core.model.classifier import Classifier
 from fitplot._core.model.model import Model
 from fitplot._core.model.scores import as_columns
 from fitplot._core.prose import count
-from fitplot._core.sampling import sample_by_class, sample_rows
+from fitplot._core.sampling import sample_by_class, sample_range
 from fitplot._core.table import Table
 from fitplot._core.types import At, Bools, Ints, Points
 from fitplot._core.view.directions import Cloud, LinearScores
@@ -96,7 +97,7 @@ class Judge:
         self._sample = sample
         self._shown = np.flatnonzero(is_shown)
 
-        answers = sample.evaluate(model.predict, np.arange(sample.n_rows))
+        answers = sample.evaluate(model.predict)
         self._classifier = Classifier(model, data, rows, answers)
         self._predicted = self._classifier.read(answers)
         # The predicted classes, numbered from 0 with no gaps.
@@ -132,7 +133,7 @@ class Judge:
 
         `points` are the places of the sample's rows in it, or NaN for those left out.
         """
-        rows = self._judged[np.isfinite(points[self._judged]).all(axis=1)]
+        rows = self._judged[finite_rows(points[self._judged])]
         if not rows.size:
             return 0.0
         answers = view.evaluate(self.model.predict, points[rows])
@@ -162,4 +163,4 @@ def _sampled_rows(data: Data, shown: Ints) -> Ints:
     if not table.is_sparse:
         most = np.clip(_MOST_CELLS // table.n_columns, _LEAST_ROWS, most)
     extra = sample_by_class(shown, data.codes[shown], most // _EXTRA_PART)
-    return np.union1d(extra, sample_rows(np.arange(data.n_rows), most))
+    return np.union1d(extra, sample_range(data.n_rows, most))

@@ -9,10 +9,11 @@ from typing import ClassVar, Literal, Self, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fitplot._core.arrays import finite_rows
 from fitplot._core.labels import as_text
 from fitplot._core.messages import warn
 from fitplot._core.prose import count, series
-from fitplot._core.sampling import in_batches, sample_rows
+from fitplot._core.sampling import in_batches, sample_range
 from fitplot._core.scale import FREE, LINEAR, AxisState, Scale
 from fitplot._core.table import Cells, Table
 from fitplot._core.types import (
@@ -125,7 +126,7 @@ class View(ABC):
 
     def keys_of(self, columns: Iterable[int]) -> list[Column]:
         """Return what users call the columns at these positions."""
-        return [self.template.keys[j] for j in columns]
+        return self.template.keys_of(columns)
 
     def unreported(self, columns: Iterable[int]) -> Self:
         """Leave some columns out of `held`. The rows that are built stay the same."""
@@ -160,8 +161,7 @@ class View(ABC):
 
     def snapped(self, points: Points) -> Points:
         """Move points to the nearest level or date, where the model will see them."""
-        axes = zip(self.scales, points.T, strict=False)
-        return np.column_stack([scale.encode(scale.decode(x)) for scale, x in axes])
+        return np.column_stack([*map(Scale.snapped, self.scales, points.T)])
 
     def _rows_with(self, values: Floats) -> Rows:
         """Build rows that have `values` (n, columns), and the template's elsewhere."""
@@ -208,7 +208,7 @@ class View(ABC):
 
     def _has_answers(self, function: Ask, points: Points) -> bool:
         """Whether a model that has failed on `points` succeeds on one of them."""
-        for point in points[sample_rows(np.arange(len(points)), _PROBES)]:
+        for point in points[sample_range(len(points), _PROBES)]:
             # Repeated, so that a wrong shape of the answers is still an error.
             with suppress(Exception):  # the caller raises the first of its kind
                 self._ask(function, np.tile(point, (_PROBES, 1)))
@@ -233,8 +233,8 @@ class View(ABC):
         states: Sequence[AxisState] = (FREE, FREE),
     ) -> Self:
         """Set the window round finite points, given (xlim, ylim) and the Axes."""
-        axes = zip(self.scales, points.T, asked, states, "xy", strict=False)
-        return replace(self, scales=tuple(Scale.framed(*axis) for axis in axes))
+        scales = map(Scale.framed, self.scales, points.T, asked, states, "xy")
+        return replace(self, scales=tuple(scales))
 
     def linear(self) -> Self:
         """Return the same window without log scales, where lines are straight."""
@@ -352,7 +352,7 @@ def placed_rows(points: Points, names: Sequence[str]) -> Ints:
     if np.isfinite(points).all():
         return np.arange(n_rows)
     check_finite(points, names)
-    rows = np.flatnonzero(np.isfinite(points).all(axis=1))
+    rows = np.flatnonzero(finite_rows(points))
     missing = f"a missing value in {' or '.join(map(repr, names))}"
     if not rows.size:
         raise ValueError(f"X must have a row to draw. Every row has {missing}.")
