@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fitplot._core.arrays import first_of
 from fitplot._core.sampling import sample_by_class
 from fitplot._core.types import Bools, Floats, Ints, Label
 from fitplot._core.view.projection import Projection
@@ -30,12 +31,15 @@ class Agreement(NamedTuple):
     @property
     def worst(self) -> tuple[Label, float]:
         """The label with the least share, and that share."""
-        return next(iter(self.by_label.items()))
+        return first_of(self.by_label.items())
 
     @property
     def lost(self) -> dict[Label, float]:
         """The labels that the view does not show, with their shares."""
         return {label: share for label, share in self.by_label.items() if share < _LOST}
+
+
+UNJUDGED = Agreement(np.nan, {}, n_judged=0, counts_beyond=False)
 
 
 def rounded_percent(share: float) -> str:
@@ -62,7 +66,7 @@ def judged_regions(
     y_codes = data.codes[eligible]
 
     # Pick the rows to judge, and among them those that guide the search.
-    takes_all = view.is_whole and len(eligible) <= _MOST_ROWS
+    takes_all = view.is_whole and eligible.size <= _MOST_ROWS
     most = _MOST_UNLABELLED_ROWS if data.y is None else _MOST_ROWS
     judged = guides = eligible
     if not takes_all:
@@ -76,26 +80,27 @@ def judged_regions(
     )
     if takes_all:  # the search has asked the model about these very rows
         predictions.codes[judged] = found.codes
-    elif view.is_whole and not found.exact and len(judged) < len(eligible):
+    elif view.is_whole and not found.exact and judged.size < eligible.size:
         # Another sample, since the rows that were traced round would flatter it.
         judged = sample_by_class(eligible, y_codes, most, seed=1)
-    if not len(judged):
-        return found, Agreement(np.nan, {}, 0, counts_beyond)
+    if not judged.size:
+        return found, UNJUDGED
 
     codes = predictions.of(judged)
     places = points[judged]
-    is_hit = found.holds(places, codes) & is_inside[judged]
+    is_hit_beyond: Bools | bool = False
     if found.rule and counts_beyond:  # an equation holds beyond the frame too
-        is_hit |= ~is_inside[judged] & (found.rule.classify(places) == codes)
+        is_hit_beyond = found.rule.classify(places) == codes
+    is_hit = np.where(is_inside[judged], found.holds(places, codes), is_hit_beyond)
     weights = _weights(y_codes, data.codes[judged])
     shares = {}
-    for code in np.unique(codes[codes >= 0]).tolist():
+    for code, label in enumerate(predictions.classifier.labels):
         is_own = codes == code
-        label = predictions.classifier.labels[code]
-        shares[label] = _share(is_hit[is_own], weights[is_own])
+        if is_own.any():
+            shares[label] = _share(is_hit[is_own], weights[is_own])
     by_label = dict(sorted(shares.items(), key=itemgetter(1)))
     overall = _share(is_hit, weights)
-    return found, Agreement(overall, by_label, len(judged), counts_beyond)
+    return found, Agreement(overall, by_label, judged.size, counts_beyond)
 
 
 def _weights(population: Ints, sample: Ints) -> Floats:

@@ -17,22 +17,20 @@ from fitplot._core.model.model import Model
 from fitplot._core.progress import shows_progress
 from fitplot._core.scale import FREE, AxisState
 from fitplot._core.types import (
-    Array,
     AskedLimits,
     At,
     Estimator,
     Features,
-    Points,
     Rows,
     Vector,
 )
 from fitplot._core.view.holding import has_levels, levels_at
 from fitplot._core.view.projection import AskedProjection
 from fitplot._core.view.view import Values, View
-from fitplot.boundary.agreement import judged_regions
+from fitplot.boundary.agreement import UNJUDGED, judged_regions
 from fitplot.boundary.lanes import Lanes, make_lanes
-from fitplot.boundary.options import BoundaryOptions, RegionMethod
-from fitplot.boundary.overlays import Refusals, compute_overlays, find_refusals
+from fitplot.boundary.options import BoundaryOptions, Overlay, RegionMethod
+from fitplot.boundary.overlays import compute_overlays, possible_overlays
 from fitplot.boundary.result import Boundary, Provenance, Shapes
 from fitplot.boundary.rows import (
     Labelling,
@@ -123,7 +121,8 @@ def compute_for_axes(
     # The view is the first model's, unless it leaves out columns that another needs.
     inputs_by_use = sorted(inputs, key=_n_unused_columns)
     model, data = inputs_by_use[0]
-    strata = read_strata(model, data.X, options)
+    named_levels = levels_at(model, data.X, options.at)
+    strata = read_strata(data.X, named_levels, options)
     views = choose_views(inputs_by_use, strata, options, shown)
 
     first_view = views[0]
@@ -133,20 +132,19 @@ def compute_for_axes(
     view = first_view.framed(placed, (options.xlim, options.ylim), states)
 
     classifiers = [_classifier(*own, view, train) for own in inputs]
-    refusals = find_refusals(classifiers, train, options)
+    overlays = possible_overlays(classifiers, data, options)
     labellings = label_rows(classifiers, view, sets)
 
     # A single feature leaves y free, for probabilities or the classes' names.
     scales = view.scales
     lanes = None
-    if len(view.names) == 1:
+    if view.has_one_feature:
         n_lanes = max(len(labelling.labels) for labelling in labellings)
         framed = [replace(own, scales=scales) for own in views]
         lanes = make_lanes(classifiers, framed, n_lanes, options.ylim, states[1])
         scales = (*scales, lanes.scale)
 
     is_view_ours = options.features is None and options.projection is None and not shown
-    named_levels = levels_at(model, data.X, options.at)
     boundaries: list[Boundary] = []
     for stratum, own_view in zip(strata, views, strict=True):
         levels = named_levels | stratum.held
@@ -157,7 +155,7 @@ def compute_for_axes(
             options, stratum, own_view, own_sets, lanes, named_levels, is_view_ours
         )
         compute = partial(_boundary, setting)
-        boundaries += map(compute, classifiers, labellings, refusals)
+        boundaries += map(compute, classifiers, labellings, overlays)
     if is_view_ours:
         _warn_of_lost_classes(boundaries)
     return boundaries
@@ -196,15 +194,15 @@ def _place_rows(
 def _classifier(model: Model, data: Data, view: View, rows: PlacedRows) -> Classifier:
     """Read a model's answers as classes, from those at the rows and over the window."""
     in_view = rows.placed[view.contains(rows.points)[rows.placed]]
-
-    def in_window(unit: Points) -> Array:
-        return view.evaluate(model.predict, view.to_data(unit))
-
+    in_window = partial(view.evaluate_unit, model.predict)
     return read_classifier(model, data, rows.placed, in_view, view.floats, in_window)
 
 
 def _boundary(
-    setting: _Setting, classifier: Classifier, labelling: Labelling, refusals: Refusals
+    setting: _Setting,
+    classifier: Classifier,
+    labelling: Labelling,
+    possible: list[Overlay],
 ) -> Boundary:
     """Compute the boundary of one model, for the rows of one stratum."""
     options, stratum, view, sets, lanes, named_levels, is_view_ours = setting
@@ -215,7 +213,7 @@ def _boundary(
 
     train, *test = (Predictions(classifier, view, rows) for rows in sets)
     partition, agreement = judged_regions(train, options)
-    overlays = compute_overlays(train, test, options, refusals)
+    overlays = compute_overlays(train, test, possible, options.sorted_levels)
 
     # Only now are all the labels known, since a function lists none beforehand.
     classes = list(dict.fromkeys([*classifier.classes(), *sets[-1].data.labels]))
@@ -224,10 +222,11 @@ def _boundary(
     polynomial = None
     if partition.rule and len(partition.rule.codes) == 2:
         polynomial = partition.rule.between(0, 1).terms()
-    is_plane = view.is_affine and len(view.names) == 2
+    is_plane = view.is_affine and not view.has_one_feature
+    x_scale, y_scale = view.scales
     return Boundary(
-        xlim=view.scales[0].limits,
-        ylim=view.scales[1].limits,
+        xlim=x_scale.limits,
+        ylim=y_scale.limits,
         points=train.rows.points,
         held=by | view.held,
         agreement=agreement.overall,
@@ -245,8 +244,8 @@ def _boundary(
         _overlays=overlays,
         _provenance=Provenance(
             remarks=_remarks(classifier, options),
-            agreement=agreement if shares and not view.is_whole else None,
-            n_rows=len(train.rows.shown),
+            agreement=agreement if shares and not view.is_whole else UNJUDGED,
+            n_rows=train.rows.shown.size,
             named_levels=[
                 f"{view.template.name(j)} = {as_text(level)}"
                 for j, level in named_levels.items()
@@ -279,9 +278,8 @@ def _remarks(classifier: Classifier, options: BoundaryOptions) -> list[str]:
 def _warn_of_lost_classes(boundaries: list[Boundary]) -> None:
     """Warn once, of the first boundary whose view does not show some class."""
     for boundary in boundaries:
-        agreement = boundary._provenance.agreement
-        if agreement and agreement.lost:
-            lost = agreement.lost
+        lost = boundary._provenance.agreement.lost
+        if lost:
             warn(
                 f"The default view loses the class(es) {listing(lost)}: it reproduces "
                 f"under half of those predictions of {boundary._model.name}. Pass "

@@ -73,11 +73,10 @@ def make_lanes(
 
 def _drawn_probabilities(functions: list[Ask], views: list[View]) -> Floats:
     """Sample the curves of each function in each view, strictly between 0 and 1."""
-    stops = views[0].to_data(np.linspace(0, 1, _STOPS)[:, None])
+    stops = np.linspace([0], [1], _STOPS)
     found = []
     for function, view in product(functions, views):
-        columns = as_columns(
-            view.evaluate(function, stops).astype(float), is_probability=True
-        )
+        values = view.evaluate_unit(function, stops).astype(float)
+        columns = as_columns(values, is_probability=True)
         found.append(columns[:, 1] if columns.shape[1] == 2 else columns.ravel())
     return np.concatenate(found).clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)

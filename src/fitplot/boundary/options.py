@@ -14,6 +14,7 @@ from fitplot._core.view.projection import AskedProjection, ProjectionName
 from fitplot.boundary.regions.trace import MOST_RESOLUTION
 
 RegionMethod = Literal["contourf", "contour", "analytic"]
+Overlay = Literal["shade", "levels", "margins", "errors"]  # by its keyword
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,22 @@ class BoundaryOptions(BaseOptions):
             _check_resolution(self.resolution)
         if self.levels is not None:
             _check_levels(self.levels)
+
+    @property
+    def overlays(self) -> list[Overlay]:
+        """Those that are asked for."""
+        is_asked: dict[Overlay, bool] = {
+            "shade": self.shade,
+            "levels": self.levels is not None,
+            "margins": self.margins,
+            "errors": self.errors,
+        }
+        return [keyword for keyword in is_asked if is_asked[keyword]]
+
+    @property
+    def sorted_levels(self) -> list[float]:
+        """Each of `levels` once."""
+        return [] if self.levels is None else np.unique(self.levels).tolist()
 
     @property
     def needs_scores(self) -> bool:

@@ -8,14 +8,16 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
+from fitplot._core.data import Data
 from fitplot._core.labels import listing
 from fitplot._core.model.classifier import Classifier
 from fitplot._core.model.model import Model, pairs
 from fitplot._core.model.scores import as_columns
+from fitplot._core.scale import Scale
 from fitplot._core.types import Array, Ask, Floats, Ints, Label, Points, Rows
 from fitplot._core.view.view import View
-from fitplot.boundary.options import BoundaryOptions
-from fitplot.boundary.regions.grid import grid_nodes, level_lines
+from fitplot.boundary.options import BoundaryOptions, Overlay
+from fitplot.boundary.regions.grid import level_lines
 from fitplot.boundary.rows import PlacedRows, Predictions
 
 _GRID_NODES = 129  # a side
@@ -26,7 +28,6 @@ _LEAST_TOLERANCE = 1e-10  # for the rounding of the projection itself
 
 # By class and then by level: the lines on which that class has that value.
 Contours = dict[Label, dict[float, list[Points]]]
-Refusals = dict[str, str]  # by keyword, why a model has no such overlay
 
 
 class ValueGrid(NamedTuple):
@@ -52,7 +53,7 @@ class ValueGrid(NamedTuple):
 class Overlays:
     """Plain data, each part None unless it was asked for and the model has it."""
 
-    quantity: Literal["probability", "score"]  # that the shading and the levels show
+    quantity: Literal["probability", "score"] = "score"  # of the shading and the levels
     shading: ValueGrid | None = None
     curves: ValueGrid | None = None  # probabilities along a single feature
     levels: Contours | None = None
@@ -73,152 +74,146 @@ class Confidence:
     function: Ask
     kind: Literal["probability", "score", "margin"]
 
-    def at(self, unit: Points) -> Floats:
-        """Return the values (m, classes) at points (m, 2) of the unit square."""
-        values = self.view.evaluate(self.function, self.view.to_data(unit))
-        if self.kind == "score" and values.shape[1:] == (2,):
-            values = values[:, 1] - values[:, 0]
-        return as_columns(values.astype(float), self.kind == "probability")
+    def on_grid(self, *shape: int) -> ValueGrid:
+        """Return the values on a grid with so many nodes along x and y."""
+        stops = [np.linspace(0, 1, n) for n in shape]
+        nodes = np.reshape(np.meshgrid(*stops, indexing="ij"), (2, -1)).T
+        values = {label: own.reshape(shape) for label, own in self._at(nodes).items()}
+        x, y = map(Scale.to_data, self.view.scales, stops)
+        return ValueGrid(x, y, values, self.kind == "probability")
 
-    def over_window(self) -> ValueGrid:
-        """Return the values on the grid; of several scores, the lead over the next."""
-        values = self._on_grid
+    def shading(self) -> ValueGrid:
+        """Return the values over the window; of several scores, each one's lead."""
+        values = self._grid.values
         if self.kind == "score" and len(values) > 2:
-            runner_up, best = np.sort(values, axis=0)[-2:]
-            values = values - np.where(values == best, runner_up, best)
-        return self._as_grid(values)
-
-    def along_x(self) -> ValueGrid:
-        """Return the values on a fine grid that is one node high."""
-        stops = np.linspace(0, 1, _CURVE_NODES)
-        values = self.at(np.column_stack([stops, np.zeros_like(stops)]))
-        return self._as_grid(values.T[:, :, None])
+            *_, runner_up, best = np.sort([*values.values()], axis=0)
+            values = {
+                label: own - np.where(own == best, runner_up, best)
+                for label, own in values.items()
+            }
+        return self._grid._replace(values=values)
 
     def contours(self, levels: list[float]) -> Contours:
         """Trace the levels of each class, or of the second if there are two."""
-        columns = list(enumerate(self._labels(len(self._on_grid))))
-        traced = columns if len(columns) > 2 else columns[1:]
         return {
-            label: {level: self._lines(column, level) for level in levels}
-            for column, label in traced
+            label: {level: self._lines(label, level) for level in levels}
+            for label in self._grid.drawn_labels
         }
 
     @cached_property
-    def _on_grid(self) -> Floats:
-        """The values, indexed [class, x, y]."""
-        return self.at(grid_nodes(_GRID_NODES)).T.reshape(-1, _GRID_NODES, _GRID_NODES)
+    def _grid(self) -> ValueGrid:
+        return self.on_grid(_GRID_NODES, _GRID_NODES)
 
-    def _labels(self, n_columns: int) -> list[Label]:
-        """Return the label that each column of the model's answers stands for."""
-        codes = self.classifier.column_codes(n_columns)
-        return [self.classifier.labels[code] for code in codes]
+    def _at(self, unit: Points) -> dict[Label, Floats]:
+        """Return each class's values (m,) at points (m, 2) of the unit square."""
+        values = self.view.evaluate_unit(self.function, unit)
+        if self.kind == "score" and values.shape[1:] == (2,):
+            values = np.diff(values)
+        columns = as_columns(values.astype(float), self.kind == "probability").T
+        codes = self.classifier.column_codes(len(columns))
+        labels = self.classifier.labels
+        return {labels[code]: own for code, own in zip(codes, columns, strict=True)}
 
-    def _as_grid(self, values: Floats) -> ValueGrid:
-        """Give values [class, x, y] their labels, and their nodes' coordinates."""
-        sides = zip(self.view.scales, values.shape[1:], strict=True)
-        x, y = (scale.to_data(np.linspace(0, 1, n)) for scale, n in sides)
-        by_label = dict(zip(self._labels(len(values)), values, strict=True))
-        return ValueGrid(x, y, by_label, self.kind == "probability")
-
-    def _lines(self, column: int, level: float) -> list[Points]:
-        """Trace one level of one column, in the units of the axes."""
-        values = self._on_grid[column]
-        lines = level_lines(lambda unit: self.at(unit)[:, column], values, level)
+    def _lines(self, label: Label, level: float) -> list[Points]:
+        """Trace one level of one class, in the units of the axes."""
+        values = self._grid.values[label]
+        lines = level_lines(lambda unit: self._at(unit)[label], values, level)
         return [self.view.to_data(line) for line in lines]
 
 
-def find_refusals(
-    classifiers: list[Classifier], train: PlacedRows, options: BoundaryOptions
-) -> list[Refusals]:
-    """List the overlays that each model must go without. Raise if none has one."""
-    refusals = [_refusals(own, train, options) for own in classifiers]
-    for keyword, message in refusals[0].items():
-        if all(keyword in own for own in refusals):
-            raise ValueError(message)
-    return refusals
+def possible_overlays(
+    classifiers: list[Classifier], data: Data, options: BoundaryOptions
+) -> list[list[Overlay]]:
+    """List those asked for that each model can have. Refuse one that none can."""
+    asked = options.overlays
+    for keyword in asked:
+        reasons = [_why_not(keyword, own, data, options) for own in classifiers]
+        if all(reasons):
+            raise ValueError(reasons[0])
+    return [
+        [keyword for keyword in asked if not _why_not(keyword, own, data, options)]
+        for own in classifiers
+    ]
 
 
-def _refusals(
-    classifier: Classifier, train: PlacedRows, options: BoundaryOptions
-) -> Refusals:
-    """Say why a model has none, for each overlay that `options` ask for in vain."""
+def _why_not(
+    keyword: Overlay, classifier: Classifier, data: Data, options: BoundaryOptions
+) -> str:
+    """Say why a model cannot have an overlay, or return "" if it can."""
     model = classifier.model
-    data = train.data
-    refusals = {}
-    if options.needs_scores and not (classifier.probability or classifier.score):
-        reason = (
-            f"needs probabilities or scores. Got {model.name}, which has neither "
-            "predict_proba nor decision_function."
-        )
-        if options.shade:
-            refusals["shade"] = f"shade=True {reason}"
-        if options.levels is not None:
-            refusals["levels"] = f"levels {reason}"
-    elif options.levels is not None and classifier.probability:
-        levels = np.asarray(options.levels)
-        if ((levels <= 0) | (levels >= 1)).any():
-            refusals["levels"] = (
-                f"levels must be probabilities between 0 and 1, since {model.name} "
-                f"gives probabilities. Got {options.levels!r}. Pass a list such as "
-                "[0.1, 0.9]."
+    has_only_labels = not (classifier.probability or classifier.score)
+    needs_more = (
+        f"needs probabilities or scores. Got {model.name}, which has neither "
+        "predict_proba nor decision_function."
+    )
+    match keyword:
+        case "shade" if has_only_labels:
+            return f"shade=True {needs_more}"
+        case "levels" if has_only_labels:
+            return f"levels {needs_more}"
+        case "levels" if classifier.probability:
+            if not all(0 < level < 1 for level in options.sorted_levels):
+                return (
+                    f"levels must be probabilities between 0 and 1, since {model.name} "
+                    f"gives probabilities. Got {options.levels!r}. Pass a list such as "
+                    "[0.1, 0.9]."
+                )
+        case "margins" if not (model.has_margin and classifier.score):
+            return (
+                f"margins=True needs a support vector machine. Got {model.name}. Use "
+                "levels= instead."
             )
-    if options.margins and not (model.has_margin and classifier.score):
-        refusals["margins"] = (
-            f"margins=True needs a support vector machine. Got {model.name}. Use "
-            "levels= instead."
-        )
-    if options.errors and data.y is None:
-        refusals["errors"] = "errors=True needs the true labels. Got y=None. Pass y."
-    elif options.errors and not _predicts_labels(classifier, data.labels):
-        refusals["errors"] = (
-            "errors=True needs a model that predicts the labels of y. Got "
-            f"{model.name}, whose labels {listing(classifier.labels)} do not stand "
-            f"for {listing(data.labels)}. If they do, pass classes= in that order."
-        )
-    return refusals
+        case "errors" if data.y is None:
+            return "errors=True needs the true labels. Got y=None. Pass y."
+        case "errors" if not _predicts_labels(classifier, data.labels):
+            return (
+                "errors=True needs a model that predicts the labels of y. Got "
+                f"{model.name}, whose labels {listing(classifier.labels)} do not stand "
+                f"for {listing(data.labels)}. If they do, pass classes= in that order."
+            )
+    return ""
 
 
 def _predicts_labels(classifier: Classifier, labels: list[Label]) -> bool:
     """Whether its answers can be compared with these labels of y."""
-    if classifier.has_own_labels:  # a cluster's number is arbitrary
-        are_its_own = set(labels) <= set(classifier.labels)
-        is_matched = are_its_own or bool(classifier.outlier_labels)
-        return classifier.model.is_detector and is_matched
-    return not set(labels).isdisjoint(classifier.labels)
+    if not classifier.has_own_labels:
+        return not set(labels).isdisjoint(classifier.labels)
+    if classifier.model.is_detector:
+        return bool(classifier.outlier_labels) or set(labels) <= set(classifier.labels)
+    return False  # a cluster's number is arbitrary
 
 
 def compute_overlays(
     train: Predictions,
     test: list[Predictions],
-    options: BoundaryOptions,
-    refusals: Refusals,
+    possible: list[Overlay],
+    levels: list[float],
 ) -> Overlays:
-    """Compute what was asked for, and the probabilities along a single feature."""
+    """Compute the `possible` overlays, and the probabilities along a single feature."""
     classifier = train.classifier
     view = train.view
-    probability = None
+    found = Overlays()
+    score = confidence = _scores(classifier, view)
     if classifier.probability:
-        probability = Confidence(
-            classifier, view, classifier.probability, "probability"
-        )
-    score = _scores(classifier, view)
-    confidence = probability or score
+        found.quantity = "probability"
+        confidence = Confidence(classifier, view, classifier.probability, "probability")
+        if view.has_one_feature:
+            found.curves = confidence.on_grid(_CURVE_NODES, 1)
 
-    found = Overlays("probability" if probability else "score")
-    if confidence and options.shade:
-        found.shading = confidence.over_window()
-    if confidence and options.levels is not None and "levels" not in refusals:
-        found.levels = confidence.contours(np.unique(options.levels).tolist())
-    if probability and len(view.names) == 1:
-        found.curves = probability.along_x()
-    if score and options.margins and "margins" not in refusals:
-        levels = [1.0] if score.kind == "margin" else [-1.0, 1.0]
-        # A one-class machine has support vectors, but no margin.
-        found.margins = score.contours(levels) if classifier.model.classes else {}
-        found.support_rows = _support_rows(classifier.model, view, train.rows)
-    if options.errors and "errors" not in refusals:
-        later = (train.rows.data.n_rows + _error_rows(own) for own in test)
-        found.error_rows = np.concatenate([_error_rows(train), *later])
+    for keyword in possible:
+        match keyword:
+            case "shade" if confidence:
+                found.shading = confidence.shading()
+            case "levels" if confidence:
+                found.levels = confidence.contours(levels)
+            case "margins" if score:
+                if classifier.model.classes:  # a one-class machine has no margin
+                    sides = [1.0] if score.kind == "margin" else [-1.0, 1.0]
+                    found.margins = score.contours(sides)
+                found.support_rows = _support_rows(classifier.model, view, train.rows)
+            case "errors":
+                later = (train.rows.data.n_rows + _error_rows(own) for own in test)
+                found.error_rows = np.concatenate([_error_rows(train), *later])
     return found
 
 
@@ -229,17 +224,16 @@ def _scores(classifier: Classifier, view: View) -> Confidence | None:
         function = classifier.score
         return Confidence(classifier, view, function, "score") if function else None
 
-    # A pair's score is its second class's lead, and its negative is the first's.
     n_classes = len(classifier.model.classes)
-    first, second = np.array(pairs(n_classes)).T
-    leaders = np.concatenate([second, first])
+    first, second = np.transpose(pairs(n_classes))
 
     def least_leads(rows: Rows) -> Floats:
         for_second = by_pair(rows)
-        leads = np.hstack([for_second, -for_second])
-        return np.column_stack(
-            [leads[:, leaders == k].min(axis=1) for k in range(n_classes)]
-        )
+        # Indexed [row, class, rival]. No class is its own rival.
+        leads = np.full((len(for_second), n_classes, n_classes), np.inf)
+        leads[:, second, first] = for_second
+        leads[:, first, second] = -for_second
+        return leads.min(axis=2)
 
     return Confidence(classifier, view, least_leads, "margin")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import NamedTuple, Self, TypeVar
 
 import shapely
@@ -77,7 +77,7 @@ class Provenance(NamedTuple):
     """How a boundary was made, for its note and its caption."""
 
     remarks: list[str]  # sentences on how the model was read
-    agreement: Agreement | None  # None if the view hides nothing, or judges no row
+    agreement: Agreement  # `UNJUDGED` if the view hides nothing, or judges no row
     n_rows: int  # of X, that have a place in the picture and its levels
     named_levels: list[str]  # those that `at` names, such as "sex = male"
     n_missing: int  # rows, test rows too, that have no place
@@ -231,8 +231,8 @@ class Boundary:
             raise ValueError(f"This boundary has no equation: {found.no_equation}.")
         labels = [self._shapes.labels[code] for code in found.rule.codes]
         given = labels if between is None else between
-        pair = list(given) if isinstance(given, Iterable) else []
-        if len(pair) != 2 or pair[0] == pair[1] or any(p not in labels for p in pair):
+        pair = tuple(given) if isinstance(given, Iterable) else ()
+        if pair not in permutations(labels, 2):
             raise ValueError(
                 f"between must be two different classes out of {listing(labels)}. Got "
                 f"{between!r}."

@@ -36,7 +36,7 @@ class PlacedRows(NamedTuple):
     def showing(self, is_own: Bools) -> Self:
         """Show only the rows that are flagged."""
         shown = self.placed[is_own[self.placed]]
-        return self._replace(shown=shown, n_missing=int(is_own.sum()) - len(shown))
+        return self._replace(shown=shown, n_missing=int(is_own.sum()) - shown.size)
 
     def n_beyond(self, view: View) -> int:
         """Count the rows that would be shown, but lie outside the window."""
@@ -62,7 +62,7 @@ class Markers(NamedTuple):
 
     @property
     def n_drawn(self) -> int:
-        return len(self.rows) + len(self.test_rows)
+        return self.rows.size + self.test_rows.size
 
 
 class Predictions:
@@ -77,7 +77,7 @@ class Predictions:
     def of(self, rows: Ints) -> Ints:
         """Return the codes of these rows, given all their features; -1 for none."""
         new = rows[self.codes[rows] == _UNASKED]
-        if len(new):
+        if new.size:
             predict = self.classifier.model.predict
             answers = self.view.answers(predict, self.rows.data.X, new)
             self.codes[new] = self.classifier.read(answers)
@@ -102,10 +102,9 @@ def label_rows(
     for classifier in classifiers:
         if not classifier.has_own_labels:
             classes += classifier.classes()
-    for rows in sets:
-        classes += rows.data.labels
-    by_class = _labelled(list(dict.fromkeys(classes)), sets)
-    return [_as_groups(own, view, sets) or by_class for own in classifiers]
+    given = [label for rows in sets for label in rows.data.labels]
+    by_class = _labelled(list(dict.fromkeys([*classes, *given])), sets)
+    return [_as_groups(own, view, sets, given) or by_class for own in classifiers]
 
 
 def _labelled(
@@ -117,12 +116,11 @@ def _labelled(
 
 
 def _as_groups(
-    classifier: Classifier, view: View, sets: list[PlacedRows]
+    classifier: Classifier, view: View, sets: list[PlacedRows], given: list[Label]
 ) -> Labelling | None:
-    """Label the rows by a model's own groups, unless y holds classes of its own."""
-    groups = list(group_names(classifier))
-    given = {label for rows in sets for label in rows.data.labels}
-    if not groups or given.difference(groups):
+    """Label the rows by a model's own groups, unless y has `given` other labels."""
+    groups = classifier.classes()
+    if not classifier.has_own_labels or set(given).difference(groups):
         return None
     train = sets[0]
     predictions = Predictions(classifier, view, train)

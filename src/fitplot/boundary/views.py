@@ -1,6 +1,5 @@
 """The strata of a boundary figure, and the one view that all its panels share."""
 
-from dataclasses import replace
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -12,14 +11,12 @@ from fitplot._core.model.model import Model
 from fitplot._core.table import Table
 from fitplot._core.types import Bools, Label
 from fitplot._core.view.choice import choose_view
-from fitplot._core.view.holding import has_levels, hold, levels_at, read_at
+from fitplot._core.view.holding import has_levels, hold, read_at
 from fitplot._core.view.projection import Projection, is_as_asked
-from fitplot._core.view.slicing import choose_slice
+from fitplot._core.view.slicing import Slice, choose_slice
 from fitplot._core.view.survey import ModelsWithData
 from fitplot._core.view.view import Values, View
 from fitplot.boundary.options import BoundaryOptions
-
-_MOST_LEVELS = 30  # of `by`; more panels would each be too small to read
 
 
 class Level(NamedTuple):
@@ -43,17 +40,16 @@ class Stratum(NamedTuple):
     has_row: Bools  # (rows of X,)
 
 
-def read_strata(model: Model, table: Table, options: BoundaryOptions) -> list[Stratum]:
-    """List the levels of `by` that have rows to show, or else one stratum of all."""
-    is_shown = has_levels(table, levels_at(model, table, options.at))
+def read_strata(table: Table, named: Values, options: BoundaryOptions) -> list[Stratum]:
+    """List the levels of `by` that have rows to show, or else one stratum of all.
+
+    Only rows with the levels that `at` has `named` are shown.
+    """
+    is_shown = has_levels(table, named)
     if options.by is None:
         return [Stratum(None, {}, is_shown)]
     by = read_grouping(options.by, table, "by")
-    if not 0 < len(by.levels) <= _MOST_LEVELS:
-        raise ValueError(
-            f"by must be a category of 1 to {_MOST_LEVELS} levels. Got "
-            f"{len(by.levels):,}. Cut a number into bins, and pass those."
-        )
+    by.check_levels()
     if by.position in read_at(table, options.at):
         raise ValueError(
             f"by and at must name different columns. Got {by.name!r} in both. Leave it "
@@ -104,9 +100,7 @@ def choose_views(
         if options.method == "analytic" or (earlier and not earlier.coded):
             view = view.on_numbers()
         # All of a panel's rows have its level, so that is no loss to be reported.
-        keys = [view.template.keys[j] for j in stratum.held]
-        held = {key: value for key, value in view.held.items() if key not in keys}
-        views.append(replace(view, held=held))
+        views.append(view.unreported(stratum.held))
         earlier = views[0]
     return views
 
@@ -150,9 +144,8 @@ def _choose_view(
         can_hold = level.keys().isdisjoint(shown.columns)
         if is_as_asked(shown, kind) and features is None and at is None and can_hold:
             return _at_level(shown, model, table, level)
-    elif kind is None:
-        same = [table.keys[j] for j in shown.columns[: len(shown.names)]]
-        asked = same if features is None else features
+    elif isinstance(shown, Slice) and kind is None:
+        asked = shown.plotted_keys if features is None else features
         view = choose_slice(model, table, asked, at, also=level)
         if view and view.names == shown.names:
             return view

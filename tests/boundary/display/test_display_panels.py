@@ -231,7 +231,7 @@ def test_a_grid_pickles_and_draws_again_from_any_panel():
         (1, (crop, PLOTS), {"by": "soil"}, "several Axes"),
         (1, (PAIR, X), {"shade": True}, "several Axes"),
         (3, ({"a": crop, "b": crop}, PLOTS), {"by": "soil"}, "one model"),
-        (3, (crop, PLOTS), {"by": "rain"}, "into bins"),
+        (3, (crop, PLOTS), {"by": "rain"}, "a few ranges"),
         (3, (crop, PLOTS), {"by": "soil", "at": {"soil": "clay"}}, "in both"),
         (3, (crop, PLOTS), {"by": "soil", "features": ["soil", "sun"]}, "soil"),
         (2, (SIX["QDA"], X), {"by": Y, "test": MOONS}, "test rows"),

@@ -1,7 +1,6 @@
 """The caption of a boundary figure, from which a reader could make it again."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +8,7 @@ from itertools import zip_longest
 
 import numpy as np
 
+from fitplot._core.arrays import first_of, grouped
 from fitplot._core.labels import as_text
 from fitplot._core.prose import count, series
 from fitplot._core.types import Label
@@ -50,13 +50,17 @@ class Caption:
         ]
 
     @cached_property
+    def _all(self) -> list[Boundary]:
+        return [*self.boundaries.values()]
+
+    @cached_property
     def _first(self) -> Boundary:
-        return next(iter(self.boundaries.values()))
+        return first_of(self._all)
 
     @cached_property
     def _parts(self) -> list[Boundary]:
         """Those that have each row once: models share theirs, unlike levels of `by`."""
-        return list(self.boundaries.values()) if self._first._level else [self._first]
+        return self._all if self._first._level else [self._first]
 
     # ---- Telling the boundaries apart
 
@@ -67,17 +71,15 @@ class Caption:
 
     def _for_each(self, describe: Callable[[Boundary], list[str]]) -> Iterator[str]:
         """Give each one's sentences in step, with "For a and b" unless all agree."""
-        described = [describe(own) for _, own in self._named]
-        for versions in zip_longest(*described):
-            owners = defaultdict(list)
-            for (name, _), sentence in zip(self._named, versions, strict=True):
-                owners[sentence].append(name)
-            for sentence in filter(None, owners):
-                if len(owners) == 1:
+        names = [name for name, _ in self._named]
+        for versions in zip_longest(*map(describe, self._all), fillvalue=""):
+            owners = grouped(zip(versions, names, strict=True))
+            for sentence, own_names in owners.items():
+                if own_names == names:
                     yield sentence
-                else:
+                elif sentence:
                     rest = _FIRST_WORD.sub(lambda word: word[0].lower(), sentence)
-                    yield f"For {series(owners[sentence])}, {rest}"
+                    yield f"For {series(own_names)}, {rest}"
 
     def _label(self, boundary: Boundary, label: Label) -> str:
         """Name a label within a sentence, as in "class setosa" or "cluster 2"."""
@@ -96,7 +98,7 @@ class Caption:
     def _subject(self) -> str:
         first = self._first
         what = "Decision regions" if self.is_filled else "Decision boundaries"
-        if all(own._is_clustering for own in self.boundaries.values()):
+        if all(own._is_clustering for own in self._all):
             what = "Clusters" if self.is_filled else "Borders between the clusters"
         where = first._view.where
         if first._level:
@@ -108,15 +110,9 @@ class Caption:
                 f"{what} of {first._model.in_words} {where}, in a panel for each "
                 f"level of {first._level.column}: {levels}."
             )
-        models = []
-        for name, boundary in self._named:
-            model = boundary._model
-            has_own_name = name != model.name
-            models.append(
-                f"{name} ({model.in_words})" if has_own_name else model.in_words
-            )
+        models = series(own._model.called(name) for name, own in self._named)
         panels = ", in a panel each" if self.has_panels else ""
-        return f"{what} of {series(models)} {where}{panels}."
+        return f"{what} of {models} {where}{panels}."
 
     def _rows(self) -> Iterator[str]:
         """Count the rows, and say how they are drawn."""
@@ -143,7 +139,7 @@ class Caption:
         n_test = sum(own._markers.test_rows.size for own in self._parts)
         if n_test:
             yield f"Open markers are {count(n_test, 'test row')}."
-        if shown.size and _has_categories(first):
+        if shown.size and first._view.has_category:
             yield "Points are spread out within each level of a category."
         if self.is_thinned:
             yield "Overlapping points are thinned at random, and rare classes least."
@@ -169,23 +165,19 @@ class Caption:
     # ---- How far the view can be trusted
 
     def _losses(self, boundary: Boundary) -> list[str]:
-        agreement = boundary._provenance.agreement
-        if not (agreement and agreement.lost):
+        lost = boundary._provenance.agreement.lost
+        if not lost:
             return []
-        lost = series(self._label(boundary, label) for label in agreement.lost)
-        return [f"The view loses {lost}: under half is reproduced."]
+        labels = series(self._label(boundary, label) for label in lost)
+        return [f"The view loses {labels}: under half is reproduced."]
 
     def _agreement(self) -> Iterator[str]:
         """State each share, overall and of the worst class, and how it is judged."""
-        owners = defaultdict(list)
-        for name, boundary in self._named:
-            agreement = boundary._provenance.agreement
-            if agreement:
-                label, share = agreement.worst
-                overall = rounded_percent(agreement.overall)
-                least = rounded_percent(share)
-                worst = f" ({least} for {self._label(boundary, label)}, the worst)"
-                owners[overall, "" if least == overall else worst].append(name)
+        owners = grouped(
+            (self._shares(own), name)
+            for name, own in self._named
+            if own._provenance.agreement.by_label
+        )
         if not owners:
             return
 
@@ -197,12 +189,21 @@ class Caption:
             what = ""
         yield f"The view reproduces {'; '.join(shares)}."
 
-        agreements = filter(None, (own._provenance.agreement for own in self._parts))
-        n_judged = sum(own.n_judged for own in agreements)
+        n_judged = sum(own._provenance.agreement.n_judged for own in self._parts)
         if 0 < n_judged < self._n_rows:
             yield f"This is judged on {n_judged:,} of the rows."
         if self._n_beyond:
             yield from self._for_each(_verdict_beyond)
+
+    def _shares(self, boundary: Boundary) -> tuple[str, str]:
+        """Word the overall share, and that of the worst class if it differs."""
+        agreement = boundary._provenance.agreement
+        label, share = agreement.worst
+        overall = rounded_percent(agreement.overall)
+        least = rounded_percent(share)
+        if least == overall:
+            return overall, ""
+        return overall, f" ({least} for {self._label(boundary, label)}, the worst)"
 
     # ---- Methods
 
@@ -222,10 +223,10 @@ class Caption:
         if isinstance(boundary._view, Map):  # whose own sentences say how
             return "Regions fade far from any row." if boundary._view.is_veiled else ""
         traced = "The borders are traced from the model's predictions"
-        if boundary._lanes or _has_categories(boundary):
+        if boundary._lanes or boundary._view.has_category:
             return f"{traced} by bisection."
         # The finest grid of all is named, so that one sentence serves every model.
-        cells = (own._shapes.partition.tiling.cell for _, own in self._named)
+        cells = (own._shapes.partition.tiling.cell for own in self._all)
         finest = min(filter(None, cells), default=None)
         size = f" of up to {round(1 / finest):,} cells a side" if finest else ""
         return f"{traced}, on a grid{size}."
@@ -275,14 +276,9 @@ class Caption:
         )
 
 
-def _has_categories(boundary: Boundary) -> bool:
-    return any(scale.discrete for scale in boundary._view.scales)
-
-
 def _verdict_beyond(boundary: Boundary) -> list[str]:
     """Say how the agreement counts the rows beyond the frame, if it does."""
-    agreement = boundary._provenance.agreement
-    if not (agreement and agreement.counts_beyond):
+    if not boundary._provenance.agreement.counts_beyond:
         return []
     if boundary._shapes.partition.rule:
         return ["Rows beyond the frame are judged too, by the borders' equation."]

@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch, Rectangle
 from numpy.typing import ArrayLike
 
+from fitplot._core.arrays import first_of
 from fitplot._core.held_out import HeldOut
 from fitplot._core.labels import Classes, as_text
 from fitplot._core.names import by_name
@@ -33,7 +34,6 @@ from fitplot._draw import axes
 from fitplot._draw.axis_state import axis_states, check_scales
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.display import Display
-from fitplot._draw.legend import check_legend
 from fitplot._draw.limits import obey_limits
 from fitplot._draw.memory import remember
 from fitplot._draw.naming import Identity
@@ -42,6 +42,7 @@ from fitplot._draw.paper import is_dark
 from fitplot._draw.points import checked_point_style
 from fitplot._draw.style import ByLabel, Colors, Marker, Style, checked_style
 from fitplot._draw.undo import undone_if_stopped
+from fitplot.boundary.agreement import UNJUDGED
 from fitplot.boundary.compute import compute_for_axes
 from fitplot.boundary.display import layers, regions, shading, texture, words
 from fitplot.boundary.display.caption import Caption
@@ -131,21 +132,21 @@ class BoundaryDisplay(Display):
 
     def __init__(self, boundary: Boundary | Mapping[str, Boundary]) -> None:
         self._is_named = isinstance(boundary, Mapping)
-        named = dict(boundary) if isinstance(boundary, Mapping) else {"": boundary}
-        if not named or not all(isinstance(own, Boundary) for own in named.values()):
+        if isinstance(boundary, Boundary):
+            boundary = {boundary._model.name: boundary}
+        self.boundaries = dict(boundary) if isinstance(boundary, Mapping) else {}
+        are_boundaries = (isinstance(own, Boundary) for own in self.boundaries.values())
+        if not (self.boundaries and all(are_boundaries)):
             raise TypeError(
                 "boundary must be a Boundary from compute_boundary, or a dict of them. "
                 f"Got {boundary!r:.60}. To draw a model, call {_CALL}."
             )
-        self.boundaries = named
-        if not self._is_named:
-            self.boundaries = {self.boundary._model.name: self.boundary}
         self._caption = Caption(self.boundaries, self.boundary._is_filled)
 
     @property
     def boundary(self) -> Boundary:
         """The first of ``boundaries``."""
-        return next(iter(self.boundaries.values()))
+        return first_of(self.boundaries.values())
 
     @shows_progress
     @undone_if_stopped
@@ -167,11 +168,9 @@ class BoundaryDisplay(Display):
         scatter_kwargs: Style | None = None,
     ) -> Self:
         """Draw the stored result. The keywords are those of :func:`plot_boundary`."""
-        axes.check_axes(ax, _CALL)
+        whole = self._start_plot(ax, _CALL, legend)
         check_scales(ax, self.boundary._view.scales)
-        check_legend(legend)
         checked_point_style(scatter_kwargs, len(self.boundary.points))
-        whole = self._to_draw(ax)
         if name is not None and len(whole.boundaries) > 1:
             raise ValueError(
                 f"name is for one model. Got {name!r} with by= or a dict, whose levels "
@@ -223,14 +222,15 @@ class BoundaryDisplay(Display):
             raise TypeError(f"X is required. Got None. The call is {_CALL}.")
         options, style = BoundaryOptions.split(keywords)
         models = by_name(estimator, "estimator")
-        _check_split(ax, 0 if None in models else len(models), options)
+        names = [name for name in models if name is not None]
+        _check_split(ax, len(names), options)
         states = axis_states(ax)
         shown = shown_view(axes.first_axes(ax))
         found = compute_for_axes([*models.values()], X, y, options, states, shown)
 
         first = found[0]
         levels = [as_text(own._level.value) for own in found if own._level]
-        names = levels or [name for name in models if name is not None]
+        names = levels or names
         display = cls(dict(zip(names, found, strict=True)) if names else first)
         display = display.plot(ax, **style)
 
@@ -257,7 +257,7 @@ class BoundaryDisplay(Display):
             # Only the panels of one model have scores that can be compared.
             owner = self if part.boundary._level else part
             peers = list(owner.boundaries.values())
-            part._draw(part._take_axes(ax), untitled, peers, colorbar=False)
+            part._draw(ax, untitled, peers, colorbar=False)
 
         def add_bar(panels: list[Axes]) -> None:
             bar = shading.draw_colorbar([own.shade_ for own in parts.values()], panels)
@@ -327,8 +327,7 @@ class BoundaryDisplay(Display):
         crowd = crowd or len(boundary.points)
         self.levels_ = layers.draw_levels(canvas, overlays.levels or {}, looks)
         self.margins_ = layers.draw_margins(canvas, overlays.margins)
-        self.support_vectors_ = layers.ring_rows(canvas, boundary, crowd)
-        self.errors_ = layers.cross_rows(canvas, boundary, crowd)
+        self.support_vectors_, self.errors_ = layers.mark_rows(canvas, boundary, crowd)
         canvas.explain(self.test_points_, "Test rows")
 
         top = self._unexplained_top(peers)
@@ -339,7 +338,7 @@ class BoundaryDisplay(Display):
         self._caption = Caption(
             self.boundaries,
             is_filled=is_filled,
-            is_thinned=points.n_drawn < len(boundary._markers.rows),
+            is_thinned=points.n_drawn < boundary._markers.rows.size,
             class_names=palette.given_names,
         )
 
@@ -374,19 +373,18 @@ class BoundaryDisplay(Display):
             self.model_borders_[name] = lines
 
             canvas.add_model(lines)
+            agreement = boundary._provenance.agreement if choices.note else UNJUDGED
             model = DrawnModel(
                 name=name,
                 boundaries=self.boundaries,
                 patches=patches,
                 looks=looks,
                 identity=Identity(choices.titles.get(name), boundary._model),
-                noted_agreement=boundary._provenance.agreement
-                if choices.note
-                else None,
+                noted_agreement=agreement,
             )
             remember(canvas.ax, DRAWN_MODELS, lines, model)
             patches = []  # which were the first model's
-        self.borders_ = next(iter(self.model_borders_.values()))
+        self.borders_ = first_of(self.model_borders_.values())
 
 
 def _check_split(ax: axes.AxesArgument, n_named: int, options: BoundaryOptions) -> None:
@@ -405,7 +403,7 @@ def _check_split(ax: axes.AxesArgument, n_named: int, options: BoundaryOptions) 
             )
     elif axes.is_grid(ax):
         check_panel_count(ax, n_named)
-    elif n_named > 1 and (options.needs_scores or options.errors):
+    elif n_named > 1 and options.overlays:
         raise ValueError(
             "shade, levels, margins and errors show one model on an Axes. Got a dict "
             f"of {n_named}. Pass several Axes, as from plt.subplots(1, {n_named})."

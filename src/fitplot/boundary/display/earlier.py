@@ -16,6 +16,7 @@ from fitplot._draw.naming import Identity
 from fitplot._draw.shapes import line_vertices, region_path
 from fitplot.boundary.agreement import Agreement
 from fitplot.boundary.display.looks import Looks
+from fitplot.boundary.display.texture import corners_in_view
 from fitplot.boundary.result import Boundary
 
 _NOTICEABLY_WIDER = 1.01  # a blank strip of less is lost under the frame
@@ -29,7 +30,7 @@ class DrawnModel(NamedTuple):
     patches: list[tuple[Label, PathPatch]]  # its fills and hatches
     looks: Looks
     identity: Identity
-    noted_agreement: Agreement | None  # None if the note has nothing to say of it
+    noted_agreement: Agreement  # `UNJUDGED` if the note has nothing to say of it
 
     @property
     def boundary(self) -> Boundary:
@@ -52,14 +53,13 @@ def widen_earlier(ax: Axes, limits: Floats) -> None:
     sharing_y = ax.get_shared_y_axes().get_siblings(ax)
     blank = []
     for panel in dict.fromkeys([*sharing_x, *sharing_y]):
-        is_shared = [[panel in sharing_x], [panel in sharing_y]]
+        is_shared = [panel in sharing_x, panel in sharing_y]
         # Only as far as both this call reaches and the panel shows.
-        view = np.sort([panel.get_xlim(), panel.get_ylim()])
-        reach = limits.clip(view[:, :1], view[:, 1:])
+        reach = corners_in_view(panel, limits)
         for lines, model in recall(panel, DRAWN_MODELS).items():
             old = model.boundary._view.limits
-            ends = np.hstack([old, np.where(is_shared, reach, old)])
-            new = np.column_stack([ends.min(axis=1), ends.max(axis=1)])
+            ends = np.vstack([old.T, np.where(is_shared, reach, old.T)])
+            new = np.column_stack([ends.min(axis=0), ends.max(axis=0)])
             is_wider = (np.diff(new) > _NOTICEABLY_WIDER * np.diff(old)).any()
             if is_wider and not _widen(model, lines, new):
                 blank.append(model.name)

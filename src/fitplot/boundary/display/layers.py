@@ -1,12 +1,12 @@
 """Drawing what lies over the regions: points, lines, marks and a veil."""
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.contour import ContourSet
 from matplotlib.lines import Line2D
 
+from fitplot._core.arrays import first_or
 from fitplot._core.types import Ints, Label
 from fitplot._core.view.maps import Map
 from fitplot._draw.canvas import Canvas
@@ -57,7 +57,7 @@ def draw_levels(canvas: Canvas, contours: Contours, looks: Looks) -> list[Contou
             levels,
             [by_level[level] for level in levels],
             colors=[color],
-            linewidths=_LEVEL_WEIGHT * mpl.rcParams["lines.linewidth"],
+            linewidths=_LEVEL_WEIGHT * canvas.line_width,
             linestyles="dashed",
             zorder=_LEVEL_ZORDER,
         )
@@ -74,7 +74,7 @@ def draw_margins(canvas: Canvas, contours: Contours | None) -> LineCollection | 
     margins = canvas.lines(
         [line for lines in groups for line in lines],
         color=canvas.ink,
-        linewidth=_MARGIN_WEIGHT * mpl.rcParams["lines.linewidth"],
+        linewidth=_MARGIN_WEIGHT * canvas.line_width,
         linestyle=[LINE_STYLES[1]],
         zorder=_MARGIN_ZORDER,
     )
@@ -136,7 +136,7 @@ def draw_curves(
     labels = grid.drawn_labels
     curves = {}
     # Borders of the colour "none" have no colours at all.
-    color = next(iter(borders.get_edgecolor()), canvas.ink)
+    color = first_or(borders.get_edgecolor(), canvas.ink)
     for k, label in enumerate(labels):
         curve = canvas.line(
             grid.x,
@@ -170,12 +170,12 @@ def draw_rows(
     }
     common: Style = {"crowd": crowd, "over_frame": True}
     drawn = canvas.points(xy[rows], marks, codes[rows], style, **common)
-    if not len(test_rows):
+    if not test_rows.size:
         return drawn, []
 
     # On a solid cloud, a ring shows only if the paper's colour fills it.
-    is_on_cloud = len(rows) > MOST_VECTORS > len(test_rows)
-    rings = np.ones(len(test_rows), bool) if is_on_cloud else True
+    is_on_cloud = rows.size > MOST_VECTORS > test_rows.size
+    rings = np.ones_like(test_rows, bool) if is_on_cloud else True
     hollow = {
         code: mark._replace(
             color=tint(mark.color, canvas.ink, _DARKENED_FOR_OPEN), hollow=rings
@@ -188,32 +188,22 @@ def draw_rows(
     return drawn, test.artists
 
 
-def ring_rows(canvas: Canvas, boundary: Boundary, crowd: int) -> PathCollection | None:
-    """Ring the support vectors, if there are any."""
+def mark_rows(
+    canvas: Canvas, boundary: Boundary, crowd: int
+) -> tuple[PathCollection | None, PathCollection | None]:
+    """Ring any support vectors and cross any errors; return the rings and crosses."""
+
+    def draw(rows: Ints | None, mark: Mark, text: str) -> PathCollection | None:
+        if rows is None:
+            return None
+        xy = boundary._markers.xy[rows]
+        (marks,) = canvas.points(xy, mark, crowd=crowd, zorder=_MARK_ZORDER).artists
+        canvas.entry(marks, text, topic=text)
+        return marks
+
     ring = Mark(canvas.ink, hollow=True, size=_RING_SIZE)
-    rows = boundary._overlays.support_rows
-    return _mark_rows(canvas, boundary, rows, crowd, ring, "Support vector")
-
-
-def cross_rows(canvas: Canvas, boundary: Boundary, crowd: int) -> PathCollection | None:
-    """Cross the errors, if they were sought."""
     cross = Mark(canvas.ink, "x", size=_CROSS_SIZE)
-    rows = boundary._overlays.error_rows
-    return _mark_rows(canvas, boundary, rows, crowd, cross, "Misclassified")
-
-
-def _mark_rows(
-    canvas: Canvas,
-    boundary: Boundary,
-    rows: Ints | None,
-    crowd: int,
-    mark: Mark,
-    text: str,
-) -> PathCollection | None:
-    """Draw a mark over the points of some rows, and explain it in the legend."""
-    if rows is None:
-        return None
-    xy = boundary._markers.xy[rows]
-    (marks,) = canvas.points(xy, mark, crowd=crowd, zorder=_MARK_ZORDER).artists
-    canvas.entry(marks, text, topic=text)
-    return marks
+    return (
+        draw(boundary._overlays.support_rows, ring, "Support vector"),
+        draw(boundary._overlays.error_rows, cross, "Misclassified"),
+    )

@@ -6,7 +6,6 @@ from matplotlib.text import Text
 from fitplot._core.prose import count, series
 from fitplot._core.types import Label
 from fitplot._draw.canvas import Canvas
-from fitplot._draw.header import NOTE
 from fitplot._draw.memory import recall
 from fitplot._draw.text import literal
 from fitplot.boundary.agreement import Agreement, rounded_percent
@@ -40,9 +39,8 @@ def write_note(
         canvas.note(held)
     _note_agreement(canvas, names)
 
-    agreement = boundary._provenance.agreement
     n_beyond = boundary._provenance.n_beyond
-    if n_beyond and agreement and agreement.counts_beyond:
+    if n_beyond and boundary._provenance.agreement.counts_beyond:
         canvas.note([f"{count(n_beyond, 'row')} beyond the frame"], topic="beyond")
     if top is not None:
         canvas.note([f"Shaded by score, 0 to {top:.3g}"], topic="shading")
@@ -51,7 +49,7 @@ def write_note(
         whose = f"each {boundary._noun}" if others else _label(boundary, looks, label)
         key = f"Lines: {boundary._overlays.quantity} of {whose}"
         canvas.note([key], is_escaped=True)
-    return next(iter(recall(canvas.ax, NOTE)), None)
+    return canvas.note_text
 
 
 def _note_agreement(canvas: Canvas, names: dict[Artist, str]) -> None:
@@ -59,7 +57,7 @@ def _note_agreement(canvas: Canvas, names: dict[Artist, str]) -> None:
     judged = [
         (names[lines], model.noted_agreement, model)
         for lines, model in recall(canvas.ax, DRAWN_MODELS).items()
-        if model.noted_agreement
+        if model.noted_agreement.by_label
     ]
     if not judged:
         return
@@ -77,11 +75,12 @@ def _note_agreement(canvas: Canvas, names: dict[Artist, str]) -> None:
 def _lost(losing: _Judged, is_alone: bool) -> list[str]:
     """Word, ever shorter, which classes of which named models the view loses."""
     names = {model.looks[k].name: None for _, own, model in losing for k in own.lost}
-    classes = f"{'classes' if len(names) > 1 else 'class'} {series(names)}"
-    counted = count(len(names), "class", "classes")
+    classes = series(names)
     if all(model.boundary._is_clustering for _, _, model in losing):
-        classes = series(names)  # which are "Cluster 0" and so on
-        counted = count(len(names), "cluster")
+        counted = count(len(names), "cluster")  # whose names say what they are
+    else:
+        counted = count(len(names), "class", "classes")
+        classes = f"{'classes' if len(names) > 1 else 'class'} {classes}"
     shares = [share for _, own, _ in losing for share in own.lost.values()]
     extremes = dict.fromkeys([_percent(min(shares)), _percent(max(shares))])
     share = f"{' to '.join(extremes)} reproduced"

@@ -1,6 +1,5 @@
 """Drawing the regions and their borders."""
 
-import matplotlib as mpl
 import numpy as np
 import shapely
 from matplotlib.collections import LineCollection
@@ -96,7 +95,7 @@ def draw_borders(
         color = canvas.look(_DEEP_LOOKS[(n_earlier - 1) % len(_DEEP_LOOKS)]).color
         weight = _DOTTED_WEIGHT if dashes == _DOTTED else _DASHED_WEIGHT
     style: Style = {
-        "linewidth": weight * mpl.rcParams["lines.linewidth"] * _thinning(boundary),
+        "linewidth": weight * canvas.line_width * _thinning(boundary),
         "linestyle": [dashes],
         "joinstyle": "round",
         "zorder": _BORDER_ZORDER,
@@ -111,9 +110,8 @@ def draw_borders(
 
 def _thinning(boundary: Boundary) -> float:
     """Return a share of the full width, which would black out a forest's slivers."""
-    ends = (
-        boundary._shapes.partition.tiling.ends
-    )  # (segments, 2, 2), in the unit square
+    # The segments are (n, from and to, 2), in the unit square.
+    ends = boundary._shapes.partition.tiling.ends
     length = np.linalg.norm(np.diff(ends, axis=1), axis=2).sum()
     plainness = _PLAIN_LENGTH / max(length, _PLAIN_LENGTH)
     return max(plainness, _LEAST_PLAINNESS) ** _THINNING_POWER

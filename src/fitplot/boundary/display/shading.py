@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import cast
 
-import matplotlib as mpl
 import numpy as np
 import shapely
 from matplotlib.artist import Artist
@@ -16,18 +15,20 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import PathPatch
 from matplotlib.transforms import Bbox
 
+from fitplot._core.arrays import first_of
 from fitplot._core.types import Floats, Label
 from fitplot._draw.axes import POINTS_PER_INCH
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.colorbar import add_colorbar
 from fitplot._draw.memory import IN_POSTSCRIPT, REFRESHERS, Register, recall, remember
 from fitplot._draw.style import Color
-from fitplot._draw.text import font_points, text_width
+from fitplot._draw.text import label_font, text_width
 from fitplot.boundary.display.looks import Looks
 from fitplot.boundary.display.regions import FILL_ZORDER
 from fitplot.boundary.overlays import ValueGrid
 from fitplot.boundary.result import Boundary
 
+_SHADING_ZORDER = FILL_ZORDER + 0.05  # over the fills, and under the hatches
 _PALEST = 0.03  # of the class's colour, so that a region is never blank
 _DEEPEST = 0.42  # likewise, so that its points still stand out
 _N_DEPTHS = 256
@@ -48,11 +49,11 @@ class ShadeKey(ScalarMappable):
         ax: Axes,
         boundary: Boundary,
         grid: ValueGrid,
-        top: float,
+        norm: Normalize,
         ramps: dict[str, Colormap],
     ) -> None:
         self._bar: Colorbar | None = None
-        super().__init__(Normalize(0, top), next(iter(ramps.values())))
+        super().__init__(norm, first_of(ramps.values()))
         self.axes = ax  # a colorbar takes its room from this
         self.ramps = ramps  # by the name of the class
         self.is_probability = grid.is_probability
@@ -112,15 +113,16 @@ def draw_shading(
         top = max(own.greatest for own in grids)
 
     ax = canvas.ax
-    ramps = {looks[k].name: _ramp(canvas, looks[k].color, grid) for k in regions}
-    key = ShadeKey(ax, boundary, grid, top, ramps)
+    norm = Normalize(0, top)
+    ramps = {}
     for label, region in regions.items():
+        look = looks[label]
+        ramp = ramps[look.name] = _ramp(canvas, look.color, grid)
         if label in grid.values:
             image = _image(ax, grid.x, grid.y, grid.values[label].T)
-            ramp = _ramp(canvas, looks[label].color, grid)
-            image.set(cmap=ramp, norm=key.norm, zorder=FILL_ZORDER + 0.05)
-            image.set_clip_path(region)
-            image.set_clip_box(ax.bbox)
+            image.set(cmap=ramp, norm=norm, zorder=_SHADING_ZORDER)
+            image.set(clip_path=region, clip_box=ax.bbox)
+    key = ShadeKey(ax, boundary, grid, norm, ramps)
     remember(ax, REFRESHERS, ax.patch, key.paint_users_bar)
     return key
 
@@ -135,12 +137,15 @@ def _ramp(canvas: Canvas, color: Color, grid: ValueGrid) -> Colormap:
 
 def _image(ax: Axes, x: Floats, y: Floats, values: Floats) -> AxesImage | QuadMesh:
     """Interpolate `values` (y, x) between the nodes of a grid."""
-    steps = np.diff([x, y])
-    if not np.allclose(steps, steps[:, :1], rtol=_UNEVEN, atol=0):
+    nodes = np.array([x, y])
+    steps = np.diff(nodes)
+    first_steps = steps[:, :1]
+    if not np.allclose(steps, first_steps, rtol=_UNEVEN, atol=0):
         # It was computed for a log axis, so it is evenly spaced only on the page.
         return ax.pcolormesh(x, y, values, shading="gouraud", rasterized=True)
-    dx, dy = steps[:, 0] / 2  # a node is the middle of its pixel
-    extent = (x[0] - dx, x[-1] + dx, y[0] - dy, y[-1] + dy)
+    # A node is the middle of its pixel.
+    (left, right), (bottom, top) = nodes[:, [0, -1]] + first_steps * [-0.5, 0.5]
+    extent = (left, right, bottom, top)
     image = AxesImage(ax, origin="lower", extent=extent, interpolation="bilinear")
     image.set_data(values)
     remember(ax, IN_POSTSCRIPT, ax.add_image(image), {"interpolation": "none"})
@@ -181,7 +186,7 @@ def draw_colorbar(
     remember(bar.ax, _DEFAULT_BAR, bar.ax.patch, (bar, first))
 
     label = f"{what} of the predicted {first.noun}"
-    if text_width(label, font_points(mpl.rcParams["axes.labelsize"])) > height:
+    if text_width(label, label_font()) > height:
         label = f"{what} of the\npredicted {first.noun}"
     bar.set_label(label)
     _paint(bar, ramps.values())

@@ -32,6 +32,12 @@ def suits(boundary: Boundary, looks: Looks, fill: Style | None, line: Style) -> 
     return are_colors and boundary._shapes.partition.tiling.is_texture
 
 
+def corners_in_view(ax: Axes, limits: Floats) -> Points:
+    """Return the lower and upper corner of what an Axes shows of `limits` (2, 2)."""
+    lower, upper = np.sort([ax.get_xlim(), ax.get_ylim()]).T
+    return limits.T.clip(lower, upper)
+
+
 class Texture(AxesImage):
     """Shows the shapes in the colours of their artists, which are left empty.
 
@@ -67,14 +73,12 @@ class Texture(AxesImage):
         dpi = max(usual, asked)
 
         # Only the part of the window that is in view gets pixels.
-        view = np.sort([ax.get_xlim(), ax.get_ylim()])
-        shown = self._shapes.partition.view.limits.clip(view[:, :1], view[:, 1:])
-        corners = to_shares(ax, shown.T)
+        corners = to_shares(ax, corners_in_view(ax, self._shapes.partition.view.limits))
         counts = np.rint(np.ptp(corners, axis=0) * inches * dpi).astype(int)
         if not counts.all():
             return
 
-        x, y = (self._centres(corners, counts[k], k) for k in (0, 1))
+        x, y = (self._centres(corners, n, axis) for axis, n in enumerate(counts))
         codes = self._shapes.partition.tiling.scan.codes_on_grid(x, y)
         is_shrunk = dpi > asked and not renderer.option_scale_image()
         self.set(
@@ -87,7 +91,8 @@ class Texture(AxesImage):
 
     def _centres(self, corners: Points, count: int, axis: int) -> Floats:
         """Return the unit coordinates of pixels that are even on the page."""
-        shares = np.linspace(corners[0], corners[1], 2 * count + 1)[1::2]
+        lower, upper = corners
+        shares = np.linspace(lower, upper, 2 * count + 1)[1::2]
         scale = self._shapes.partition.view.scales[axis]
         return scale.to_unit(from_shares(self._ax, shares)[:, axis])
 
@@ -104,14 +109,15 @@ class Texture(AxesImage):
 
         # A second set of colours, for the same codes, is for pixels under a border.
         dots = np.max(lines.get_linewidth()) * dpi / POINTS_PER_INCH
-        ink = np.ravel(lines.get_edgecolor())
-        if _shows(lines) and dots and len(ink):
+        inks = np.asarray(lines.get_edgecolor())
+        if _shows(lines) and dots and inks.size:
+            *ink, alpha = inks[0]
             width = max(1, round(dots))
             codes[_is_border(codes, width)] += len(colors)
             # A thin line is paler. If opaque, it has one colour, which compresses best.
-            under = np.where(ink[3] < 1, colors, [[*paper, 1]])
-            strength = min(1, dots / width) * ink[3]
-            colors = np.vstack([colors, under + strength * ([*ink[:3], 1] - under)])
+            under = np.where(alpha < 1, colors, [*paper, 1])
+            strength = min(1, dots / width) * alpha
+            colors = np.vstack([colors, under + strength * ([*ink, 1] - under)])
 
         # Taking whole pixels is four times as fast as taking their bytes.
         pixels = np.rint(255 * colors).astype(np.uint8).view(np.uint32).take(codes)

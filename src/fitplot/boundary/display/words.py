@@ -66,7 +66,8 @@ def list_classes(
     for name, key in keys.items():
         if key:
             # A later `ax.legend()` shows just this artist: the points, if any.
-            labelled = key[-1] if isinstance(key[-1], PathCollection) else key[0]
+            *_, last = key
+            labelled = last if isinstance(last, PathCollection) else key[0]
             canvas.entry(labelled, legend_label(name), *key, topic=f"class: {name}")
 
 
