@@ -153,9 +153,7 @@ def _over(view: Slice, table: Table, weights: Floats) -> Average:
     moved = [*view.plotted, *view.asked]
     followers = downstream(view.followers, moved)
     columns = [*moved, *(follower.target for follower in followers)]
-    # The axes' own scales count, as a plotted flag may have been made a number.
-    scales = view.column_scales | dict(zip(view.plotted, view.scales, strict=False))
-    coded = coded_among(columns, scales)
+    coded = coded_among(columns, view.column_scales)
     held = {key: view.held[key] for key in view.asked_keys}
     view = replace(view, columns=columns, coded=coded, followers=followers, held=held)
     return Average(**vars(view), background=table, weights=weights, n_rows=table.n_rows)

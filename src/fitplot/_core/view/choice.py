@@ -42,10 +42,13 @@ def choose_view(
     (model, data), *_ = inputs
     table = data.X
     free, levelled = _free_columns(inputs, {*read_at(table, at), *also}, is_analytic)
+    if projection is not None:
+        survey = Survey(inputs, free, levelled, at, also)
+        return _as_asked(survey, projection, is_analytic)
 
     # X's own numbers will not do if another model uses columns that the first does not.
     own = None
-    if projection is None and model.unused_columns(table).isdisjoint(free):
+    if model.unused_columns(table).isdisjoint(free):
         own = choose_slice(model, table, None, at, also=also)
     if own and free.issubset(own.columns):
         return own
@@ -56,9 +59,7 @@ def choose_view(
         if own:  # it needs no second column, and leaves out rows with missing values
             return own
         raise
-    if projection is None:
-        return _simplest_good_view(survey, own, is_analytic, has_contours)
-    return _as_asked(survey, projection, is_analytic)
+    return _simplest_good_view(survey, own, is_analytic, has_contours)
 
 
 def _simplest_good_view(

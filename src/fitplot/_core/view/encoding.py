@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from fitplot._core.arrays import rank_among_equals
 from fitplot._core.scale import Scale
 from fitplot._core.table import Table
 from fitplot._core.types import Floats
@@ -26,17 +27,16 @@ class Encoding:
     def __init__(self, columns: list[int], coded: dict[int, Scale]) -> None:
         self.columns = columns  # of X
         self.coded = coded  # the scales of those that hold levels or dates
-        n_levels = np.zeros_like(columns)
-        for j, scale in coded.items():
-            n_levels[columns.index(j)] = len(scale.levels)
-        widths = np.where(n_levels > 2, n_levels, 1)
+        n_levels = np.array([len(coded.get(j, _NUMBER).levels) for j in columns])
+        has_several = n_levels > 2  # features
+        widths = np.where(has_several, n_levels, 1)
         self._starts = np.cumsum(widths) - widths  # each column's first feature
 
         # For each feature: its column's position in `columns`, and its level's. A
         # column's only feature counts as level 1, so that `decode` keeps its value.
         self.sources = np.repeat(np.arange(n_levels.size), widths)
-        level_zero = np.repeat(self._starts - (widths == 1), widths)
-        self._levels = np.arange(level_zero.size) - level_zero
+        ranks = rank_among_equals(self.sources)
+        self._levels = np.where(has_several[self.sources], ranks, 1)
         self.is_indicator = np.repeat(n_levels > 0, widths)
 
     def features(self, table: Table, fill: Floats | float) -> Matrix:
@@ -44,11 +44,14 @@ class Encoding:
         values = coordinates(table, self.columns, self.coded)
         if table.is_sparse:
             return values
-        features = values
-        if self.coded:
-            values = values[:, self.sources]
-            features = np.where(self.is_indicator, values == self._levels, values)
-        return np.where(np.isnan(values), fill, features)
+        features = self.of(values) if self.coded else values
+        return np.where(np.isnan(features), fill, features)
+
+    def of(self, *coordinates: Floats) -> Floats:
+        """Turn coordinates, (n, columns) or each column's (n,), into (n, features)."""
+        values = np.column_stack(coordinates)[:, self.sources]
+        is_level = self.is_indicator & ~np.isnan(values)
+        return np.where(is_level, values == self._levels, values)
 
     def decode(self, features: Floats) -> Floats:
         """Turn features, whose indicators are all 0 or 1, into `coordinates`."""

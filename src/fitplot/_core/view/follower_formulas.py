@@ -49,14 +49,6 @@ def unless_taken(own: Floats | int, *others: Floats) -> Floats:
     return own * (1 - np.max(np.broadcast_arrays(*others), axis=0))
 
 
-def linear_terms(scales: list[Scale], *columns: Floats) -> Floats:
-    """Take a number as it is, and a category as a part for each level."""
-    n_levels = (len(scale.levels) for scale in scales)
-    pairs = zip(n_levels, columns, strict=True)
-    parts = [x[:, None] == range(n) if n > 2 else x for n, x in pairs]
-    return np.column_stack(parts).astype(float)
-
-
 def calendar(row: Table, column: int, scale: Scale) -> list[Function]:
     """List the year, month and so on of a column, if it holds dates."""
     parts = _CALENDAR.values() if scale.is_date else ()

@@ -129,6 +129,11 @@ def has_levels(table: Table, levels: Values) -> Bools:
     return has_all
 
 
+def has_named_levels(model: Model, table: Table, at: At, also: Values) -> Bools:
+    """Flag the rows that have the levels which `at` names, and those in `also`."""
+    return has_levels(table, levels_at(model, table, at) | also)
+
+
 def hold(
     model: Model,
     table: Table,

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fitplot._core.data import MOST_LEVELS
 from fitplot._core.labels import listing
 from fitplot._core.model.model import Model
 from fitplot._core.scale import Scale
@@ -11,7 +12,6 @@ from fitplot._core.view.follower_formulas import bilinear
 from fitplot._core.view.follower_search import Search
 from fitplot._core.view.holding import categories, dates
 
-_MOST_LEVELS = 30  # more cannot be told apart along an axis
 _FEW_PAIRS = 300  # compared in choosing the axes, which every default call pays for
 
 
@@ -93,9 +93,9 @@ def axis_scale(table: Table, column: int, is_category: bool) -> Scale:
         return Scale.of(table, column)
     levels = tuple(table.levels(column))
     n_levels = len(levels)
-    if not 0 < n_levels <= _MOST_LEVELS:
+    if not 0 < n_levels <= MOST_LEVELS:
         raise ValueError(
-            f"features must name a category of 1 to {_MOST_LEVELS} levels. Got "
+            f"features must name a category of 1 to {MOST_LEVELS} levels. Got "
             f"{table.keys[column]!r}, which has {n_levels:,}. Pass the rows of fewer "
             "levels, or choose another column."
         )

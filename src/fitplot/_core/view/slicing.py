@@ -1,13 +1,13 @@
 """Slices: one or two columns vary, and the others follow them or are held."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
+from fitplot._core.arrays import finite_rows, grouped
 from fitplot._core.labels import plain
 from fitplot._core.messages import warn
 from fitplot._core.model.model import Model
@@ -15,16 +15,16 @@ from fitplot._core.prose import series
 from fitplot._core.scale import Scale
 from fitplot._core.table import Table
 from fitplot._core.types import At, Column, Features, Floats, Ints, Points, Rows
+from fitplot._core.view.encoding import Encoding
 from fitplot._core.view.follower_evidence import least_squares
-from fitplot._core.view.follower_formulas import linear_terms, unless_taken
+from fitplot._core.view.follower_formulas import unless_taken
 from fitplot._core.view.follower_search import Follower, Search, affordable, downstream
 from fitplot._core.view.holding import (
     categories,
-    has_levels,
+    has_named_levels,
     hold,
     is_by_name,
     is_whole_row,
-    levels_at,
     read_at,
 )
 from fitplot._core.view.slice_axes import axis_scale, obvious_columns, read_features
@@ -71,6 +71,18 @@ class Slice(View):
     def has_powers(self) -> bool:
         return {follower.is_polynomial for follower in self._made} == {True}
 
+    def on_numbers(self) -> Self:
+        scales = dict(self.column_scales)
+        for j in self.plotted:
+            if scales[j].levels == (0, 1):
+                scales[j] = Scale()
+        return replace(
+            self,
+            scales=tuple(scales[j] for j in self.plotted),
+            column_scales=scales,
+            coded=coded_among(self.columns, scales),
+        )
+
     def _follow(self, points: Points, others: Known) -> Floats:
         """Return (n, columns) values at n points, given the `others` that are read."""
         known = others | dict(zip(self.plotted, self.snapped(points).T, strict=False))
@@ -102,12 +114,10 @@ class Slice(View):
             yield f"A least-squares trend on {series(self.names)} sets {listed}."
 
         roots: dict[int, set[str]] = {}  # the columns from which each is made at last
-        by_roots = defaultdict(list)
         for target, sources, *_ in self._made:
             each = (roots.get(j, {name(j)}) for j in sources if j != target)
-            own = set().union(*each)
-            roots[target] = own
-            by_roots[series(sorted(own))].append(name(target))
+            roots[target] = set().union(*each)
+        by_roots = grouped((series(sorted(own)), name(j)) for j, own in roots.items())
         for made_from, names in by_roots.items():
             verb = "follows as a function" if len(names) == 1 else "follow as functions"
             yield f"{series(names)} {verb} of {made_from}."
@@ -176,7 +186,7 @@ def _make_slice(
     """Slice along the `plotted` columns. The `named` ones never follow."""
     levelled = categories(model, table, plotted)
     axes = {j: axis_scale(table, j, j in levelled) for j in plotted}
-    shown = np.flatnonzero(has_levels(table, levels_at(model, table, at) | also))
+    shown = np.flatnonzero(has_named_levels(model, table, at, also))
 
     # Functions of the plotted or named columns follow, and so do products of any two.
     search = Search(model, table, axes, shown)
@@ -278,10 +288,9 @@ def _trends(
     """Fit each column on the axes by least squares, over the `shown` rows or all."""
     rows = shown if shown.size else table.every_row
     sample = table.take(affordable(table, rows))
-    places = [*read_columns(sample, axes).values()]
-    formula = partial(linear_terms, [*axes.values()])
-    design = formula(*places)
-    is_placed = np.isfinite(places).all(axis=0)
+    formula = Encoding([*axes], axes).of  # a category has a term for each level
+    design = formula(*read_columns(sample, axes).values())
+    is_placed = finite_rows(design)
 
     trends = []
     for j, values in zip(columns, sample.numbers(columns).T, strict=True):

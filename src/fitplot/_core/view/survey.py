@@ -17,7 +17,7 @@ from fitplot._core.table import Table
 from fitplot._core.types import At, Bools, Ints, Points
 from fitplot._core.view.directions import Cloud, LinearScores
 from fitplot._core.view.encoding import make_encoding
-from fitplot._core.view.holding import has_levels, hold, is_whole_row, levels_at
+from fitplot._core.view.holding import has_named_levels, hold, is_whole_row
 from fitplot._core.view.projection import bulk_of
 from fitplot._core.view.view import Values, View
 
@@ -59,7 +59,7 @@ class Survey:
         self.table = data.X
 
         # A view is judged on the rows that have the levels which it holds.
-        is_shown = has_levels(self.table, levels_at(model, self.table, at) | also)
+        is_shown = has_named_levels(model, self.table, at, also)
         rows = _sampled_rows(data, np.flatnonzero(is_shown))
         self.encoding = make_encoding(self.table.take(rows), free, levelled)
         self.held = hold(model, self.table, set(self.encoding.columns), at, also)

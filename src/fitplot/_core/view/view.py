@@ -150,14 +150,8 @@ class View(ABC):
         return self
 
     def on_numbers(self) -> Self:
-        """Let the axes of 0 and 1 take the values between."""
-        scales = list(self.scales)
-        coded = dict(self.coded)
-        for axis, scale in enumerate(self.scales):
-            if scale.levels == (0, 1):
-                scales[axis] = Scale()
-                del coded[self.columns[axis]]
-        return replace(self, scales=tuple(scales), coded=coded)
+        """Let any axes of 0 and 1 take the values between, before it is framed."""
+        return self
 
     def snapped(self, points: Points) -> Points:
         """Move points to the nearest level or date, where the model will see them."""
