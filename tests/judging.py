@@ -57,8 +57,10 @@ def assert_beats_the_grid(boundary, model, n=50_000):
     points = random_points(boundary, n)
     low, high = np.transpose([boundary.xlim, boundary.ylim])
     nodes = low + np.rint((points - low) / (high - low) * 999) / 999 * (high - low)
-    wrong_on_grid = np.mean(model.predict(nodes) != model.predict(points))
-    assert_true(boundary, model, wrong_on_grid, n)
+    labels = model.predict(points)
+    wrong_on_grid = np.mean(model.predict(nodes) != labels)
+    assert_tiles(boundary)
+    assert np.mean(~in_own_region(boundary, points, labels)) <= wrong_on_grid
 
 
 def vertices(boundary):
@@ -68,6 +70,18 @@ def vertices(boundary):
 def small_axes():
     """Return an Axes of the size that the baseline images have."""
     return plt.subplots(figsize=(4, 3))[1]
+
+
+def bare_axes(**properties):
+    """Return an Axes that shows no ticks, which take most of the time of a draw."""
+    ax = plt.figure().add_subplot(**properties)
+    ax.set_axis_off()
+    return ax
+
+
+def row_of(n):
+    """Return Axes with a layout engine, which does nothing until they are saved."""
+    return plt.subplots(1, n, figsize=(7, 3), layout="constrained")[1]
 
 
 def entries(legend):
