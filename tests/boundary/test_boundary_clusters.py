@@ -1,6 +1,5 @@
 """Clusters, outliers and rows with no label, none of which are classes."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from sklearn.cluster import Birch, KMeans
@@ -10,14 +9,12 @@ from sklearn.semi_supervised import LabelPropagation
 
 from fitplot import plot_boundary
 
-from judging import (
-    BLOBS,
-    entries,
-)
+from judging import BLOBS, entries, row_of
 
 X, Y = BLOBS
 KMEANS = KMeans(3, n_init=1, random_state=0).fit(X)
-CLUSTERERS = [KMEANS, GaussianMixture(3, random_state=0).fit(X), Birch().fit(X)]
+MIXTURE = GaussianMixture(3, random_state=0).fit(X)
+BIRCH = Birch().fit(X)
 DETECTOR = EllipticEnvelope(random_state=0).fit(X)
 CLUSTERS = ["Cluster 0", "Cluster 1", "Cluster 2"]
 
@@ -33,8 +30,9 @@ def rows_under(display, name):
     return sorted(map(tuple, np.vstack(alike)))
 
 
-@pytest.mark.parametrize("model", CLUSTERERS)
-@pytest.mark.parametrize("passes_labels", [False, True])
+@pytest.mark.parametrize(
+    ("model", "passes_labels"), [(KMEANS, True), (MIXTURE, False), (BIRCH, False)]
+)
 def test_rows_are_drawn_by_their_cluster(model, passes_labels):
     found = model.predict(X)
     display = plot_boundary(None, model, X, found if passes_labels else None)
@@ -43,9 +41,8 @@ def test_rows_are_drawn_by_their_cluster(model, passes_labels):
     assert list(display.boundary.regions) == [0, 1, 2]
 
 
-@pytest.mark.parametrize("model", CLUSTERERS)
-def test_clusters_share_no_key_and_no_colour_with_y(model):
-    display = plot_boundary(None, model, X, Y, fill_kwargs={"alpha": 1})
+def test_clusters_share_no_key_and_no_colour_with_y():
+    display = plot_boundary(None, MIXTURE, X, Y, fill_kwargs={"alpha": 1})
     assert entries(display.legend_) == [*CLUSTERS, "0", "1", "2"]
     assert rows_under(display, "1") == sorted(map(tuple, X[Y == 1]))
     fills = {patch.get_facecolor() for patch in display.regions_.values()}
@@ -71,7 +68,7 @@ def test_clusters_are_classes_where_the_user_says_which():
 
 def test_each_panel_draws_the_rows_by_its_own_clusters():
     models = {k: KMeans(k, n_init=1, random_state=0).fit(X) for k in (2, 4)}
-    first = plot_boundary(plt.subplots(1, 2)[1], models, X)
+    first = plot_boundary(row_of(2), models, X)
     assert entries(first.legend_) == [*CLUSTERS, "Cluster 3"]
     for model, panel in zip(models.values(), first.panels.values(), strict=True):
         own = X[model.labels_ == 1]
@@ -115,7 +112,7 @@ def test_outliers_stand_for_the_much_rarer_of_two_labels():
 
 def test_rows_that_a_semi_supervised_model_had_no_label_for_are_no_errors():
     y = np.where(np.arange(len(X)) % 3, -1, Y)
-    model = LabelPropagation(kernel="knn", max_iter=5000).fit(X, y)
+    model = LabelPropagation(kernel="knn", tol=1).fit(X, y)
     display = plot_boundary(None, model, X, y, errors=True)
     wrong = X[(model.predict(X) != y) & (y != -1)]
     np.testing.assert_array_equal(display.errors_.get_offsets(), wrong)

@@ -15,7 +15,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.naive_bayes import MultinomialNB
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -36,24 +36,29 @@ from judging import (
 )
 
 X, Y = MOONS
-MODELS = [LogisticRegression, SVC, DecisionTreeClassifier]
+FITTED = LogisticRegression().fit(X, Y)
+MODELS = [LogisticRegression, SVC, DecisionTreeClassifier]  # one for each route
 
 
-@pytest.mark.parametrize("kind", MODELS)
 @pytest.mark.parametrize(
-    "labels",
-    [["no", "yes"], [False, True], [-1, 1], [-2, -1, 0], [99, 100], [1.0, 2.0, 7.0]],
+    ("kind", "labels"),
+    [
+        (SVC, ["no", "yes"]),
+        (DecisionTreeClassifier, [False, True]),
+        (LogisticRegression, [-1, 1]),
+        (DecisionTreeClassifier, [-2, -1, 0]),
+        (SVC, [99, 100]),
+        (LogisticRegression, [1.0, 2.0, 7.0]),
+    ],
 )
 def test_any_labels(kind, labels):
     X, codes = MOONS if len(labels) == 2 else BLOBS
     y = [labels[code] for code in codes]
     model = kind().fit(X, y)
-    boundary = compute_boundary(model, X, y)
-    assert list(boundary.regions) == labels
-    assert_true(boundary, model)
-    if kind is LogisticRegression:  # the legend is the same for every model
-        legend = BoundaryDisplay(boundary).plot().legend_
-        assert entries(legend) == list(map(str, labels))
+    display = plot_boundary(None, model, X, y)
+    assert list(display.boundary.regions) == labels
+    assert_true(display.boundary, model)
+    assert entries(display.legend_) == list(map(str, labels))
 
 
 @pytest.mark.parametrize(
@@ -67,15 +72,25 @@ def test_any_labels(kind, labels):
 )
 def test_labels_are_read_by_position_from_any_container(wrap):
     y = np.array(["a", "b"])[Y]
-    display = plot_boundary(None, LogisticRegression().fit(X, y), X, wrap(y))
+    model = LogisticRegression().fit(X, y)
+    display = plot_boundary(None, model, X, wrap(y), legend=False)
     np.testing.assert_array_equal(display.points_[1].get_offsets(), X[Y == 1])
 
 
 def test_new_and_missing_labels_get_entries_of_their_own():
     y = Y.astype(object)
     y[:2] = -5, None
-    display = plot_boundary(None, SVC().fit(X, Y), X, y)
+    display = plot_boundary(None, FITTED, X, y)
     assert entries(display.legend_) == ["0", "1", "-5", "No label"]
+
+
+def assert_true_behind_a_scaler(kind, rows):
+    model = make_pipeline(StandardScaler(), kind()).fit(rows, Y)
+    boundary = compute_boundary(model, rows, Y)
+    assert boundary.exact == (kind is not SVC)
+    assert boundary.agreement == 1
+    assert_true(boundary, model)
+    return boundary
 
 
 @pytest.mark.parametrize("kind", MODELS)
@@ -88,21 +103,26 @@ def test_new_and_missing_labels_get_entries_of_their_own():
         lambda X: X + 1e9,
         lambda X: (X + 3) * (10, 20_000),
         lambda X: X * (1, 0) + (0, 7),
-        lambda X: X.tolist(),
-        lambda X: pd.DataFrame(X, columns=["a", "b"]).set_axis(np.arange(200) % 7),
-        lambda X: pd.DataFrame(X).astype("Float64"),
-        lambda X: pl.DataFrame(X, schema=["a", "b"], orient="row"),
     ],
 )
-def test_any_features(kind, change):
-    rows = change(X)
-    model = make_pipeline(StandardScaler(), kind()).fit(rows, Y)
-    boundary = compute_boundary(model, rows, Y)
+def test_any_units_and_precision(kind, change):
+    boundary = assert_true_behind_a_scaler(kind, change(X))
     if kind is LogisticRegression:  # drawing the rows is the same for every model
-        assert len(drawn_xy(BoundaryDisplay(boundary).plot().points_)) == len(Y)
-    assert boundary.exact == (kind is not SVC)
-    assert boundary.agreement == 1
-    assert_true(boundary, model)
+        points = BoundaryDisplay(boundary).plot(legend=False).points_
+        assert len(drawn_xy(points)) == len(Y)
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows"),
+    [
+        (DecisionTreeClassifier, X.tolist()),
+        (LogisticRegression, pd.DataFrame(X, np.arange(200) % 7, ["a", "b"])),
+        (DecisionTreeClassifier, pd.DataFrame(X).astype("Float64")),
+        (SVC, pl.DataFrame(X, schema=["a", "b"], orient="row")),
+    ],
+)
+def test_any_container(kind, rows):
+    np.testing.assert_array_equal(assert_true_behind_a_scaler(kind, rows).points, X)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +140,7 @@ def test_the_model_is_called_with_what_it_was_given(rows):
     def describe(table):
         return type(table), str(getattr(table, "dtypes", getattr(table, "dtype", "")))
 
-    model = Counting(KNeighborsClassifier().fit(rows, Y))
+    model = Counting(LogisticRegression().fit(rows, Y))
     compute_boundary(model, rows)
     assert {describe(call) for call in model.calls} == {describe(rows)}
 
@@ -128,8 +148,8 @@ def test_the_model_is_called_with_what_it_was_given(rows):
 def test_columns_chosen_by_name_label_the_axes():
     frame = pd.DataFrame({"age": (X[:, 0] * 10).astype(int), "cost ($)": X[:, 1]})
     columns = make_column_transformer((StandardScaler(), ["cost ($)", "age"]))
-    model = make_pipeline(columns, SVC()).fit(frame, Y)
-    display = plot_boundary(None, model, frame, Y)
+    model = make_pipeline(columns, LogisticRegression()).fit(frame, Y)
+    display = plot_boundary(None, model, frame, legend=False)
     assert (display.ax_.get_xlabel(), display.ax_.get_ylabel()) == ("age", "cost ($)")
     assert_true(display.boundary, model)
 
@@ -145,7 +165,10 @@ def test_rows_without_coordinates_are_counted_in_one_warning():
 
 @pytest.mark.parametrize(
     ("model", "least"),
-    [(MultinomialNB(), 0), (make_pipeline(FunctionTransformer(np.log), SVC()), 1e-3)],
+    [
+        (MultinomialNB(), 0),
+        (make_pipeline(FunctionTransformer(np.log), GaussianNB()), 1e-3),
+    ],
 )
 def test_padding_does_not_cross_zero(model, least):
     rows = X - X.min(axis=0) + least
@@ -185,11 +208,11 @@ def test_each_kind_of_output_gives_the_border_that_its_author_means(function, la
 @pytest.mark.parametrize("dtype", [bool, int])
 def test_yes_and_no_stand_for_the_two_labels_of_y(labels, dtype):
     y = np.array(labels)[(score(X) > 0).astype(int)]
-    display = plot_boundary(
-        None, lambda X: (score(X) > 0).astype(dtype), X, y, errors=True
+    boundary = compute_boundary(
+        lambda X: (score(X) > 0).astype(dtype), X, y, errors=True
     )
-    assert list(display.boundary.regions) == labels
-    assert len(display.errors_.get_offsets()) == 0
+    assert list(boundary.regions) == labels
+    assert BoundaryDisplay(boundary).caption().endswith("features: 0 in all.")
 
 
 def test_tags_are_read_from_a_class_outside_scikit_learn():
@@ -214,7 +237,7 @@ def test_an_unused_column_may_hold_lists():
 def test_rows_that_a_log_axis_cannot_show_are_counted():
     ax = plt.subplot(xscale="log")
     with pytest.warns(UserWarning, match=f"{np.sum(X[:, 0] <= 0)} of 200 rows"):
-        plot_boundary(ax, SVC().fit(X, Y), X, Y)
+        plot_boundary(ax, FITTED, X, Y)
 
 
 def test_a_small_third_class_among_float_labels_is_not_cut_away():
@@ -225,12 +248,16 @@ def test_a_small_third_class_among_float_labels_is_not_cut_away():
 
 
 def test_nothing_of_the_users_is_changed_or_kept():
-    rows = X.copy()
-    model = make_pipeline(StandardScaler(copy=False), SVC()).fit(X.copy(), Y)
+    rows = X[:40].copy()
+    y = Y[:40]
+    model = make_pipeline(StandardScaler(copy=False), SVC()).fit(rows.copy(), y)
     before = pickle.dumps(model), dict(mpl.rcParams)
-    display = plot_boundary(None, model, rows, Y, shade=True, margins=True, errors=True)
+    ax = mpl.figure.Figure().add_subplot()
+    overlays = {"shade": True, "margins": True, "errors": True}
+    display = BoundaryDisplay.from_estimator(model, rows, y, ax=ax, **overlays)
+    assert plt.get_fignums() == []  # given an Axes, pyplot is not touched
     assert (pickle.dumps(model), dict(mpl.rcParams)) == before
-    np.testing.assert_array_equal(rows, X)
+    np.testing.assert_array_equal(rows, X[:40])
     stored = pickle.dumps(display)
     assert b"sklearn" not in stored
     assert pickle.loads(stored).plot().boundary.regions == display.boundary.regions
@@ -261,13 +288,10 @@ def test_shading_and_levels_share_one_grid_of_probabilities():
     assert n_asked(shade=True, levels=[0.9]) == n_asked(levels=[0.9])
 
 
-def test_given_an_axes_pyplot_is_not_touched():
-    ax = mpl.figure.Figure().add_subplot()
-    BoundaryDisplay.from_estimator(SVC().fit(X, Y), X, Y, ax=ax, shade=True)
-    assert plt.get_fignums() == []
-
-
-FITTED = LogisticRegression().fit(X, Y)
+@pytest.fixture(scope="module")
+def blank_axes():
+    """One serves all the refusals, since each must leave it as it was."""
+    return mpl.figure.Figure().add_subplot()
 
 
 @pytest.mark.parametrize(
@@ -334,9 +358,9 @@ FITTED = LogisticRegression().fit(X, Y)
     ],
 )
 def test_bad_input_is_named_before_anything_is_drawn(
-    arguments, keywords, error, message
+    blank_axes, arguments, keywords, error, message
 ):
-    ax = plt.subplot()
+    ax = blank_axes
     before = ax.get_children(), ax.get_xlim()
     with pytest.raises(error, match=message):
         plot_boundary(ax, *arguments, **keywords)

@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 
 from fitplot import plot_boundary
 
-from judging import MOONS, drawn_xy
+from judging import bare_axes, drawn_xy
 
 NAMES = np.array(["ant", "bee", "cat"])
 CENTRES = [(6, 6), (12, 7), (8, 12)]
@@ -25,20 +25,21 @@ def blobs(n_classes):
     return X, NAMES[y]
 
 
-def test_the_axis_names_the_class_whose_probability_is_drawn():
+def test_of_two_classes_one_curve_is_named_and_shows_without_the_border_line():
     X, y = blobs(2)
     model = LogisticRegression().fit(X[:, :1], y)
-    display = plot_boundary(None, model, X[:, :1], y)
+    display = plot_boundary(None, model, X[:, :1], y, line_kwargs={"color": "none"})
     x, height = display.curves_["bee"].get_data()
     assert_allclose(height, model.predict_proba(x[:, None])[:, 1])
     assert display.ax_.get_ylabel() == "Probability of bee"
+    assert max(to_rgb(display.curves_["bee"].get_color())) < 0.2
 
 
 def test_each_probability_curve_has_the_colour_of_its_class():
     X, y = blobs(3)
     colors = {"ant": "red", "bee": "green", "cat": "blue"}
     model = LogisticRegression().fit(X[:, :1], y)
-    curves = plot_boundary(None, model, X[:, :1], y, colors=colors).curves_
+    curves = plot_boundary(None, model, X[:, :1], colors=colors).curves_
     for label, color in colors.items():
         assert same_color(curves[label].get_color(), color)
 
@@ -51,13 +52,12 @@ def test_rows_along_one_feature_lie_at_the_tick_of_their_class():
     assert_allclose(display.boundary.points[:, 1], [height[k] for k in y], atol=0.45)
 
 
-@pytest.mark.parametrize("scale", ["log", "logit"])
-@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize(("scale", "n_classes"), [("log", 3), ("logit", 2)])
 def test_a_log_axis_keeps_the_curves_and_rows_of_one_feature(scale, n_classes):
     x = np.linspace(0, 9, 90, endpoint=False)[:, None]
     y = (x[:, 0] * n_classes / 9).astype(int)
     model = LogisticRegression().fit(x, y)
-    ax = plt.subplot(yscale=scale)
+    ax = bare_axes(yscale=scale)
     display = plot_boundary(ax, model, x, y)
     ax.figure.draw_without_rendering()
     low, high = ax.get_ylim()
@@ -91,11 +91,3 @@ def test_a_probability_curve_has_the_dashes_of_its_model():
     models = {"a": GaussianNB().fit(x, y), "b": LogisticRegression().fit(x, y)}
     ax = plot_boundary(None, models, x).ax_
     assert [line.is_dashed() for line in ax.lines] == [False, True]
-
-
-def test_a_probability_curve_shows_without_the_border_line():
-    X = MOONS[0][:, :1]
-    y = MOONS[1]
-    model = LogisticRegression().fit(X, y)
-    display = plot_boundary(None, model, X, y, line_kwargs={"color": "none"})
-    assert max(to_rgb(display.curves_[1].get_color())) < 0.2

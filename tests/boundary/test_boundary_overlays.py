@@ -15,12 +15,13 @@ from sklearn.svm import SVC, OneClassSVM
 
 from fitplot import compute_boundary, plot_boundary
 
-from judging import BLOBS, MOONS
+from judging import MOONS
 
 NAMES = np.array(["ant", "bee", "cat"])
 CENTRES = [(6, 6), (12, 7), (8, 12)]
 IRIS, SPECIES = load_iris(return_X_y=True)
 PETALS = IRIS[:, 2:]
+FEW_MOONS = MOONS[0][:60], MOONS[1][:60]  # fewer support vectors answer sooner
 
 
 def blobs(n_classes):
@@ -28,10 +29,12 @@ def blobs(n_classes):
     return X, NAMES[y]
 
 
-def test_each_level_is_labelled_with_its_own_probability():
+def test_level_lines_have_their_probability_and_their_label():
     X, y = blobs(2)
     model = LogisticRegression().fit(X, y)
-    (lines,) = plot_boundary(None, model, X, y, levels=[0.2, 0.9]).levels_
+    (lines,) = plot_boundary(None, model, X, y, levels=[0.9, 0.2]).levels_
+    for level, path in zip((0.2, 0.9), lines.get_paths(), strict=True):
+        assert_allclose(model.predict_proba(path.vertices)[:, 1], level, atol=1e-4)
     assert sorted(text.get_text() for text in lines.labelTexts) == ["0.2", "0.9"]
     for text in lines.labelTexts:
         there = model.predict_proba([text.get_position()])[0, 1]
@@ -41,7 +44,7 @@ def test_each_level_is_labelled_with_its_own_probability():
 def test_margins_of_three_classes_lie_where_the_closest_contest_is_won_by_one():
     X, y = blobs(3)
     model = SVC(kernel="linear").fit(X, y)
-    margins = plot_boundary(None, model, X, y, margins=True).margins_
+    margins = plot_boundary(None, model, X, margins=True).margins_
     places = np.vstack(margins.get_segments())
     leads = np.full((len(places), 3, 3), np.inf)
     for k, (a, b) in enumerate(combinations(range(3), 2)):
@@ -65,8 +68,10 @@ def test_errors_ask_the_model_nothing_more(features):
     assert counts[0] == counts[1]
 
 
-@pytest.mark.parametrize("wrap", [lambda svc: svc, OneVsRestClassifier])
-@pytest.mark.parametrize(("shift", "dtype"), [(1e9, float), (0, np.float32)])
+@pytest.mark.parametrize(
+    ("wrap", "shift", "dtype"),
+    [(lambda svc: svc, 1e9, float), (OneVsRestClassifier, 0, np.float32)],
+)
 def test_only_support_vectors_are_ringed_at_any_precision(wrap, shift, dtype):
     X = (MOONS[0] + shift).astype(dtype)
     y = np.where(np.arange(200) < 20, MOONS[1], 0)  # so that few are support vectors
@@ -78,8 +83,8 @@ def test_only_support_vectors_are_ringed_at_any_precision(wrap, shift, dtype):
 
 @pytest.mark.parametrize("model", [SVC(), OneClassSVM(nu=0.2)])
 def test_levels_are_scores_where_there_are_no_probabilities(model):
-    model.fit(*MOONS)
-    display = plot_boundary(None, model, MOONS[0], levels=[-1, 0.25])
+    X, y = FEW_MOONS
+    display = plot_boundary(None, model.fit(X, y), X, levels=[-1, 0.25])
     (lines,) = display.levels_
     for level, path in zip((-1, 0.25), lines.get_paths(), strict=True):
         scores = model.decision_function(path.vertices)
@@ -87,28 +92,18 @@ def test_levels_are_scores_where_there_are_no_probabilities(model):
     assert "score" in display.note_.get_text()
 
 
-def test_level_lines_have_their_probability_and_their_label():
-    model = LogisticRegression().fit(*MOONS)
-    (lines,) = plot_boundary(None, model, *MOONS, levels=[0.9, 0.1]).levels_
-    for level, path in zip((0.1, 0.9), lines.get_paths(), strict=True):
-        np.testing.assert_allclose(
-            model.predict_proba(path.vertices)[:, 1], level, atol=1e-4
-        )
-    assert sorted(text.get_text() for text in lines.labelTexts) == ["0.1", "0.9"]
-
-
 def test_margins_and_support_vectors_behind_a_scaler():
-    X = MOONS[0] * (10, 3000) + 50
-    y = MOONS[1]
+    X = FEW_MOONS[0] * (10, 3000) + 50
+    y = FEW_MOONS[1]
     model = make_pipeline(StandardScaler(), SVC()).fit(X, y)
     display = plot_boundary(None, model, X, y, margins=True)
     scores = model.decision_function(np.vstack(display.margins_.get_segments()))
     assert set(scores.round(2)) == {-1, 1}
     expected = set(map(tuple, X[model[-1].support_]))
     assert set(map(tuple, display.support_vectors_.get_offsets())) == expected
-    mixed = np.vstack([X[100:] + 0.01, X[:100]])
+    mixed = np.vstack([X[30:] + 0.01, X[:30]])
     ringed = plot_boundary(None, model, mixed, y, margins=True).support_vectors_
-    assert set(map(tuple, ringed.get_offsets())) == expected & set(map(tuple, X[:100]))
+    assert set(map(tuple, ringed.get_offsets())) == expected & set(map(tuple, X[:30]))
 
 
 def test_errors_are_those_of_the_real_model_not_of_the_slice():
@@ -122,8 +117,9 @@ def test_errors_are_those_of_the_real_model_not_of_the_slice():
 
 
 def test_margins_of_three_classes_lie_where_the_least_lead_is_one():
-    model = SVC(decision_function_shape="ovo").fit(*BLOBS)
-    lines = plot_boundary(None, model, *BLOBS, margins=True).margins_.get_segments()
+    X, y = blobs(3)
+    model = SVC(decision_function_shape="ovo").fit(X, y)
+    lines = plot_boundary(None, model, X, margins=True).margins_.get_segments()
     a_b, a_c, b_c = model.decision_function(np.vstack(lines)).T
     leads = np.min([[a_b, a_c], [-a_b, b_c], [-a_c, -b_c]], axis=1)
     np.testing.assert_allclose(leads.max(axis=0), 1, atol=1e-3)

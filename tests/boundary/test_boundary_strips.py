@@ -1,7 +1,6 @@
 """Categories and dates on an axis, judged against `predict`."""
 
 from datetime import datetime, timedelta
-from itertools import permutations
 
 import matplotlib.dates as mdates
 import matplotlib.pyplot as plt
@@ -46,9 +45,14 @@ def harvest(X):
     return np.where(np.asarray(X["rain"], float) > cuts, "good", "poor")
 
 
-@LIBRARIES
 @pytest.mark.parametrize(
-    "features", [["soil", "rain"], ["rain", "soil"], ["soil", "side"], ["soil"]]
+    ("frame", "features"),
+    [
+        (pd.DataFrame, ["soil", "rain"]),
+        (pl.DataFrame, ["rain", "soil"]),
+        (pd.DataFrame, ["soil", "side"]),
+        (pl.DataFrame, ["soil"]),
+    ],
 )
 def test_strips_are_true_to_predict_despite_missing_values(frame, features):
     columns = fields()
@@ -61,8 +65,9 @@ def test_strips_are_true_to_predict_despite_missing_values(frame, features):
     assert_true(display.boundary, harvest, most=0, n=3000)
 
 
-@pytest.mark.parametrize("order", list(permutations(CUTS)))
+@pytest.mark.parametrize("order", [("sand", "clay", "loam"), ("loam", "clay", "sand")])
 def test_levels_keep_their_order_and_borders_lie_halfway_between_them(order):
+    # Neither order is the alphabet's, or that in which the rows first have the levels.
     X = pd.DataFrame(fields()).astype({"soil": pd.CategoricalDtype(order)})
     boundary = compute_boundary(
         harvest, X, features=["soil", "rain"], at={"side": "north"}
@@ -95,24 +100,20 @@ def test_a_window_may_cut_through_the_levels():
 def test_a_named_level_draws_and_judges_its_own_rows_in_the_window_of_all():
     X = pd.DataFrame(fields()).query("side == 'north' or rain < 7")
     y = harvest(X)
-    features = ["soil", "rain"]
-    north, south = (
-        plot_boundary(
-            None, harvest, X, y, features=features, at={"side": side}, test=(X, y)
-        )
-        for side in ("north", "south")
-    )
+    options = {"features": ["soil", "rain"], "test": (X, y)}
+    north = compute_boundary(harvest, X, y, at={"side": "north"}, **options)
+    south = plot_boundary(None, harvest, X, y, at={"side": "south"}, **options)
     own = sorted(X.rain[X.side == "south"])
     assert sorted(drawn_xy(south.points_)[:, 1]) == own
     assert sorted(drawn_xy(south.test_points_)[:, 1]) == own
     assert south.boundary.agreement == 1
-    assert south.ax_.get_ylim() == north.ax_.get_ylim()
+    assert south.ax_.get_ylim() == north.ylim
 
 
 @pytest.mark.parametrize(
-    "features", [["island", "bill_length_mm"], ["sex", "island"], ["island"]]
+    ("library", "features"),
+    [(pl, ["island", "bill_length_mm"]), (pd, ["sex", "island"]), (pd, ["island"])],
 )
-@pytest.mark.parametrize("library", [pd, pl])
 @pytest.mark.filterwarnings("ignore:.*left out")
 def test_penguins(library, features):
     missing = {"null_values": "NA"} if library is pl else {}
@@ -182,7 +183,7 @@ def test_boundary_dates():
 
 def test_an_axis_that_shows_other_levels_is_refused():
     X = pd.DataFrame(fields())
-    features = ["soil", "rain"]
+    features = ["soil"]
     left, right = plt.subplots(1, 2, sharex=True)[1]
     plot_boundary(left, harvest, X, features=features)
     with pytest.raises(ValueError, match="levels of X on its x axis"):

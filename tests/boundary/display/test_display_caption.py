@@ -1,6 +1,5 @@
 """What the caption says of a boundary."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from fitplot import BoundaryDisplay, compute_boundary, plot_boundary
 
-from judging import MOONS
+from judging import MOONS, row_of
 
 ROWS = pd.DataFrame(np.random.default_rng(0).normal(size=(1200, 3)), columns=[*"abc"])
 AB = {"features": ["a", "b"]}
@@ -24,6 +23,11 @@ def tilted(rows):
 def grade(rows):
     """The rare class needs a high c, so no slice at the median of c has it."""
     return np.where(rows["c"] > 1.5, "rare", np.where(rows["a"] > 0, "high", "low"))
+
+
+def caption_of(*arguments, **options):
+    """A display has its caption before it is drawn."""
+    return BoundaryDisplay(compute_boundary(*arguments, **options)).caption()
 
 
 def test_a_caption_in_full():
@@ -48,19 +52,18 @@ def test_a_caption_in_full():
 def test_a_slice_s_caption_has_what_is_held_and_left_out():
     rows = ROWS.assign(a=ROWS["a"].mask(ROWS.index < 7))
     with pytest.warns(UserWarning, match="left out"):
-        display = plot_boundary(None, tilted, rows, tilted(rows), at={"c": 0.25}, **AB)
+        caption = caption_of(tilted, rows, tilted(rows), at={"c": 0.25}, **AB)
     kept = rows[7:]
     share = np.mean(tilted(kept) == tilted(kept.assign(c=0.25)))
     for words in "1,193 rows", "7 rows with a missing", "c = 0.25", f"{share:.0%} of":
-        assert words in display.caption()
+        assert words in caption
 
 
 def test_a_grid_s_caption_tells_the_models_methods_apart():
     models = {"Tree": DecisionTreeClassifier(max_depth=2), "SVM": SVC()}
-    models = {name: model.fit(*MOONS) for name, model in models.items()}
-    first = plot_boundary(
-        plt.subplots(1, 2, layout="constrained")[1], models, *MOONS, margins=True
-    )
+    X, y = (part[:40] for part in MOONS)
+    models = {name: model.fit(X, y) for name, model in models.items()}
+    first = plot_boundary(row_of(2), models, X, y, margins=True)
     caption = first.panels["SVM"].caption()
     assert "Tree (DecisionTreeClassifier(max_depth=2)) and SVM (SVC) along" in caption
     assert "For Tree, the borders are exact." in caption
@@ -70,16 +73,13 @@ def test_a_grid_s_caption_tells_the_models_methods_apart():
 
 def test_the_caption_of_by_counts_each_level():
     side = pd.Series(np.where(ROWS.index < 200, "left", "right"), name="side")
-    first = plot_boundary(
-        plt.subplots(1, 2, layout="constrained")[1], tilted, ROWS, by=side, **AB
-    )
+    first = plot_boundary(row_of(2), tilted, ROWS, by=side, **AB)
     assert "level of side: left (200 rows) and right (1,000 rows)" in first.caption()
 
 
 def test_the_caption_of_by_gives_what_differs_between_panels():
     rows = ROWS[["a", "b"]].join(pd.get_dummies(grade(ROWS)))
-    panels = plt.subplots(1, 2, layout="constrained")[1]
-    first = plot_boundary(panels, lambda X: X["a"] > X["low"], rows, by="low", **AB)
+    first = plot_boundary(row_of(2), lambda X: X["a"] > X["low"], rows, by="low", **AB)
     assert "For low = False, held: high = True, rare = False" in first.caption()
     assert "For low = True, held: high = False, rare = False" in first.caption()
 
@@ -88,7 +88,7 @@ def test_the_caption_has_a_moved_threshold_and_the_level_that_picks_the_rows():
     rows = ROWS.assign(c=ROWS.index < 300)
     model = FixedThresholdClassifier(GaussianNB(), threshold=0.85)
     model.fit(rows, tilted(rows))
-    caption = plot_boundary(None, model, rows, tilted(rows), at={"c": True}).caption()
+    caption = caption_of(model, rows, tilted(rows), at={"c": True})
     assert (
         "300 rows, marked by observed class. These are the rows with c = True"
         in caption

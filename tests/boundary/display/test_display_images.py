@@ -1,5 +1,7 @@
 """A baseline for every kind of drawing, and proof that the baselines bite."""
 
+from functools import cache
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
@@ -11,7 +13,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from fitplot import plot_boundary
+from fitplot import BoundaryDisplay, compute_boundary, plot_boundary
 
 from helpers import IMAGE_TOLERANCE, ROOT, image_test, without_text
 from judging import (
@@ -113,6 +115,11 @@ def test_boundary_many_points():
     return drawn(LOGISTIC, X, X[:, 0] + X[::-1, 1] > 0)
 
 
+@cache
+def boundary_of_the_baseline():
+    return compute_boundary(SVC().fit(*BLOBS), *BLOBS)
+
+
 def drop_a_point(display):
     display.points_[0].set_offsets(display.points_[0].get_offsets()[1:])
 
@@ -133,7 +140,9 @@ def swap_two_colours(display):
 )
 def test_a_small_fault_fails_the_baseline(spoil, tmp_path):
     with plt.style.context("default"):
-        display = plot_boundary(small_axes(), SVC().fit(*BLOBS), *BLOBS)
+        display = BoundaryDisplay(boundary_of_the_baseline()).plot(
+            small_axes(), legend=False
+        )
         if spoil:
             spoil(display)
         without_text(display.figure_).savefig(tmp_path / "drawn.png", dpi=100)

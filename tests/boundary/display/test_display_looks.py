@@ -5,27 +5,33 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
 from sklearn.linear_model import LogisticRegression
-from sklearn.svm import SVC
 
 from fitplot import plot_boundary
 
-from judging import BLOBS, entries
+from judging import BLOBS, bare_axes, entries
+
+LOGISTIC = LogisticRegression().fit(*BLOBS)
 
 
 def test_labels_are_drawn_as_written_also_by_a_later_legend():
     y = np.array(["$5-$10", "$5_$10", "_other"])[BLOBS[1]]
-    display = plot_boundary(None, SVC().fit(BLOBS[0], y), BLOBS[0], y)
+    display = plot_boundary(
+        bare_axes(), LogisticRegression().fit(BLOBS[0], y), BLOBS[0], y
+    )
     assert entries(display.legend_) == [r"\$5-\$10", r"\$5_\$10", "_other"]
     assert entries(display.ax_.legend())[2].endswith("_other")
     display.figure_.canvas.draw()
 
 
-@pytest.mark.parametrize("as_function", [False, True])
-def test_colours_stay_with_their_class(as_function):
+@pytest.fixture(scope="module")
+def whole():
+    """A display of all the rows, and of every region."""
+    return plot_boundary(None, LOGISTIC, *BLOBS, legend=False)
+
+
+@pytest.mark.parametrize("model", [LOGISTIC, LOGISTIC.predict])
+def test_colours_stay_with_their_class(model, whole):
     X, y = BLOBS
-    model = LogisticRegression().fit(X, y)
-    model = model.predict if as_function else model
-    whole = plot_boundary(None, model, X, y)
     x0, y0 = X[y == 2].mean(axis=0)
     part = plot_boundary(None, model, X, xlim=(x0, x0 + 0.1), ylim=(y0, y0 + 0.1))
     assert list(part.regions_) == [2]
@@ -38,7 +44,7 @@ def test_colours_stay_with_their_class(as_function):
 def test_styles_by_label_and_from_a_colormap():
     display = plot_boundary(
         None,
-        SVC().fit(*BLOBS),
+        LOGISTIC,
         *BLOBS,
         colors="Set1",
         class_names={1: "$b$"},

@@ -122,7 +122,9 @@ def test_a_closed_form_fills_a_panel_that_a_later_one_widens(model):
     left, right = plt.subplots(1, 2, sharex=True, sharey=True)[1]
     colors = ["red", "lime", "blue"]
     first = plot_boundary(left, model.fit(X, y), X, colors=colors, legend=False)
-    second = plot_boundary(right, model, X * 2)
+    second = plot_boundary(right, model, X * 2, legend=False)
+    left.set_axis_off()  # which saves the time of drawing ticks
+    right.set_visible(False)
     assert first.boundary.xlim == second.boundary.xlim == left.get_xlim()
     assert_true(first.boundary, model)
     colours, places = colours_and_places(left, 300)
@@ -131,11 +133,16 @@ def test_a_closed_form_fills_a_panel_that_a_later_one_widens(model):
 
 @pytest.mark.parametrize(
     "model",
-    [SVC(), make_pipeline(FunctionTransformer(bent_far_away), LogisticRegression())],
+    [
+        MODELS["Tree"],
+        make_pipeline(FunctionTransformer(bent_far_away), LogisticRegression()).fit(
+            X, y
+        ),
+    ],
 )
 def test_the_call_that_leaves_another_panel_blank_says_so(model):
     left, middle, right = plt.subplots(1, 3, sharex=True)[1]
-    plot_boundary(left, model.fit(X, y), X, legend=False)
+    plot_boundary(left, model, X, legend=False)
     # This is wider only where nothing is shared.
     plot_boundary(middle, model, X * (0.5, 9), legend=False)
     with pytest.warns(UserWarning, match="stay blank"):
@@ -148,18 +155,17 @@ def test_boundary_dict_of_models():
 
 
 def test_shared_axes_hide_no_panels_rows():
-    X, y = MOONS
     _, (left, right) = plt.subplots(1, 2, sharex=True)
-    plot_boundary(left, SVC().fit(X, y), X, y)
+    plot_boundary(left, SVM, X, y, legend=False)
     with pytest.warns(UserWarning, match="stay blank"):
-        plot_boundary(right, SVC().fit(X + 3, y), X + 3, y)
+        plot_boundary(right, GaussianNB().fit(X + 3, y), X + 3, y, legend=False)
     assert left.get_xlim()[0] < X[:, 0].min() < X[:, 0].max() + 3 < left.get_xlim()[1]
 
 
 def test_models_on_one_axes_share_class_entries_and_differ_in_line():
     ax = plt.subplot()
     first = plot_boundary(ax, LogisticRegression().fit(*MOONS), *MOONS, name="line")
-    second = plot_boundary(ax, SVC().fit(*MOONS), *MOONS, "contour", name="$k$")
+    second = plot_boundary(ax, MODELS["Tree"], *MOONS, "contour", name="$k$")
     assert entries(second.legend_) == entries(ax.legend()) == ["0", "1", "line", "$k$"]
     assert first.borders_.get_linestyle() != second.borders_.get_linestyle()
     assert (second.boundary.xlim, second.regions_) == (first.boundary.xlim, {})
@@ -167,7 +173,7 @@ def test_models_on_one_axes_share_class_entries_and_differ_in_line():
 
 def test_a_cleared_axes_starts_afresh():
     X, y = load_iris(return_X_y=True)
-    model = SVC().fit(X, y)
+    model = DecisionTreeClassifier(max_depth=2).fit(X, y)
     first = plot_boundary(None, model, X, y, features=[0, 1], name="old")
     first.ax_.clear()
     second = plot_boundary(first.ax_, model, X, y, features=[2, 3])

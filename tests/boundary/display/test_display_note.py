@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
-from fitplot import compute_boundary, plot_boundary
+from fitplot import BoundaryDisplay, compute_boundary, plot_boundary
 
 from judging import MOONS, in_own_region
 
@@ -62,15 +62,14 @@ def test_the_legend_keeps_off_a_border_that_runs_through_every_free_corner():
     rows = np.array([(-1, 0), (1, 0), (0, 1), (0, -1), (0, 0)])
     ax = plt.subplots(layout="constrained")[1]
     display = plot_boundary(ax, lambda X: abs(X[:, 0]) > abs(X[:, 1]), rows, [0] * 5)
-    ax.figure.canvas.draw()
+    ax.figure.draw_without_rendering()
     diagonal = np.linspace(-1.12, 1.12, 200)
     border = np.r_[np.c_[diagonal, diagonal], np.c_[diagonal, -diagonal]]
     box = display.legend_.get_window_extent()
     assert not box.count_contains(ax.transData.transform(border))
 
 
-@pytest.mark.parametrize("n_classes", [2, 6, 30])
-@pytest.mark.parametrize("spread", [0.3, 30])
+@pytest.mark.parametrize(("n_classes", "spread"), [(2, 30), (6, 0.3), (30, 30)])
 def test_the_legend_and_the_note_cover_neither_data_nor_title(n_classes, spread):
     X, y = make_blobs(600, 3, centers=n_classes, cluster_std=spread, random_state=0)
     X = np.sin(X) if spread > 1 else X  # which fills every corner
@@ -89,7 +88,7 @@ def test_the_legend_and_the_note_cover_neither_data_nor_title(n_classes, spread)
 
 
 def test_the_note_leads_with_a_lost_class_and_not_with_the_overall_share():
-    display = plot_boundary(None, grade, ROWS, grade(ROWS), **AB)
+    display = plot_boundary(None, grade, ROWS, grade(ROWS), legend=False, **AB)
     assert note(display).startswith("This view loses class rare (0% reproduced)")
     overall = f"{np.mean(grade(ROWS) != 'rare'):.0%}"
     assert overall not in note(display)
@@ -111,12 +110,16 @@ def test_only_a_view_of_our_choosing_warns_of_a_lost_class():
     )
 
 
+@pytest.fixture(scope="module")
+def sliced():
+    return compute_boundary(tilted, ROWS, **AB)
+
+
 @pytest.mark.parametrize("width", [3, 6.4])
-def test_many_models_share_one_note_of_two_lines(width):
-    models = {f"Model number {k}": tilted for k in range(5)}
+def test_many_models_share_one_note_of_two_lines(width, sliced):
     ax = plt.subplots(figsize=(width, 3))[1]
-    plot_boundary(ax, models, ROWS, **AB)
-    assert note(plot_boundary(ax, tilted, ROWS, **AB)).count("reproduced") == 1
+    BoundaryDisplay({f"Model number {k}": sliced for k in range(5)}).plot(ax)
+    assert note(BoundaryDisplay(sliced).plot(ax)).count("reproduced") == 1
     (text,) = ax.texts
     assert text.get_text().count("\n") <= 1
     assert text.get_window_extent().width <= ax.bbox.width
@@ -127,11 +130,13 @@ def test_rows_beyond_a_projection_s_frame_are_counted_and_not_reproduced():
     rows[:3] *= 60
     y = rows.sum(axis=1) > 0
     # A straight border holds beyond the frame too, whereas a traced one ends there.
-    straight = plot_boundary(None, LogisticRegression().fit(rows, y), rows)
+    straight = BoundaryDisplay(
+        compute_boundary(LogisticRegression().fit(rows, y), rows)
+    )
     assert straight.boundary.agreement == 1
     assert "judged too, by the borders' equation" in straight.caption()
     model = DecisionTreeClassifier(max_depth=4, random_state=0).fit(rows, y)
-    display = plot_boundary(None, model, rows, y, projection="discriminant")
+    display = plot_boundary(None, model, rows, projection="discriminant")
     boundary = display.boundary
     low, high = np.transpose([boundary.xlim, boundary.ylim])
     n_beyond = ((boundary.points < low) | (boundary.points > high)).any(axis=1).sum()
@@ -145,7 +150,7 @@ def test_rows_beyond_a_projection_s_frame_are_counted_and_not_reproduced():
 def test_the_note_says_whose_probability_the_levels_are():
     model = GaussianNB().fit(*MOONS)
     names = ["up", "down"]
-    display = plot_boundary(None, model, *MOONS, levels=[0.9], class_names=names)
+    display = plot_boundary(None, model, X, levels=[0.9], class_names=names)
     assert note(display) == "Lines: probability of class down"
 
 

@@ -1,12 +1,14 @@
 """Several Axes: a panel for each model of a dict, or each level of by=."""
 
 import pickle
+from functools import cache
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_iris
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
@@ -23,6 +25,7 @@ from judging import (
     MOONS,
     drawn_xy,
     entries,
+    row_of,
     wrong_share,
 )
 
@@ -55,20 +58,27 @@ def crop(rows):
     return np.where(rows["rain"] > needed, "rice", dry)
 
 
-def row_of(n):
-    """Return Axes with a layout engine, which does nothing until they are saved."""
-    return plt.subplots(1, n, figsize=(7, 3), layout="constrained")[1]
-
-
 def drawn_rows(display):
     return sorted(map(tuple, drawn_xy(display.points_)))
+
+
+@pytest.fixture(scope="module")
+def shaded_pair():
+    """A probability beside a score, with every overlay, and two Axes to spare."""
+    grid = plt.subplots(2, 2, figsize=(7, 5), layout="constrained")[1]
+    overlays = {"shade": True, "levels": [0.8], "margins": True, "errors": True}
+    return plot_boundary(grid, PAIR, X, Y, **overlays)
 
 
 # It is nearly all shading, which matplotlib 3.10 resamples differently (RMS 0.45).
 @pytest.mark.mpl_image_compare(**image_test.kwargs | {"tolerance": 0.6})
 def test_boundary_grid():
     figure, grid = plt.subplots(2, 3, figsize=(7, 5))
-    plot_boundary(grid, SIX, X, Y, shade=True)
+    first = plot_boundary(grid, SIX, X, Y, shade=True)
+    for name, panel in first.panels.items():
+        assert wrong_share(panel.boundary, SIX[name], 2000) < 0.005
+    assert entries(first.legend_) == ["0", "1"]
+
     # Versions differ in the size of text, and in placing images between pixels.
     for k, ax in enumerate(grid.flat):
         ax.set_position((0.02 + k % 3 * 0.3, 0.52 - k // 3 * 0.48, 0.28, 0.44))
@@ -76,28 +86,26 @@ def test_boundary_grid():
     return without_text(figure)
 
 
-def test_each_model_has_a_panel_and_all_share_one_legend_and_bar():
-    figure, grid = plt.subplots(2, 4, figsize=(9, 5))
-    first = plot_boundary(grid, SIX, X, Y, shade=True)
+def test_each_model_has_a_panel_and_all_share_one_legend_and_bar(shaded_pair):
+    first = shaded_pair
+    figure = first.figure_
+    grid = figure.axes[:4]
     assert first.panels["Logistic"] is first
-    for ax, (name, panel) in zip(grid.flat, first.panels.items(), strict=False):
+    for ax, (name, panel) in zip(grid, first.panels.items(), strict=False):
         assert (panel.ax_, ax.get_title(), ax.get_legend()) == (ax, name, None)
-        assert wrong_share(panel.boundary, SIX[name], 2000) < 0.005
         assert panel.colorbar_ is first.colorbar_
-    assert [ax.get_visible() for ax in grid.flat] == [True] * 6 + [False] * 2
-    assert figure.axes[8:] == [first.colorbar_.ax]
+    assert [ax.get_visible() for ax in grid] == [True, True, False, False]
+    assert figure.axes[4:] == [first.colorbar_.ax]
     assert figure.legends == [first.legend_]
-    assert entries(first.legend_) == ["0", "1"]
 
 
-def test_scores_beside_probabilities_state_their_own_scale():
-    first = plot_boundary(row_of(2), PAIR, X, Y, shade=True)
-    machine = first.panels["RBF SVM"]
+def test_scores_beside_probabilities_state_their_own_scale(shaded_pair):
+    logistic, machine = shaded_pair.panels.values()
     top = machine.shade_.get_clim()[1]
     assert top >= np.abs(SIX["RBF SVM"].decision_function(X)).max() - 0.01
-    assert machine.note_.get_text() == f"Shaded by score, 0 to {top:.3g}"
-    assert first.note_ is None
-    assert first.colorbar_.ax.get_ylabel().startswith("Probability")
+    assert machine.note_.get_text().startswith(f"Shaded by score, 0 to {top:.3g}.")
+    assert logistic.note_.get_text() == "Lines: probability of class 1"
+    assert logistic.colorbar_.ax.get_ylabel().startswith("Probability")
 
 
 def test_the_bar_of_unrelated_scores_is_relative():
@@ -109,9 +117,8 @@ def test_the_bar_of_unrelated_scores_is_relative():
     assert "Relative" in first.colorbar_.ax.get_ylabel()
 
 
-def test_each_model_gets_the_overlays_that_it_can_have():
-    options = {"levels": [0.8], "margins": True, "errors": True}
-    first = plot_boundary(row_of(2), PAIR, X, Y, **options)
+def test_each_model_gets_the_overlays_that_it_can_have(shaded_pair):
+    first = shaded_pair
     for name, panel in first.panels.items():
         wrong = X[PAIR[name].predict(X) != Y]
         np.testing.assert_array_equal(panel.errors_.get_offsets(), wrong)
@@ -147,10 +154,14 @@ def test_one_feature_has_one_probability_axis_whichever_model_comes_first():
     assert svm.ax_.get_ylabel() == "Probability of 1"
 
 
-@pytest.mark.parametrize("by", ["soil", 2, PLOTS["soil"]])
-def test_each_level_is_held_in_its_panel_and_shows_its_rows(by):
+@pytest.fixture(scope="module")
+def by_soil():
     test = PLOTS[::2], crop(PLOTS[::2])
-    first = plot_boundary(row_of(3), crop, PLOTS, crop(PLOTS), by=by, test=test)
+    return plot_boundary(row_of(3), crop, PLOTS, crop(PLOTS), by="soil", test=test)
+
+
+def test_each_level_is_held_in_its_panel_and_shows_its_rows(by_soil):
+    first = by_soil
     assert list(first.panels) == ["clay", "loam", "sand"]
     for soil, panel in first.panels.items():
         own = PLOTS[PLOTS["soil"] == soil]
@@ -187,16 +198,19 @@ def test_levels_share_one_plane_and_one_scale_of_scores():
 def test_by_one_dummy_leaves_each_row_one_category(projection):
     rows = pd.get_dummies(PLOTS)
     model = LogisticRegression().fit(rows, PLOTS["rain"] > 5)
-    first = plot_boundary(row_of(2), model, rows, by="soil_sand", projection=projection)
+    by = rows["soil_sand"]  # values that equal a column count as that column
+    first = plot_boundary(row_of(2), model, rows, by=by, projection=projection)
     for is_sand, panel in first.panels.items():
+        assert panel.boundary.held["soil_sand"] == is_sand
         soils = panel.boundary.to_features([[0, 0]]).filter(like="soil")
         assert soils.to_numpy().tolist() == [[False, not is_sand, is_sand]]
 
 
-def test_rows_with_no_level_are_counted():
+def test_by_may_be_values_that_the_model_does_not_take_and_some_may_be_missing():
     site = np.repeat([None, "north", "south"], [7, 93, 100])
     with pytest.warns(UserWarning, match="7 of 200 rows are left out"):
-        first = plot_boundary(row_of(2), SIX["QDA"], X, Y, by=site)
+        first = plot_boundary(row_of(2), SIX["Ridge"], X, Y, by=site)
+    assert drawn_rows(first.panels["north"]) == sorted(map(tuple, X[7:100]))
     assert "Left out: 7 rows with a missing value." in first.caption()
 
 
@@ -204,22 +218,22 @@ def test_by_is_refused_if_at_leaves_it_no_rows():
     rows = PLOTS.assign(is_first=PLOTS.index == 0)
     at = {"soil": "sand", "is_first": True}
     with pytest.raises(ValueError, match="leave some rows"):
-        plot_boundary(row_of(2), crop, rows, by=rows.index % 2, at=at)
+        plot_boundary(blank_panels(2), crop, rows, by=rows.index % 2, at=at)
 
 
-def test_by_may_be_values_that_the_model_does_not_take():
-    site = np.where(np.arange(200) < 50, "north", "south")
-    first = plot_boundary(row_of(2), SIX["QDA"], X, Y, by=site)
-    assert drawn_rows(first.panels["north"]) == sorted(map(tuple, X[:50]))
-
-
-def test_a_grid_pickles_and_draws_again_from_any_panel():
-    first = pickle.loads(pickle.dumps(plot_boundary(row_of(2), PAIR, X, Y, shade=True)))
+def test_a_grid_pickles_and_draws_again_from_any_panel(shaded_pair):
+    first = pickle.loads(pickle.dumps(shaded_pair))
     again = first.panels["RBF SVM"].plot(row_of(2), colors=["red", "blue"])
     assert list(again.panels) == list(PAIR)
     alone = again.plot()
     assert not alone.panels
     assert "RBF" not in alone.caption()
+
+
+@cache
+def blank_panels(n):
+    """These serve all the refusals, since each must leave them as they were."""
+    return Figure().subplots(1, n)
 
 
 @pytest.mark.parametrize(
@@ -247,7 +261,8 @@ def test_a_grid_pickles_and_draws_again_from_any_panel():
 def test_what_cannot_be_panels_is_refused_before_drawing(
     n_axes, arguments, keywords, message
 ):
-    figure, panels = plt.subplots(1, n_axes)
+    panels = blank_panels(n_axes)
+    figure = np.ravel(panels)[0].figure
     before = [ax.get_children() for ax in figure.axes]
     with pytest.raises(ValueError, match=message):
         plot_boundary(panels, *arguments, **keywords)
@@ -255,12 +270,12 @@ def test_what_cannot_be_panels_is_refused_before_drawing(
 
 
 def test_stored_boundaries_make_panels_only_if_they_share_their_axes():
-    model = GaussianNB().fit(IRIS, SPECIES)
-    sepals = compute_boundary(model, IRIS, SPECIES, features=[0, 1])
-    petals = compute_boundary(model, IRIS, SPECIES, features=[2, 3])
+    model = RidgeClassifier().fit(IRIS, SPECIES)
+    sepals = compute_boundary(model, IRIS, features=[0, 1])
+    petals = compute_boundary(model, IRIS, features=[2, 3])
     assert len(BoundaryDisplay({"a": sepals, "b": sepals}).plot(row_of(2)).panels) == 2
     with pytest.raises(ValueError, match="same axes"):
-        BoundaryDisplay({"a": sepals, "b": petals}).plot(row_of(2))
+        BoundaryDisplay({"a": sepals, "b": petals}).plot(blank_panels(2))
 
 
 @pytest.mark.parametrize("given", ["x", None, {}, {"a": SIX["QDA"]}, SIX["QDA"]])

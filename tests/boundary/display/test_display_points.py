@@ -7,20 +7,22 @@ from matplotlib.colors import to_rgb
 from sklearn.datasets import make_blobs
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
 
 from fitplot import plot_boundary
 
 from helpers import image_test, without_text
-from judging import MOONS, colours_and_places, colours_at, entries, rendered, small_axes
+from judging import (
+    MOONS,
+    bare_axes,
+    colours_and_places,
+    colours_at,
+    entries,
+    rendered,
+    small_axes,
+)
 
 X, y = MOONS
 SVM = SVC().fit(X, y)
-MODELS = {
-    "Bayes": GaussianNB().fit(X, y),
-    "SVM": SVM,
-    "Tree": DecisionTreeClassifier(max_depth=3, random_state=0).fit(X, y),
-}
 PURE = {"colors": ["red", "lime", "blue"], "fill_kwargs": {"alpha": 1}, "legend": False}
 
 
@@ -29,6 +31,7 @@ def test_the_smallest_crosses_show():
     options = {"markers": ["P", "X"], "colors": ["red", "blue"], "legend": False}
     model = GaussianNB().fit(rows, labels)
     ax = small_axes()
+    ax.set_axis_off()
     plot_boundary(ax, model, rows, labels, "contour", **options)
     image = rendered(ax.figure)
     for color in (1, 0, 0), (0, 0, 1):
@@ -73,7 +76,8 @@ def test_a_square_hides_no_triangle_at_the_same_place(copies):
     labels = np.repeat([0, 1, 2], 2 * copies)
     colors = ["red", "lime", "blue"]
     ax = plt.subplots(figsize=(2.5, 2))[1]
-    plot_boundary(ax, MODELS["Bayes"], rows, labels, colors=colors, legend=False)
+    ax.set_axis_off()
+    plot_boundary(ax, GaussianNB().fit(X, y), rows, labels, colors=colors, legend=False)
     ax.figure.set_dpi(300)
     for centre in colours_at(rendered(ax.figure), ax.transData.transform(rows[:2])):
         assert tuple(centre) == to_rgb("lime")
@@ -87,14 +91,13 @@ def test_boundary_test_rows():
     return without_text(display.figure_)
 
 
-@pytest.mark.parametrize("n", [3000, 10_000, 400_000])
-@pytest.mark.parametrize("share", [0.5, 0.2])
+@pytest.mark.parametrize(("n", "share"), [(3000, 0.2), (10_000, 0.5), (400_000, 0.2)])
 def test_mixed_classes_show_in_proportion(n, share):
     generator = np.random.default_rng(0)
     X = generator.normal(size=(n, 2))
     y = generator.random(n) < share
     options = PURE | {"fill": False, "markers": "o", "scatter_kwargs": {"lw": 0}}
-    display = plot_boundary(None, lambda X: X[:, 0] > 99, X, y, **options)
+    display = plot_boundary(bare_axes(), lambda X: X[:, 0] > 99, X, y, **options)
     colours, places = colours_and_places(display.ax_)
     red, green, blue = colours[np.hypot(*places.T) < 1.5].sum(axis=0)
     assert (green - blue) / (red + green - 2 * blue) == pytest.approx(share, abs=0.08)

@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from fitplot import plot_boundary
 
-from judging import BLOBS, MOONS, colours_and_places, rendered
+from judging import BLOBS, MOONS, bare_axes, colours_and_places, rendered
 
 SIZES = ["small", "medium", "large"]
 FRAME = pd.DataFrame(
@@ -26,16 +26,12 @@ FRAME = pd.DataFrame(
 )
 IRIS, SPECIES = load_iris(return_X_y=True)
 PETALS = IRIS[:, 2:]
+TREE = DecisionTreeClassifier(max_depth=4)
 PURE = {"colors": ["red", "lime", "blue"], "fill_kwargs": {"alpha": 1}, "legend": False}
 
 
 def risk(rows):
-    days = (rows["day"] - FRAME["day"][0]).dt.days
-    return 1 / (1 + np.exp(4 - days / 10 - rows["size"].cat.codes))
-
-
-def along_size_and_day(**options):
-    return plot_boundary(None, risk, FRAME, features=["size", "day"], **options)
+    return 1 / (1 + np.exp(0.5 - rows["size"].cat.codes))
 
 
 @pytest.mark.parametrize(
@@ -47,32 +43,41 @@ def along_size_and_day(**options):
     ],
 )
 def test_limits_by_name_show_whole_levels_in_the_order_given(xlim, shown):
-    assert along_size_and_day(xlim=xlim).ax_.get_xlim() == shown
+    ax = plot_boundary(None, risk, FRAME[["size"]], xlim=xlim, legend=False).ax_
+    assert ax.get_xlim() == shown
 
 
 def test_limits_may_mix_text_and_dates():
-    ax = along_size_and_day(ylim=("2024-02-01", FRAME["day"][59])).ax_
+    ylim = ("2024-02-01", FRAME["day"][59])
+    ax = plot_boundary(None, risk, FRAME, features=["size", "day"], ylim=ylim).ax_
     assert np.diff(ax.get_ylim()) == 28 - 9 / 24  # as in matplotlib, no zone is UTC
 
 
 def test_a_map_s_veil_leaves_the_regions_in_postscript(caplog):
     model = GaussianNB().fit(IRIS, SPECIES)
-    figure = plot_boundary(None, model, IRIS, projection=PETALS).figure_
+    figure = plot_boundary(bare_axes(), model, IRIS, projection=PETALS).figure_
     usual = rendered(figure)
     figure.savefig(io.BytesIO(), format="eps")
     assert "transparency" not in caplog.text
     assert np.array_equal(rendered(figure), usual)
 
 
+# Each route has its own way onto a log axis. Other changes are alike for all three.
 @pytest.mark.parametrize(
-    "model", [LogisticRegression(), SVC(), DecisionTreeClassifier(max_depth=4)]
+    ("model", "axes"),
+    [
+        (LogisticRegression(), "log"),
+        (SVC(), "log"),
+        (TREE, "log"),
+        (SVC(), "plain"),
+        (TREE, "inverted"),
+        (LogisticRegression(), "log afterwards"),
+    ],
 )
-@pytest.mark.parametrize("axes", ["plain", "inverted", "log", "log afterwards"])
 def test_pixels_have_the_colour_of_their_prediction(model, axes):
     X = np.exp(BLOBS[0] / 8)
     y = BLOBS[1]
-    ax = plt.subplot()
-    ax.set_axis_off()  # ticks take most of the time to draw
+    ax = bare_axes()
     if axes == "inverted":
         ax.invert_yaxis()
     if axes == "log":
@@ -87,7 +92,7 @@ def test_pixels_have_the_colour_of_their_prediction(model, axes):
 
 
 def test_the_view_is_the_window_and_the_users_choices_stay():
-    model = SVC().fit(*MOONS)
+    model = LogisticRegression().fit(*MOONS)
     ax = plt.subplot(xlim=(3, -3), xlabel="mine")
     boundary = plot_boundary(ax, model, *MOONS).boundary
     assert (ax.get_xlim(), boundary.xlim, ax.get_xlabel()) == ((3, -3), (-3, 3), "mine")

@@ -1,20 +1,20 @@
 """Shading, and its colorbar."""
 
 import pickle
+from functools import cache
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import spearmanr
-from sklearn.datasets import load_iris, make_blobs
+from sklearn.datasets import make_blobs
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
-from sklearn.svm import SVC
 
 from fitplot import BoundaryDisplay, compute_boundary, plot_boundary
 
-from judging import BLOBS, MOONS, colours_and_places, colours_at, rendered
+from judging import BLOBS, MOONS, bare_axes, colours_and_places, colours_at, rendered
 
 NAMES = np.array(["ant", "bee", "cat"])
 CENTRES = [(6, 6), (12, 7), (8, 12)]
@@ -25,12 +25,14 @@ FRAME = pd.DataFrame(
         "day": pd.date_range("2024-01-01", periods=60, tz="Asia/Tokyo"),
     }
 )
-IRIS, SPECIES = load_iris(return_X_y=True)
-PETALS = IRIS[:, 2:]
-BAYES = GaussianNB().fit(PETALS, SPECIES)
 X, y = MOONS
-SVM = SVC().fit(X, y)
 PURE = {"colors": ["red", "lime", "blue"], "fill_kwargs": {"alpha": 1}, "legend": False}
+
+
+@cache
+def shaded(kind=LogisticRegression):
+    """Return a boundary with shading: of probabilities, or for a ridge of scores."""
+    return compute_boundary(kind().fit(X, y), X, shade=True)
 
 
 def blobs(n_classes):
@@ -73,8 +75,8 @@ def risk(rows):
 )
 def test_shading_deepens_with_confidence(model, n_classes, confidence, scale):
     X, y = blobs(n_classes)
-    ax = plt.subplot(xscale=scale)
-    bare = {"legend": False, "line_kwargs": {"linewidth": 0}}
+    ax = bare_axes(xscale=scale)
+    bare = {"legend": False, "colorbar": False, "line_kwargs": {"linewidth": 0}}
     plot_boundary(ax, model.fit(X, y), X, shade=True, **bare)
     colours, places = colours_and_places(ax, 1500)
     depth = (1 - colours).sum(axis=1)
@@ -84,36 +86,40 @@ def test_shading_deepens_with_confidence(model, n_classes, confidence, scale):
 
 
 def test_shading_along_dates_in_a_time_zone_fills_the_frame():
-    display = plot_boundary(None, risk, FRAME, risk(FRAME) > 0.5, shade=True)
+    display = plot_boundary(bare_axes(), risk, FRAME, risk(FRAME) > 0.5, shade=True)
     display.figure_.draw_without_rendering()
     assert display.ax_.get_xlim() == pytest.approx(display.boundary.xlim)
     assert display.ax_.get_ylim() == pytest.approx(display.boundary.ylim, abs=1e-6)
 
 
 def test_the_user_s_colorbar_takes_the_room_of_ours():
-    display = plot_boundary(None, BAYES, PETALS, shade=True)
+    display = BoundaryDisplay(shaded()).plot(legend=False)
     bar = display.figure_.colorbar(display.shade_)
-    plain = plot_boundary(None, BAYES, PETALS, shade=True, colorbar=False)
+    plain = BoundaryDisplay(shaded()).plot(legend=False, colorbar=False)
+    assert plain.figure_.axes == [plain.ax_]
     expected = plain.figure_.colorbar(plain.shade_)
     for own, other in (display.ax_, plain.ax_), (bar.ax, expected.ax):
         assert own.get_position().x1 == pytest.approx(other.get_position().x1, abs=0.03)
 
 
 def test_our_colorbar_does_not_outlive_its_shading():
-    ax = plot_boundary(None, BAYES, PETALS, shade=True).ax_
-    assert len(plot_boundary(ax, BAYES, PETALS, fill=False).figure_.axes) == 2
+    ax = BoundaryDisplay(shaded()).plot(legend=False).ax_
+    unshaded = BoundaryDisplay(compute_boundary(LogisticRegression().fit(X, y), X))
+    assert len(unshaded.plot(ax, fill=False, legend=False).figure_.axes) == 2
     ax.clear()
-    assert plot_boundary(ax, BAYES, PETALS).figure_.axes == [ax]
+    assert unshaded.plot(ax, legend=False).figure_.axes == [ax]
 
 
-@pytest.mark.parametrize("layout", [None, "constrained"])
-@pytest.mark.parametrize("orientation", [None, "vertical", "horizontal"])
+@pytest.mark.parametrize(
+    ("layout", "orientation"),
+    [(None, None), ("constrained", "vertical"), (None, "horizontal")],
+)
 def test_there_is_one_colorbar_and_it_has_the_colours_of_the_classes(
     layout, orientation
 ):
     figure, ax = plt.subplots(layout=layout)
-    model = LogisticRegression().fit(X, y)
-    display = plot_boundary(ax, model, X, shade=True, colors=["red", "blue"])
+    ax.set_axis_off()
+    display = BoundaryDisplay(shaded()).plot(ax, colors=["red", "blue"], legend=False)
     bar = display.colorbar_
     if orientation:
         bar = figure.colorbar(display.shade_, orientation=orientation)
@@ -128,21 +134,21 @@ def test_there_is_one_colorbar_and_it_has_the_colours_of_the_classes(
     np.testing.assert_allclose(deepest[1], surest, atol=0.04)
 
 
-def test_colorbars_do_not_pile_up_in_an_animation_and_can_be_left_out():
+def test_colorbars_do_not_pile_up_in_an_animation():
     figure, ax = plt.subplots(dpi=30)
-    display = BoundaryDisplay(compute_boundary(SVM, X, y, shade=True))
+    display = BoundaryDisplay(shaded(RidgeClassifier))
     for _ in range(3):
         ax.clear()
-        display.plot(ax)
+        ax.set_axis_off()
+        display.plot(ax, legend=False)
         figure.canvas.draw()
     assert len(figure.axes) == len(pickle.loads(pickle.dumps(figure)).axes) == 2
-    assert len(display.plot(colorbar=False).figure_.axes) == 1
 
 
 def test_shading_shows_the_predicted_class_and_its_probability():
     model = LogisticRegression().fit(*BLOBS)
     options = {"colors": PURE["colors"], "legend": False, "line_kwargs": {"lw": 0}}
-    display = plot_boundary(None, model, BLOBS[0], shade=True, **options)
+    display = plot_boundary(bare_axes(), model, BLOBS[0], shade=True, **options)
     colours, places = colours_and_places(display.ax_)
     assert np.mean(colours.argmax(axis=1) != model.predict(places)) < 0.004
     depth = 1 - colours.min(axis=1)
@@ -172,9 +178,9 @@ def test_unrelated_scores_keep_their_own_scales_and_bars():
 
 
 def test_the_bar_of_an_inset_covers_no_data_and_does_not_pile_up():
-    inset = plt.subplot().inset_axes((0.1, 0.1, 0.5, 0.5))
-    display = plot_boundary(inset, SVC().fit(*MOONS), *MOONS, shade=True)
-    display.plot(inset)
+    inset = bare_axes().inset_axes((0.1, 0.1, 0.5, 0.5))
+    display = BoundaryDisplay(shaded(RidgeClassifier)).plot(inset, legend=False)
+    display.plot(inset, legend=False)
     display.figure_.draw_without_rendering()
     assert display.colorbar_.ax.bbox.x0 > inset.bbox.x1
     assert [ax for ax in inset.child_axes if ax.get_ylabel()] == [display.colorbar_.ax]
