@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
+from fitplot._core.arrays import concatenated
 from fitplot._core.held_out import HeldOut
 from fitplot._core.model.model import Model
 from fitplot._core.model.refit import NoBandError
@@ -36,9 +36,11 @@ from fitplot._core.view.holding import is_average
 from fitplot._core.view.view import View
 from fitplot.regression import sampling
 from fitplot.regression.bands.choice import with_bands
+from fitplot.regression.fit_set import FitSet
 from fitplot.regression.heights import extremes, height_range
 from fitplot.regression.inputs import (
     BandKind,
+    FitSpec,
     Inputs,
     NoiseKind,
     RegressionOptions,
@@ -118,7 +120,7 @@ def build_regressions(
 
     A model that can have no band goes without, unless none of them can have one.
     """
-    fits = []
+    fits: list[Regression] = []
     refusals = []
     for inputs in models:
         own = _Fitter(inputs, options, states).fit_all()
@@ -130,16 +132,6 @@ def build_regressions(
     if len(refusals) == len(models):
         raise refusals[0]
     return {fit._key: fit for fit in fits}
-
-
-class _Trace(NamedTuple):
-    """A curve or a surface, as the model has answered for it."""
-
-    view: View
-    grid: Points
-    prediction: Floats
-    frame: tuple[Scale, ...]  # of x and y
-    drawn: list[Drawn]  # the rows of X, and then any test rows
 
 
 class _Fitter:
@@ -162,21 +154,12 @@ class _Fitter:
         self.inside = [self._inside(rows) for rows in self.placed]
         self.sampled = [sample_to_draw(inputs, rows) for rows in self.inside]
         self.span = self._span()
+        self.compared: list[tuple[Floats, Floats]] = []  # each fit's y and predictions
 
-    def fit_all(self) -> list[Regression]:
-        """Return the fits: all subgroups of the first output, then of the next."""
-        inputs = self.inputs
-        fits = []
-        drawn = []
-        for model in inputs.outputs:
-            for subgroup in range(len(inputs.subgroups)):
-                fit, own = self._fit(model, subgroup)
-                fits.append(fit)
-                drawn.append(own)
-        if not inputs.is_risk:
-            y = np.concatenate([own.seen.y for own in drawn])
-            predicted = np.concatenate([own.predicted for own in drawn])
-            check_scale(inputs.model, y, predicted)
+    def fit_all(self) -> FitSet:
+        fits = FitSet(map(self._fit, self.inputs.specs()))
+        if not self.inputs.is_risk:
+            check_scale(self.inputs.model, *concatenated(self.compared))
         return fits
 
     def _inside(self, rows: Observations) -> Observations:
@@ -188,127 +171,123 @@ class _Fitter:
         """Return heights to frame: all y where `at` picks a level, so panels match."""
         if self.inputs.is_risk:
             return np.array([0.0, 1.0])
-        if self.inputs.levels.keys() <= {self.inputs.by}:
+        if not self.inputs.named_levels:
             return np.empty(0)
-        y = np.concatenate([rows.y for rows in self.placed])
-        return extremes(y[~np.isnan(y)])
+        return extremes(np.concatenate([rows.y for rows in self.placed]))
 
-    def _fit(self, model: Model, subgroup: int) -> tuple[Regression, Drawn]:
-        """Follow one output over one subgroup. Its drawn rows of X come second."""
+    def _fit(self, spec: FitSpec) -> Regression:
+        """Follow one output over one subgroup."""
         inputs = self.inputs
+        model = spec.model
         placed, inside, sampled = (
-            [rows.under(model, subgroup) for rows in row_sets]
+            [rows.under(spec) for rows in row_sets]
             for row_sets in (self.placed, self.inside, self.sampled)
         )
-        view = self._view(model, subgroup)
+        view = self._view(spec)
         if inputs.is_curve:
-            trace = self._curve(model, view, self._curve_points(placed), sampled)
+            points = self._curve_points(placed)
+            view = self._ended_with(points, view)
+            grid, prediction = sampling.first_curve(model, view, points)
         else:
-            trace = self._surface(model, view, sampled)
+            grid, prediction = sampling.sample_surface(model, view)
+        _check_answers(prediction, view)
+        drawn = [self._drawn(model, view, rows, grid, prediction) for rows in sampled]
+        train, *tests = drawn
 
-        own = placed[0]
-        train, *tests = trace.drawn
-        n_unanswered = _total(sampled) - _total([rows.seen for rows in trace.drawn])
-        counts = RowCounts(
-            given=inputs.data.n_rows,
-            missing=inputs.data.n_rows - self.placed[0].n_rows,
-            own=own.n_rows,
-            positive=int(np.count_nonzero(own.y == 1)),
-            inside=_total(inside) - n_unanswered,
-            beyond=_total(placed) - _total(inside),
-            unanswered=n_unanswered,
-            has_weights=inputs.data.weights is not None,
-        )
-        series = _polynomial(model, trace.view, trace.grid, trace.prediction)
-        fit = Regression(
-            grid=trace.grid,
-            prediction=trace.prediction,
+        # How finely to follow a curve depends on the height of the picture.
+        frame = view.scales
+        if inputs.is_curve:
+            frame = self._curve_frame(view, grid, prediction, drawn)
+            grid, prediction = sampling.refine(model, view, grid, prediction, frame[1])
+        if inputs.is_plain_curve:
+            fitted = sampling.interpolate(view, grid, prediction, train.seen.points)
+            train = train._replace(fitted=fitted, predicted=fitted)
+        self.compared.append((train.seen.y, train.predicted))
+
+        series = _polynomial(model, view, grid, prediction)
+        return Regression(
+            grid=grid,
+            prediction=prediction,
             polynomial=series.terms() if series else None,
             rows=train.seen.rows,
             points=train.seen.points,
             observed=train.observed,
             fitted=train.fitted,
-            test_points=tests[0].seen.points if tests else trace.grid[:0],
+            test_points=tests[0].seen.points if tests else grid[:0],
             test_observed=tests[0].observed if tests else np.empty(0),
             pos_label=event_of(model),
             target=inputs.data.y_name,
             model_name=model.name,
             _series=series,
-            _view=trace.view,
-            _frame=trace.frame,
-            _asked=tuple(map(Scale.as_coordinates, trace.frame, self.asked)),
+            _view=view,
+            _frame=frame,
+            _asked=tuple(map(Scale.as_coordinates, frame, self.asked)),
             _span=self.span,
-            _tags=inputs.tags_of(model, inputs.subgroups[subgroup]),
+            _tags=spec.tags,
             _by=inputs.by,
             _description=model.description,
             _remarks=tuple(model.remarks),
-            _counts=counts,
-            _r_squared=self._r_squared(model, own, train),
+            _n_given=inputs.data.n_rows,
+            _n_missing=inputs.data.n_rows - self.placed[0].n_rows,
+            _counts=_count_rows(placed, inside, sampled, drawn),
+            _has_weights=inputs.data.weights is not None,
+            _r_squared=self._r_squared(model, placed[0], train),
             _is_partial=inputs.is_partial,
             _is_ratio=inputs.is_partial and model.has_log_link,
             _band_has_noise=self.options.band == "prediction",
         )
-        return fit, train
 
-    def _view(self, model: Model, subgroup: int) -> View:
+    def _view(self, spec: FitSpec) -> View:
         """Return a subgroup's slice in the shared window, or its average."""
-        view = replace(self.inputs.subgroups[subgroup].view, scales=self.window.scales)
+        view = replace(spec.view, scales=self.window.scales)
         if not (is_average(self.options.at) and holds_other_than(view, view.asked)):
             return view
         # All rows can be set to a level of a column, but not to one that X lacks.
         codes = self.inputs.outside_codes
-        rows = None if codes is None else np.flatnonzero(codes == subgroup)
+        rows = None if codes is None else np.flatnonzero(codes == spec.subgroup)
         data = self.inputs.data
-        return averaged(view, data.X, model.values, rows, data.weights)
+        return averaged(view, data.X, spec.model.values, rows, data.weights)
 
     def _curve_points(self, own: list[Observations]) -> Points:
         """Return the places (n, 1) for a curve to span: under `by`, its `own` rows'."""
         points = self.points
         if self.inputs.grouping:
             points = np.vstack([rows.points for rows in own])
-            if len(points) and not np.ptp(points):  # one place gets a short line
+            first, last = extremes(points)
+            if first == last:  # one place gets a short line
                 ends = self.window.to_unit(points[:1]) + _SHORT_LINE
                 points = self.window.to_data(ends)
         return points[self.window.contains(points)]
 
-    def _curve(
-        self, model: Model, view: View, points: Points, sampled: list[Observations]
-    ) -> _Trace:
-        """Follow a model along one feature, over the span of some `points` (n, 1)."""
+    def _ended_with(self, points: Points, view: View) -> View:
+        """End a curve with its points, unless the call or the Axes sets that end."""
+        state = self.states[0]
+        first, last = extremes(points)
+        has_span = first < last
+        if state.fixed or view.x_scale.discrete or not has_span:
+            return view
+        given = (None, None) if self.options.xlim is None else self.options.xlim
+        pairs = zip(given, (first, last), strict=True)
+        ends = [own if asked is None else asked for asked, own in pairs]
+        return view.framed(points, [ends], [state])
+
+    def _curve_frame(
+        self, view: View, grid: Points, fit: Floats, drawn: list[Drawn]
+    ) -> tuple[Scale, Scale]:
+        """Return the x and y axes that show a curve and its rows."""
         x_state, y_state = self.states
-        view = _end_with_data(view, points, self.options.xlim, x_state)
-        grid, prediction = sampling.first_curve(model, view, points)
-        _check_answers(prediction, view)
-        drawn = [self._drawn(model, view, rows, grid, prediction) for rows in sampled]
-
-        # How finely to follow it depends on the height of the picture.
         heights = np.concatenate([self.span, *(rows.observed for rows in drawn)])
-        ends = height_range(grid[:, 0], [prediction], heights, y_state)
-        if not len(ends):
-            ends = np.full(2, np.nan)
-        x_scale = view.scales[0].framed(view.limits[0], self.options.xlim, x_state, "x")
-        y_scale = Scale().framed(ends, self.options.ylim, y_state, "y")
-        grid, prediction = sampling.refine(model, view, grid, prediction, y_scale)
-
-        if not self.inputs.is_partial:
-            seen = sampled[0]
-            fitted = sampling.interpolate(view, grid, prediction, seen.points)
-            drawn[0] = Drawn(seen, seen.y, fitted, fitted)
-        return _Trace(view, grid, prediction, (x_scale, y_scale), drawn)
-
-    def _surface(self, model: Model, view: View, sampled: list[Observations]) -> _Trace:
-        grid, prediction = sampling.sample_surface(model, view)
-        _check_answers(prediction, view)
-        drawn = [self._drawn(model, view, rows, grid, prediction) for rows in sampled]
-        return _Trace(view, grid, prediction, view.scales, drawn)
+        ends = height_range(grid[:, 0], [fit], heights, y_state)
+        return (
+            view.x_scale.framed(view.limits[0], self.options.xlim, x_state, "x"),
+            Scale().framed(ends, self.options.ylim, y_state, "y"),
+        )
 
     def _drawn(
         self, model: Model, view: View, seen: Observations, grid: Points, fit: Floats
     ) -> Drawn:
         """Find the fit at some rows, and perhaps turn y into partial residuals."""
-        is_partial = self.inputs.is_partial
-        is_plain_curve = self.inputs.is_curve and not is_partial
-        if is_plain_curve or not seen.n_rows:  # read off the finished curve later
+        if self.inputs.is_plain_curve or not seen.n_rows:  # read off the curve later
             unknown = np.full(seen.n_rows, np.nan)
             return Drawn(seen, seen.y, unknown, unknown)
 
@@ -316,7 +295,7 @@ class _Fitter:
             fitted = sampling.interpolate(view, grid, fit, seen.points)
         else:
             fitted = view.evaluate(model.values, seen.points)
-        if is_partial:
+        if self.inputs.is_partial:
             return partial_residuals(model, seen, fitted)
         return Drawn(seen, seen.y, fitted, fitted)
 
@@ -330,21 +309,32 @@ class _Fitter:
         return r_squared(own, drawn.predicted) if is_free else None
 
 
+def _count_rows(
+    placed: list[Observations],
+    inside: list[Observations],
+    sampled: list[Observations],
+    drawn: list[Drawn],
+) -> RowCounts:
+    """Count a fit's rows, given what is left of them after each step."""
+    own = placed[0]
+    seen = [rows.seen for rows in drawn]
+    n_placed, n_inside, n_sampled, n_drawn = map(
+        _total, (placed, inside, sampled, seen)
+    )
+    n_unanswered = n_sampled - n_drawn
+    return RowCounts(
+        own=own.n_rows,
+        positive=int(np.count_nonzero(own.y == 1)),
+        inside=n_inside - n_unanswered,
+        beyond=n_placed - n_inside,
+        unanswered=n_unanswered,
+        drawn=n_drawn,
+        tested=_total(seen[1:]),
+    )
+
+
 def _total(row_sets: list[Observations]) -> int:
     return sum(rows.n_rows for rows in row_sets)
-
-
-def _end_with_data(
-    view: View, points: Points, xlim: AskedLimits, state: AxisState
-) -> View:
-    """End a curve where its points do, unless the call or the Axes sets that end."""
-    has_span = len(points) and np.ptp(points)
-    if state.fixed or view.scales[0].discrete or not has_span:
-        return view
-    given = (None, None) if xlim is None else xlim
-    pairs = zip(given, extremes(points), strict=True)
-    ends = [own if asked is None else asked for asked, own in pairs]
-    return view.framed(points, [ends], [state])
 
 
 def _check_answers(prediction: Floats, view: View) -> None:
@@ -363,8 +353,8 @@ def _polynomial(
         return None
     if not model.overrides_predict and model.why_no_polynomial():
         return None
-    if view.scales[0].discrete:  # along 0 and 1, the line through the two estimates
-        is_flag = view.scales[0].levels == (0, 1) and len(fit) == 2
+    if view.x_scale.discrete:  # along 0 and 1, the line through the two estimates
+        is_flag = view.x_scale.levels == (0, 1) and len(fit) == 2
         series = np.array([fit.mean(), fit[-1] - fit.mean()])
         return Polynomial(grid.T, series, 0.0) if is_flag else None
 

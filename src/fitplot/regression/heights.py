@@ -14,7 +14,7 @@ _PADDING = np.array([-0.2, 0.2])  # of the height, to show that a curve runs off
 def height_range(
     x: Floats, curves: Sequence[Floats], observed: Floats, axis: AxisState
 ) -> Floats:
-    """Return the lowest and highest value to show; nothing if the axis can show none.
+    """Return the lowest and highest value to show; NaN if the axis can show none.
 
     That is all of the points and curves, unless a wild swing would flatten the rest.
     `x` and each curve have shape (m,), and `observed` (n,).
@@ -39,5 +39,7 @@ def height_range(
 
 
 def extremes(values: Floats) -> Floats:
-    """Return the least and the greatest value, if there are any."""
-    return np.array([values.min(), values.max()]) if len(values) else values
+    """Return the least and the greatest known value; NaN twice if there is none."""
+    least = np.fmin.reduce(values, axis=None, initial=np.nan)
+    greatest = np.fmax.reduce(values, axis=None, initial=np.nan)
+    return np.array([least, greatest])

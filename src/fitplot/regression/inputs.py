@@ -1,11 +1,12 @@
 """Checking a call, and reading each of its models with the rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from fitplot._core.arrays import finite_rows
 from fitplot._core.data import Data, Grouping
 from fitplot._core.held_out import HeldOut, read_test
 from fitplot._core.labels import as_floats, as_numbers
@@ -29,6 +30,7 @@ from fitplot._core.types import (
     Vector,
 )
 from fitplot._core.view.holding import is_average
+from fitplot._core.view.slicing import Slice
 from fitplot._core.view.view import Values, View
 from fitplot.regression.result import Tag
 from fitplot.regression.subgroups import (
@@ -64,6 +66,15 @@ class RegressionOptions(BaseOptions):
     random_state: Seed = 0
 
 
+class FitSpec(NamedTuple):
+    """What one fit is of: an output of a model, over a subgroup."""
+
+    model: Model
+    subgroup: int  # its position
+    view: Slice
+    tags: tuple[Tag, ...]  # what tells it from the others: model, subgroup and class
+
+
 class Inputs(NamedTuple):
     """One model, with its rows and its slices."""
 
@@ -92,19 +103,29 @@ class Inputs(NamedTuple):
         return self.subgroups[0].levels
 
     @property
+    def named_levels(self) -> Values:
+        """Those of `levels` that `at` names, and that all subgroups therefore share."""
+        return {j: level for j, level in self.levels.items() if j != self.by}
+
+    @property
     def is_risk(self) -> bool:
         return isinstance(self.model, Risk)
 
     @property
     def is_curve(self) -> bool:
         """Whether one feature is plotted, and not two."""
-        return len(self.view.names) == 1
+        return self.view.has_one_feature
 
     @property
     def is_partial(self) -> bool:
         """Whether the rows differ from their slice, so that y must be adjusted."""
         differ = self.view.trending > 0 or holds_other_than(self.view, self.levels)
         return differ and not self.is_risk
+
+    @property
+    def is_plain_curve(self) -> bool:
+        """Whether it is a curve through the rows as they are, which need no answers."""
+        return self.is_curve and not self.is_partial
 
     @property
     def by(self) -> int | None:
@@ -126,14 +147,15 @@ class Inputs(NamedTuple):
             return found
         return np.where(found < 0, -1, self.outside_codes[rows])
 
-    def tags_of(self, output: Model, subgroup: Subgroup) -> tuple[Tag, ...]:
-        """List what tells a fit from the others: its model, subgroup and class."""
-        tags = (*self.tags, *subgroup.tags)
-        if len(self.outputs) == 1:
-            return tags
-        label = event_of(output)
-        number = self.outputs.index(output)
-        return (*tags, Tag("class", self.data.y_name, label, level_name(label), number))
+    def specs(self) -> Iterator[FitSpec]:
+        """List the fits: all subgroups of the first output, then of the next."""
+        for number, model in enumerate(self.outputs):
+            label = event_of(model)
+            tag = Tag("class", self.data.y_name, label, level_name(label), number)
+            class_tags = [tag] if len(self.outputs) > 1 else []
+            for position, subgroup in enumerate(self.subgroups):
+                tags = (*self.tags, *subgroup.tags, *class_tags)
+                yield FitSpec(model, position, subgroup.view, tags)
 
 
 def read_inputs(
@@ -145,7 +167,7 @@ def read_inputs(
         tags = () if name is None else (Tag("model", "", name, name, number),)
         every.append(_read_one(tags, Model(given), X, y, options))
 
-    axes = {(inputs.view.names, inputs.view.scales[0].levels) for inputs in every}
+    axes = {(inputs.view.names, inputs.view.x_scale.levels) for inputs in every}
     classes = {frozenset(map(event_of, inputs.outputs)) for inputs in every}
     if len(axes) > 1 or len(classes) > 1:
         raise ValueError(
@@ -193,7 +215,7 @@ def _read_one(
 
     row_sets = [read_labelled(model, rows, options.classes) for rows in row_sets]
     points = subgroups[0].view.locate(table)
-    placed = np.flatnonzero(np.isfinite(points).all(axis=1))
+    placed = np.flatnonzero(finite_rows(points))
     risks = read_risks(model, row_sets[0], placed, options.pos_label)
     return Inputs(tags, risks, [*map(risks[0].as_fitted, row_sets)], by, subgroups)
 

@@ -8,11 +8,11 @@ from fitplot._core.data import Data
 from fitplot._core.messages import warn
 from fitplot._core.model.model import Model
 from fitplot._core.model.risk import Risk
-from fitplot._core.sampling import sample_by_class, sample_rows
+from fitplot._core.sampling import sample_by_class, sample_range
 from fitplot._core.types import Array, Floats, Ints, Points
 from fitplot._core.view.holding import has_levels
 from fitplot._core.view.view import placed_rows
-from fitplot.regression.inputs import Inputs
+from fitplot.regression.inputs import FitSpec, Inputs
 
 _MOST_PARTIAL_RESIDUALS = 20_000  # each costs two predictions
 _MOST_OUTCOMES = 10_000  # drawing thins more, which would favour the rarer outcome
@@ -39,11 +39,11 @@ class Observations(NamedTuple):
         arrays: tuple[Array, ...] = self[1:]
         return type(self)(self.data, *(values[chosen] for values in arrays))
 
-    def under(self, model: Model, subgroup: int) -> Self:
+    def under(self, spec: FitSpec) -> Self:
         """Take the rows of one fit. For a risk, y becomes 1 or 0."""
-        own = self.take(np.flatnonzero(self.subgroup == subgroup))
-        if isinstance(model, Risk) and own.data.y is not None:
-            return own._replace(y=(own.y == model.column).astype(float))
+        own = self.take(np.flatnonzero(self.subgroup == spec.subgroup))
+        if isinstance(spec.model, Risk) and own.data.y is not None:
+            return own._replace(y=(own.y == spec.model.column).astype(float))
         return own
 
     def predictions(self, model: Model) -> Floats:
@@ -70,8 +70,7 @@ def place(inputs: Inputs, data: Data) -> Observations:
     subgroup = inputs.subgroup_of(data.X)
 
     # Rows of a level that `at` leaves out are under no subgroup either, but not lost.
-    named = {j: level for j, level in inputs.levels.items() if j != inputs.by}
-    is_lost = has_levels(data.X, named) & (subgroup < 0)
+    is_lost = has_levels(data.X, inputs.named_levels) & (subgroup < 0)
     if is_lost.any():
         warn(
             f"{is_lost.sum()} of {data.n_rows} rows are left out: a missing or new "
@@ -87,7 +86,7 @@ def place(inputs: Inputs, data: Data) -> Observations:
             codes = data.codes_in(model.classes or model.labels)
             y = np.where(codes < 0, np.nan, codes)
         rows = placed_rows(np.c_[points, y], (*names, data.y_name))
-    every = Observations(data, np.arange(data.n_rows), points, y, subgroup)
+    every = Observations(data, data.X.every_row, points, y, subgroup)
     return every.take(rows[~is_lost[rows]])
 
 
@@ -97,18 +96,13 @@ def sample_to_draw(inputs: Inputs, inside: Observations) -> Observations:
     Outcomes are sampled alike, so that their shares can be read against the risk.
     Other rows are sampled by subgroup, so that a rare level keeps its points.
     """
-    if not inputs.is_curve:
-        most = _MOST_ON_SURFACE
-    elif inputs.is_risk:
-        most = _MOST_OUTCOMES
-    elif inputs.is_partial:
-        most = _MOST_PARTIAL_RESIDUALS
-    else:
-        return inside
-
-    every = np.arange(inside.n_rows)
     if inputs.is_risk:
-        return inside.take(sample_rows(every, most))
+        most = _MOST_OUTCOMES if inputs.is_curve else _MOST_ON_SURFACE
+        return inside.take(sample_range(inside.n_rows, most))
+    if inputs.is_plain_curve:
+        return inside
+    most = _MOST_PARTIAL_RESIDUALS if inputs.is_curve else _MOST_ON_SURFACE
+    every = np.arange(inside.n_rows)
     return inside.take(sample_by_class(every, inside.subgroup, most))
 
 

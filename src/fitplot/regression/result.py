@@ -1,12 +1,13 @@
 """A regression fit as plain data."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fitplot._core.arrays import first_or
 from fitplot._core.names import Description
 from fitplot._core.polynomial.series import Polynomial, Terms
 from fitplot._core.polynomial.text import format_equation
@@ -48,19 +49,22 @@ class Tag(NamedTuple):
 
 
 class RowCounts(NamedTuple):
-    """How many rows a fit stands on. The drawn ones may be a sample of `inside`."""
+    """How many rows a fit stands on. Those of several subgroups add up."""
 
-    given: int  # all of X
-    missing: int  # of those, left out for a missing value
-    own: int  # under this fit, which may be of one level
+    own: int  # of X, which may be those of one level
     positive: int  # of its own, if it is a risk
     inside: int  # of its own and its test rows, those with a y and within the window
     beyond: int  # of the same rows, those outside the window
     unanswered: int  # and those to which the model gives no number
-    has_weights: bool
+    drawn: int  # all that are `inside`, or a sample
+    tested: int  # of the drawn ones, those of `test`
+
+    @property
+    def is_sample(self) -> bool:
+        return 0 < self.drawn < self.inside
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Regression:
     """A model's curve or surface, with its band and its points. It holds no model.
 
@@ -102,36 +106,46 @@ class Regression:
     (array([1., 9.]), array([1., 3.]))
     """
 
-    grid: Points = field(repr=False)
-    prediction: Floats = field(repr=False)
-    lower: Floats | None = field(default=None, repr=False)
-    upper: Floats | None = field(default=None, repr=False)
+    grid: Points
+    prediction: Floats
+    lower: Floats | None = None
+    upper: Floats | None = None
     band_name: str | None = None
     polynomial: Terms | None
-    rows: Ints = field(repr=False)
-    points: Points = field(repr=False)
-    observed: Floats = field(repr=False)
-    fitted: Floats = field(repr=False)
-    test_points: Points = field(repr=False)
-    test_observed: Floats = field(repr=False)
+    rows: Ints
+    points: Points
+    observed: Floats
+    fitted: Floats
+    test_points: Points
+    test_observed: Floats
     pos_label: Label | None
     target: str
     model_name: str
-    _series: Polynomial | None = field(repr=False)  # stable far from zero too
-    _view: View = field(repr=False)
-    _frame: tuple[Scale, ...] = field(repr=False)  # of x and y
-    _asked: tuple[AskedLimits, ...] = field(repr=False)  # their limits, as given
-    _span: Floats = field(repr=False)  # heights to frame, whichever rows are drawn
-    _tags: tuple[Tag, ...] = field(repr=False)  # of its model, `by` and class
-    _by: int | None = field(repr=False)  # the position of that column
-    _description: Description = field(repr=False)
-    _remarks: tuple[str, ...] = field(repr=False)  # on the model, for the caption
-    _counts: RowCounts = field(repr=False)
-    _r_squared: float | None = field(repr=False)  # None if it was not worked out
-    _is_partial: bool = field(repr=False)  # whether `observed` are partial residuals
-    _is_ratio: bool = field(repr=False)  # whether those multiply the fit
-    _band_has_noise: bool = field(repr=False)
-    _band_sentences: tuple[str, ...] = field(default=(), repr=False)  # for the caption
+    _series: Polynomial | None  # stable far from zero too
+    _view: View
+    _frame: tuple[Scale, ...]  # of x and y
+    _asked: tuple[AskedLimits, ...]  # their limits, as given
+    _span: Floats  # heights to frame, whichever rows are drawn
+    _tags: tuple[Tag, ...]  # of its model, `by` and class
+    _by: int | None  # the position of that column
+    _description: Description
+    _remarks: tuple[str, ...]  # on the model, for the caption
+    _n_given: int  # the rows of X
+    _n_missing: int  # of those, left out for a missing value
+    _counts: RowCounts
+    _has_weights: bool
+    _r_squared: float | None  # None if it was not worked out
+    _is_partial: bool  # whether `observed` are partial residuals
+    _is_ratio: bool  # whether those multiply the fit
+    _band_has_noise: bool
+    _band_sentences: tuple[str, ...] = ()  # for the caption
+
+    def __repr__(self) -> str:
+        return (
+            f"Regression(band_name={self.band_name!r}, polynomial={self.polynomial}, "
+            f"pos_label={self.pos_label!r}, target={self.target!r}, "
+            f"model_name={self.model_name!r})"
+        )
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -151,7 +165,7 @@ class Regression:
 
     @property
     def _is_curve(self) -> bool:
-        return len(self.names) == 1
+        return self._view.has_one_feature
 
     @property
     def _is_risk(self) -> bool:
@@ -160,12 +174,20 @@ class Regression:
     @property
     def _is_categorical(self) -> bool:
         """Whether it is an estimate for each level of a category."""
-        return self._view.scales[0].discrete
+        return self._view.x_scale.discrete
 
     @property
-    def _n_drawn(self) -> int:
-        """How many rows it has to draw, with those of `test`."""
-        return len(self.rows) + len(self.test_points)
+    def _event(self) -> str:
+        """The class whose probability it is, as in "state = ill"; empty if none."""
+        if not self._is_risk:
+            return ""
+        label = level_name(self.pos_label)
+        stands_alone = self.target == "y" and isinstance(self.pos_label, str)
+        return label if stands_alone else f"{self.target} = {label}"
+
+    @property
+    def _has_r_squared(self) -> bool:
+        return self._r_squared is not None and not math.isnan(self._r_squared)
 
     @property
     def _heights(self) -> list[Floats]:
@@ -181,7 +203,7 @@ class Regression:
     def _key(self) -> Label:
         """Its key among the fits of a call: None, one tag's value, or a tuple."""
         values = tuple(tag.value for tag in self._tags)
-        return values if len(values) > 1 else next(iter(values), None)
+        return values if len(values) > 1 else first_or(values, None)
 
     @property
     def _by_tag(self) -> Tag | None:
@@ -204,7 +226,8 @@ class Regression:
             heights = heights[state.can_show(heights)]
             y_scale = Scale().framed(heights, self._asked[1], state, "y")
         emptied = {name: getattr(self, name)[:0] for name in _OF_ROWS}
-        return replace(self, _frame=(x_scale, y_scale), **emptied)
+        counts = self._counts._replace(drawn=0, tested=0)
+        return replace(self, _frame=(x_scale, y_scale), _counts=counts, **emptied)
 
     def to_features(self, points: ArrayLike) -> Native:
         """Build rows for the estimator from values of the plotted features."""

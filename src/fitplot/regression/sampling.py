@@ -3,23 +3,25 @@
 import math
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
+from fitplot._core.arrays import midpoints
 from fitplot._core.crossings import place_splits
 from fitplot._core.messages import warn
 from fitplot._core.model.model import Model
 from fitplot._core.model.splits import read_splits
-from fitplot._core.sampling import sample_rows
+from fitplot._core.sampling import sample_range
 from fitplot._core.scale import Scale
 from fitplot._core.types import Bools, Floats, Ints, Points
 from fitplot._core.view.view import View
+from fitplot.regression.heights import extremes
 
 _INTERVALS = 512  # between a curve's first, even stops
 _DATA_STOPS = 1000  # at the rows' own places, which find narrow peaks
 _MOST_STEPS = 50_000  # each costs two predictions
 _THINNED_STOPS = 2000  # finer than print
 _CURVE_TOLERANCE = 4e-4  # of the axis' height
-_QUARTERS = np.linspace(0, 1, 5)
 _SURE_ROUNDS = 3  # of quartering, which reach 1/32,768 of the width
 _MOST_ROUNDS = 6  # the later ones only sharpen jumps,
 _FEW_INTERVALS = 20_000  # and only if there are at most this many
@@ -64,7 +66,7 @@ def _ask(model: Model, view: View, x: Floats) -> Floats:
 
 def _every_stop(view: View) -> Floats | None:
     """List all that the window holds of levels or of whole days, unless too many."""
-    scale = view.scales[0]
+    scale = view.x_scale
     if scale.is_number:
         return None
     if scale.discrete:
@@ -80,8 +82,8 @@ def _every_stop(view: View) -> Floats | None:
 
 def _first_stops(model: Model, view: View, points: Points) -> Floats:
     """Return even stops, the data's own (for narrow peaks), and each side of a step."""
-    scale = view.scales[0]
-    chosen = sample_rows(np.arange(len(points)), _DATA_STOPS)
+    scale = view.x_scale
+    chosen = sample_range(len(points), _DATA_STOPS)
     x = np.union1d(scale.to_data(np.linspace(0, 1, _INTERVALS + 1)), points[chosen])
 
     is_readable = model.follows_conventions and scale.is_number
@@ -96,20 +98,19 @@ def _first_stops(model: Model, view: View, points: Points) -> Floats:
 
 def _average_curve(model: Model, view: View, points: Points) -> tuple[Points, Floats]:
     """Ask at even stops and the rows' quantiles, and halve the largest rises."""
-    scale = view.scales[0]
+    scale = view.x_scale
     x = scale.to_data(np.linspace(0, 1, _AVERAGE_EVEN_STOPS))
     if len(points):
         shares = np.linspace(0, 1, _AVERAGE_QUANTILES + 1)
         x = np.union1d(x, np.quantile(points, shares, method="nearest"))
-    x = np.unique(view.snapped(x[:, None]))  # dates may be whole days
+    x = np.unique(scale.snapped(x))  # dates may be whole days
     y = _ask(model, view, x)
 
     for _ in range((AVERAGE_STOPS - len(x)) // _AVERAGE_HALVINGS):
         rises = np.nan_to_num(np.abs(np.diff(y)))
         largest = np.argsort(-rises, kind="stable")[:_AVERAGE_HALVINGS]
-        unit = scale.to_unit(x)
-        middles = scale.to_data(_pairs(unit)[largest].mean(axis=1))
-        middles = view.snapped(middles[:, None])[:, 0]
+        middles = midpoints(scale.to_unit(x))[largest]
+        middles = scale.snapped(scale.to_data(middles))
         x, first = np.unique(np.r_[x, middles], return_index=True)
         y = np.r_[y, _ask(model, view, middles)][first]
     return x[:, None], y
@@ -124,7 +125,7 @@ def refine(
     """
     if view.is_average or _every_stop(view) is not None:
         return grid, y
-    scale = view.scales[0]
+    scale = view.x_scale
     x = grid[:, 0]
     found_x = [x]
     found_y = [y]
@@ -139,8 +140,7 @@ def refine(
     for done in range(_MOST_ROUNDS):
         if not len(ends_x) or (done >= _SURE_ROUNDS and len(ends_x) > _FEW_INTERVALS):
             break
-        start, stop = np.hsplit(_to_unit(scale, ends_x), 2)
-        inner = scale.to_data((start + (stop - start) * _QUARTERS[1:-1]).ravel())
+        inner = scale.to_data(_quartered(_to_unit(scale, ends_x))[:, 1:-1].ravel())
         xs = _between(ends_x, inner)
         ys = _between(ends_y, _ask(model, view, inner))
 
@@ -169,7 +169,7 @@ def refine(
 
 def interpolate(view: View, grid: Points, fit: Floats, points: Points) -> Floats:
     """Read a curve or a surface, known on its `grid`, linearly at some `points`."""
-    if len(view.names) == 1:
+    if view.has_one_feature:
         return np.interp(points[:, 0], grid[:, 0], fit)
     side = math.isqrt(len(grid))
     x, y = view.to_unit(points).T * (side - 1)
@@ -179,7 +179,12 @@ def interpolate(view: View, grid: Points, fit: Floats, points: Points) -> Floats
 
 def _pairs(values: Floats) -> Floats:
     """Return each two neighbours along the last axis, in an array of shape (k, 2)."""
-    return np.column_stack([values[..., :-1].ravel(), values[..., 1:].ravel()])
+    return sliding_window_view(values, 2, axis=-1).reshape(-1, 2)
+
+
+def _quartered(rows: Floats) -> Floats:
+    """Return five even values from the first of each row to its last: (k, 5)."""
+    return np.linspace(rows[:, 0], rows[:, -1], 5, axis=1)
 
 
 def _between(ends: Floats, inner: Floats) -> Floats:
@@ -200,7 +205,7 @@ def _to_unit(scale: Scale, values: Floats) -> Floats:
 
 def _are_bent(heights: Floats) -> Bools:
     """Flag the rows of five heights that leave their chord, or have a step or a gap."""
-    chord = heights[:, :1] + (heights[:, -1:] - heights[:, :1]) * _QUARTERS
+    chord = _quartered(heights)
     # Far off the Axes, the curve need not be as precise.
     allowed = _CURVE_TOLERANCE * np.maximum(1, np.abs(heights - 0.5))
     is_straight = (np.abs(heights - chord) <= allowed).all(axis=1)
@@ -243,8 +248,7 @@ def _is_enough(values: Floats, stride: int) -> bool:
 
 def _interpolation_errors(values: Floats, rows: Ints) -> Floats:
     """Return what interpolating between `rows` gets wrong, as a share of the height."""
-    low = np.fmin.reduce(values, None)
-    high = np.fmax.reduce(values, None)
+    low, high = extremes(values)
     height = max(high - low, _ROUNDING * abs(high), _TINY)
     # A hole counts as a cliff, so that its rim is followed.
     unit = np.where(np.isnan(values), -1, (values - low) / height)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fitplot._core.data import Grouping, read_grouping
+from fitplot._core.data import MOST_LEVELS, Grouping, read_grouping
 from fitplot._core.labels import as_floats, listing
 from fitplot._core.model.model import Model
 from fitplot._core.scale import level_name
@@ -17,7 +17,6 @@ from fitplot._core.view.view import Values, View, value_text
 from fitplot.regression.result import Tag, TagKind
 
 PERCENTILES = (10, 50, 90)  # at which a number in `by` is held
-_MOST_LEVELS = 30  # a number with more values is no category
 
 
 class Subgroup(NamedTuple):
@@ -30,7 +29,7 @@ class Subgroup(NamedTuple):
 
 def holds_other_than(view: View, columns: Iterable[int]) -> bool:
     """Whether a view holds any column besides those at these positions."""
-    return bool(view.held.keys() - {view.template.keys[j] for j in columns})
+    return bool(view.unreported(columns).held)
 
 
 def subgroup_of(table: Table, subgroups: list[Subgroup], by: int | None) -> Ints:
@@ -57,8 +56,8 @@ def choose_subgroups(
     """
     if by is None:
         view = _slice(model, table, features, at)
-        plotted = _plotted_keys(view)
-        if len(plotted) == 1 or not _has_category(view):
+        plotted = view.plotted_keys
+        if view.has_one_feature or not view.has_category:
             return None, [Subgroup(view, levels_at(model, table, at))]
         by = plotted.pop(1 if view.scales[1].discrete else 0)
         features = plotted
@@ -76,9 +75,9 @@ def choose_subgroups(
         if has_levels(table, levels).any():
             view = _slice(model, table, features, at, held)
             subgroups.append(Subgroup(view, levels, (tag,)))
-            features = _plotted_keys(view)  # which saves the next one its search
+            features = view.plotted_keys  # which saves the next one its search
 
-    if not subgroups or (len(view.names) == 2 and _has_category(view)):
+    if not subgroups or (view.has_category and not view.has_one_feature):
         raise ValueError(
             "by needs one other column in features, or two numbers, and some rows. "
             f"Got by={grouping.name!r}, features={features!r} and at={at!r:.60}."
@@ -101,20 +100,11 @@ def _slice(
 
 def _with_range_of_flags(model: Model, table: Table, view: Slice) -> Slice:
     """Let zeros and ones be the edges of a surface, or the two ends of a curve."""
-    plotted = view.columns[: len(view.names)]
-    is_range = len(plotted) == 2 or table.n_rows == 2
-    if not is_range or model.encoded_columns(table, at_once=True).intersection(plotted):
+    is_range = table.n_rows == 2 or not view.has_one_feature
+    if not is_range or model.encoded_columns(table).intersection(view.plotted):
         return view
     numeric = view.on_numbers()
-    return view if _has_category(numeric) else numeric
-
-
-def _plotted_keys(view: View) -> list[Column]:
-    return [view.template.keys[j] for j in view.columns[: len(view.names)]]
-
-
-def _has_category(view: View) -> bool:
-    return any(scale.discrete for scale in view.scales)
+    return view if numeric.has_category else numeric
 
 
 def _without_list(
@@ -128,12 +118,12 @@ def _without_list(
         if table.position(key, "at") != by:
             continue
         listed = np.asarray(others.pop(key))
-        is_list = listed.ndim == 1 and 0 < len(listed) <= _MOST_LEVELS
+        is_list = listed.ndim == 1 and 0 < len(listed) <= MOST_LEVELS
         is_numeric = table.kind(by) == "number" and listed.dtype.kind in "iuf"
         if not (is_list and is_numeric and np.isfinite(listed).all()):
             raise ValueError(
                 f"by must not be in at, unless it is a number and at lists 1 to "
-                f"{_MOST_LEVELS} values for it. Got {key!r}: {at[key]!r:.60}."
+                f"{MOST_LEVELS} values for it. Got {key!r}: {at[key]!r:.60}."
             )
         return others, listed.tolist()
     return at, None
@@ -145,16 +135,16 @@ def _tags(by: Grouping, asked: list[Label] | None) -> list[Tag]:
     if asked is not None:
         kind = "number"
         values = asked
-    elif len(by.levels) <= _MOST_LEVELS:
+    elif len(by.levels) <= MOST_LEVELS:
         kind = "level"
         # Unused categories keep their numbers, and so the others their colours.
-        values = by.all_levels if len(by.all_levels) <= _MOST_LEVELS else by.levels
+        values = by.all_levels if len(by.all_levels) <= MOST_LEVELS else by.levels
     elif by.position is not None and by.table.kind(by.column) == "number":
         kind = "percentile"
         values = _percentiles(as_floats(by.values))
     else:
         raise ValueError(
-            f"by must be a category of 1 to {_MOST_LEVELS} levels, or a column of "
+            f"by must be a category of 1 to {MOST_LEVELS} levels, or a column of "
             f"numbers in X. Got {by.name or 'values'!r}, which has {len(by.levels):,}. "
             "Pass the rows of fewer levels, or choose another column."
         )

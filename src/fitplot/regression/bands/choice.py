@@ -16,14 +16,15 @@ from fitplot._core.model.model import Model
 from fitplot._core.model.refit import checked_refitter
 from fitplot._core.types import Ints
 from fitplot.regression.bands import formulas, resampling
-from fitplot.regression.bands.task import BandTask, Fits
+from fitplot.regression.bands.task import BandTask
+from fitplot.regression.fit_set import FitSet
 from fitplot.regression.inputs import Inputs, RegressionOptions
 
 _FEWEST_UNITS = 3  # rows or groups; leaving one out must leave some to differ
 _ROWS_TRIED = 100  # of those with the same gaps, which a model takes all or none of
 
 
-def with_bands(inputs: Inputs, fits: Fits, options: RegressionOptions) -> Fits:
+def with_bands(inputs: Inputs, fits: FitSet, options: RegressionOptions) -> FitSet:
     """Put a band round each of a model's fits, all from the same rows and refits.
 
     Raises `NoBandError` if the model can have none, whatever rows are given.

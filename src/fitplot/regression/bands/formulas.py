@@ -20,17 +20,18 @@ from fitplot.regression.bands import methods
 from fitplot.regression.bands.least_squares import LeastSquares
 from fitplot.regression.bands.methods import BandMethod
 from fitplot.regression.bands.noise import Noise
-from fitplot.regression.bands.task import SIDES, BandTask, Fits
+from fitplot.regression.bands.task import SIDES, BandTask
+from fitplot.regression.fit_set import FitSet
 
 _ROWS_TRIED = 100  # to see whether a statsmodels fit has an interval
 _ROUNDING = 1e-9  # a share of a row's error, or a risk, that counts as none
 
 
-def least_squares_band(task: BandTask) -> Fits:
+def least_squares_band(task: BandTask) -> FitSet:
     """Return the t or posterior interval, or where that is untrue the sandwich's."""
     is_weighted = task.data.weights is not None
-    if task.data.weights is not None:
-        rows = np.flatnonzero(task.data.weights)
+    if is_weighted:
+        rows = np.flatnonzero(task.data.weights_or_ones)
         task = replace(task, data=task.data.take(rows), kept=task.kept[rows])
     fit = LeastSquares(task)
 
@@ -61,7 +62,7 @@ def least_squares_band(task: BandTask) -> Fits:
     return task.around(margin, method, remark)
 
 
-def logistic_band(task: BandTask) -> Fits:
+def logistic_band(task: BandTask) -> FitSet:
     """Return the Wald band of the log-odds, turned into risks."""
     data = task.data
     step = LinearStep(task.model)
@@ -73,7 +74,7 @@ def logistic_band(task: BandTask) -> Fits:
         columns = step.columns(rows)
         return np.column_stack([columns, np.full(len(columns), step.has_intercept)])
 
-    own = data.X.evaluate(design, np.arange(data.n_rows))
+    own = data.X.evaluate(design)
     risks = special.expit(own @ coefficients)
     is_robust = task.options.noise == "varying"
     covariance = logistic_covariance(
@@ -96,7 +97,7 @@ def logistic_band(task: BandTask) -> Fits:
 
 
 @np.errstate(divide="ignore")  # statsmodels tries every link at 0
-def statsmodels_band(task: BandTask, interval: Ask) -> Fits:
+def statsmodels_band(task: BandTask, interval: Ask) -> FitSet:
     """Return the fit's own `interval`, (n, 2) for n rows. OLS follows the noise."""
     if task.data.groups is not None:
         raise ValueError(
@@ -115,11 +116,11 @@ def statsmodels_band(task: BandTask, interval: Ask) -> Fits:
         edges = 1 - edges
     elif not task.inputs.is_risk:
         # Across the pole of an inverse link, both edges land on one side of the fit.
-        edges[:, np.prod(edges - task.prediction, axis=0) > 0] = np.nan
+        edges[:, np.prod(edges - task.fits.prediction, axis=0) > 0] = np.nan
     return task.between(edges, own)
 
 
-def deviation_band(task: BandTask) -> Fits:
+def deviation_band(task: BandTask) -> FitSet:
     """Return a normal interval from the `return_std` of the model's `predict`."""
     model = task.model
 
@@ -159,7 +160,7 @@ def _check_interval(task: BandTask, interval: Ask) -> None:
         )
 
 
-def _ols_band(task: BandTask, fit: StatsmodelsCoefficients, own: BandMethod) -> Fits:
+def _ols_band(task: BandTask, fit: StatsmodelsCoefficients, own: BandMethod) -> FitSet:
     """Treat statsmodels' OLS as any least squares, but keep a robust covariance."""
     leverage = task.data.X.evaluate(fit.leverage, task.sample)
     noise = Noise(task, task.sample, _studentised(task.errors, leverage))
@@ -185,7 +186,7 @@ def _prediction_band(
     freedom: float,
     noise: Noise,
     method: BandMethod,
-) -> Fits:
+) -> FitSet:
     """Add noise to the fit's `margin` (m,). If that is even, its SD is `sigma`."""
     if noise.is_varying:
         return _local_noise_band(task, margin, noise, method)
@@ -195,7 +196,7 @@ def _prediction_band(
 
 def _local_noise_band(
     task: BandTask, margin: Floats, noise: Noise, method: BandMethod
-) -> Fits:
+) -> FitSet:
     """Add uneven noise to the fit's `margin` (m,)."""
     # The noise is most of such a band, so the legend names that alone.
     method = method._replace(label=methods.LOCAL_LABEL)
@@ -205,7 +206,7 @@ def _local_noise_band(
 
 def _credible_band(
     task: BandTask, margin: Floats, method: BandMethod, *remarks: str
-) -> Fits:
+) -> FitSet:
     """Name a Bayesian band, for which "posterior" would say the same twice."""
     if method.label == methods.POSTERIOR.label:
         method = method._replace(label="")
@@ -214,13 +215,13 @@ def _credible_band(
 
 def _delta_band(
     task: BandTask, gradient: Ask, covariance: Covariance, method: BandMethod
-) -> Fits:
+) -> FitSet:
     """Bound an average by the delta method, given each row's `gradient` (n, p)."""
     margin = _margin(task, gradient, covariance)
     if not task.inputs.is_risk:
         return task.around(margin, method, methods.DELTA)
     # On the log-odds, so that the edges stay within 0 and 1.
-    risks = task.prediction.clip(_ROUNDING, 1 - _ROUNDING)
+    risks = task.fits.prediction.clip(_ROUNDING, 1 - _ROUNDING)
     margins = SIDES * margin / (risks * (1 - risks))
     edges = special.expit(special.logit(risks) + margins)
     return task.between(edges, method, methods.DELTA)

@@ -53,7 +53,7 @@ class LeastSquares:
         self._step = step
         self._width = len(step.coefficients)
         self._n_ones = n_ones
-        self.weights = np.ones(data.n_rows) if data.weights is None else data.weights
+        self.weights = data.weights_or_ones
 
         # The factor's first row holds the means, and the rest the centred columns.
         factor = self._factorise()

@@ -14,7 +14,8 @@ from fitplot._core.sampling import sample_rows
 from fitplot._core.types import Ask, Floats, Ints
 from fitplot.regression.bands import methods
 from fitplot.regression.bands.noise import Noise
-from fitplot.regression.bands.task import MOST_SAMPLED, BandTask, Fits
+from fitplot.regression.bands.task import MOST_SAMPLED, BandTask
+from fitplot.regression.fit_set import FitSet
 from fitplot.regression.result import Regression
 from fitplot.regression.sampling import interpolate, thin_grid
 
@@ -27,7 +28,7 @@ _ANSWERS_IN_AVERAGE = 20_000  # for each refit and curve: about the cost of fitt
 _FEWEST_AVERAGED = 50  # rows; over fewer, their own noise would widen the band
 
 
-def bootstrap_band(task: BandTask, refitter: Refitter) -> Fits:
+def bootstrap_band(task: BandTask, refitter: Refitter) -> FitSet:
     """Take percentiles, at each point, of fits to rows drawn with replacement."""
     data = task.data
     options = task.options
@@ -40,7 +41,7 @@ def bootstrap_band(task: BandTask, refitter: Refitter) -> Fits:
 
     outputs = task.inputs.outputs
     by_class = groupby(task.fits, key=lambda fit: fit.pos_label)
-    askers = [_asker(list(fits)) for _, fits in by_class]
+    askers = [_asker(FitSet(fits)) for _, fits in by_class]
 
     def answer(models: Iterable[Model]) -> Floats:
         """Ask a model for each class along that class's fits, end to end."""
@@ -60,27 +61,27 @@ def bootstrap_band(task: BandTask, refitter: Refitter) -> Fits:
     made = f"There are {len(answers):,} refits"
     if task.view.is_average:
         # Refits average over fewer rows, so only their change from the model counts.
-        edges += task.prediction - answer(outputs)
+        edges += task.fits.prediction - answer(outputs)
         if task.inputs.is_risk:
             edges = edges.clip(0, 1)
-        n_rows = _rows_to_average(task.fits[0])
+        n_rows = _rows_to_average(task.fits.first)
         made += f", each compared with the model on up to {n_rows:,} rows"
         made += " (fitplot's own rule)"
     else:
         edges = _on_grids(task.fits, edges)
-        edges[:, np.isnan(task.prediction)] = np.nan  # where the fit has a gap
+        edges[:, np.isnan(task.fits.prediction)] = np.nan  # where the fit has a gap
     return task.between(edges, method, f"{made}.", methods.BIAS, kind="range of refits")
 
 
-def _asker(fits: Fits) -> Callable[[Ask], Floats]:
+def _asker(fits: FitSet) -> Callable[[Ask], Floats]:
     """Return a function that calls a model along some fits, at a bearable cost."""
-    if fits[0]._view.is_average:
-        n_rows = _rows_to_average(fits[0])
+    if fits.first._view.is_average:
+        n_rows = _rows_to_average(fits.first)
         parts = [(fit._view.thinned(n_rows), fit.grid) for fit in fits]
         return lambda ask: np.concatenate([v.evaluate(ask, grid) for v, grid in parts])
     # One table for all, since calling a pipeline takes about as long as fitting it.
     table = stack_rows([fit._view.rows(thin_grid(fit.grid)) for fit in fits])
-    return partial(table.evaluate, rows=np.arange(table.n_rows))
+    return table.evaluate
 
 
 def _rows_to_average(fit: Regression) -> int:
@@ -114,7 +115,7 @@ def _quantiles(answers: Floats, tail: float) -> Floats:
     return edges
 
 
-def _on_grids(fits: Fits, edges: Floats) -> Floats:
+def _on_grids(fits: FitSet, edges: Floats) -> Floats:
     """Interpolate edges (2, k) from each fit's `thin_grid` to its grid, (2, m)."""
     stops = [thin_grid(fit.grid) for fit in fits]
     parts = np.hsplit(edges, np.cumsum([len(own) for own in stops]))
@@ -124,7 +125,7 @@ def _on_grids(fits: Fits, edges: Floats) -> Floats:
     return np.hstack(filled)
 
 
-def out_of_fold_band(task: BandTask, refitter: Refitter) -> Fits:
+def out_of_fold_band(task: BandTask, refitter: Refitter) -> FitSet:
     """Find the errors that a new row stays within: a ten-fold jackknife interval."""
     data = task.data
     options = task.options
@@ -143,7 +144,7 @@ def out_of_fold_band(task: BandTask, refitter: Refitter) -> Fits:
         errors[rows] = task.observed[rows] - predicted
     if data.weights is not None:
         errors[data.weights == 0] = np.nan  # such rows do not count
-    if task.fits[0]._is_ratio:
+    if task.fits.first._is_ratio:
         errors *= _ratios_as_drawn(task)
 
     known = np.flatnonzero(np.isfinite(errors))

@@ -10,14 +10,14 @@ from fitplot._core.data import Data
 from fitplot._core.labels import percent
 from fitplot._core.model.model import Model
 from fitplot._core.model.risk import Risk
-from fitplot._core.sampling import in_batches, sample_rows
+from fitplot._core.sampling import in_batches, sample_range
 from fitplot._core.types import Ask, Floats, Ints, Points
 from fitplot._core.view.view import View
 from fitplot.regression.bands.methods import AVERAGED, BandMethod
+from fitplot.regression.fit_set import FitSet
 from fitplot.regression.inputs import Inputs, RegressionOptions
 from fitplot.regression.result import Regression
 
-Fits = list[Regression]
 SIDES = np.array([[-1], [1]])  # turns margins into moves down and up
 MOST_SAMPLED = 10_000  # rows that are enough to tell how the noise varies
 
@@ -29,7 +29,7 @@ class BandTask:
     inputs: Inputs
     data: Data
     kept: Ints  # where the rows of `data` are in X
-    fits: Fits
+    fits: FitSet
     options: RegressionOptions
 
     @property
@@ -39,7 +39,7 @@ class BandTask:
     @property
     def view(self) -> View:
         """That of the first fit. The others have the same axes."""
-        return self.fits[0]._view
+        return self.fits.first._view
 
     @property
     def has_noise(self) -> bool:
@@ -57,10 +57,6 @@ class BandTask:
         return self.data.units.max() + 1
 
     @property
-    def prediction(self) -> Floats:
-        return np.concatenate([fit.prediction for fit in self.fits])
-
-    @property
     def observed(self) -> Floats:
         """y, or for a risk curve whether each row is positive. NaN without a y."""
         if self.data.y is None:
@@ -72,7 +68,7 @@ class BandTask:
     @cached_property
     def sample(self) -> Ints:
         """The rows from which the noise is judged."""
-        return sample_rows(np.arange(self.data.n_rows), MOST_SAMPLED)
+        return sample_range(self.data.n_rows, MOST_SAMPLED)
 
     @cached_property
     def errors(self) -> Floats:
@@ -106,20 +102,20 @@ class BandTask:
         method: BandMethod,
         *remarks: str,
         kind: str | None = None,
-    ) -> Fits:
+    ) -> FitSet:
         """Like `between`, for distances from the fit: (m,), or (2, m) for each side."""
-        edges = self.prediction + SIDES * margins
+        edges = self.fits.prediction + SIDES * margins
         return self.between(edges, method, *remarks, kind=kind)
 
     def between(
         self, edges: Floats, method: BandMethod, *remarks: str, kind: str | None = None
-    ) -> Fits:
+    ) -> FitSet:
         """Give the fits their edges (2, m), and words for the legend and caption.
 
         `kind` is what to call the band, if not a confidence or prediction band.
         """
         kind = kind or f"{self.options.band} band"
-        if self.fits[0]._is_categorical:
+        if self.fits.first._is_categorical:
             kind = kind.replace("band", "interval")
         title = f"{percent(self.options.level)} {kind}"
         name = f"{title} ({method.label})" if method.label else title
@@ -131,7 +127,7 @@ class BandTask:
         # A falling link, such as the gamma family's, turns the edges round.
         edges = np.sort(edges, axis=0)
         ends = np.cumsum([len(fit.grid) for fit in self.fits])
-        return [
+        return FitSet(
             replace(fit, lower=low, upper=high, band_name=name, _band_sentences=words)
             for fit, (low, high) in zip(self.fits, np.hsplit(edges, ends), strict=False)
-        ]
+        )

@@ -8,12 +8,11 @@ from matplotlib.cbook import strip_math
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.ticker import AutoLocator
-from matplotlib.transforms import ScaledTranslation
 from mpl_toolkits.mplot3d import Axes3D
 from mpl_toolkits.mplot3d.axis3d import Axis
 
 from fitplot._core.types import Floats
-from fitplot._draw.axes import POINTS_PER_INCH, size_in_points
+from fitplot._draw.axes import shifted, size_in_points
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.style import Style
 from fitplot._draw.text import font_points
@@ -78,7 +77,6 @@ def _space_labels(axis: Axis, size: float, is_upright: bool) -> None:
 def _reserve_z_label(ax: Axes3D, points: float) -> None:
     """Layout engines overlook the z label and cut it off, so a blank line stands in."""
     is_right = ax.azim % 180 >= 90
-    inches = points / POINTS_PER_INCH * (1 if is_right else -1)
-    beside = ax.transAxes + ScaledTranslation(inches, 0, ax.figure.dpi_scale_trans)
+    beside = shifted(ax, points if is_right else -points, 0)
     x = [0.5, 1 if is_right else 0]  # slanted, as a box with no width is passed over
     ax.add_artist(Line2D(x, [0.4, 0.6], transform=beside, linestyle="", clip_on=False))

@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 from matplotlib.colorbar import Colorbar
 from matplotlib.colors import LogNorm
 from matplotlib.contour import QuadContourSet
-from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Rectangle
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
@@ -20,12 +19,14 @@ from fitplot._core.options import check_choice
 from fitplot._core.types import Floats, Points
 from fitplot._draw.colorbar import add_colorbar
 from fitplot._draw.memory import MODELS, recall
-from fitplot._draw.points import Mark, marker_width
+from fitplot._draw.points import Mark, has_filled_marker, marker_width
 from fitplot._draw.shapes import thin_contours
 from fitplot._draw.style import Style
 from fitplot._draw.text import literal
 from fitplot.regression.display.keywords import Extend
-from fitplot.regression.display.picture import Key, Picture, shows_classes
+from fitplot.regression.display.picture import Key, Picture
+from fitplot.regression.fit_set import FitSet
+from fitplot.regression.heights import extremes
 from fitplot.regression.result import Regression
 
 # By whether there are values under the levels, and over them.
@@ -63,14 +64,14 @@ class LevelLinePicture(Picture):
         style = {
             "color": "black" if chosen is None else chosen,
             "linestyle": canvas.next_look(-1).linestyle,  # the filled one has used none
-            "linewidth": 0.7 * mpl.rcParams["lines.linewidth"],
+            "linewidth": 0.7 * canvas.line_width,
         } | user
         key = canvas.line(np.empty(0), np.empty(0), **style)
 
         x, y, z = _lattice(fit)
         filled = cast(QuadContourSet, filled_contours(canvas.ax))
         levels = np.asarray(filled.levels)
-        if shows_classes(self.fits):  # whose steep sides would bury each other's lines
+        if self.fits.shows_classes:  # whose steep sides would bury each other's lines
             levels = np.array([0.5])
         if _is_ragged(z):
             z, levels = _decluttered(z, levels)
@@ -136,27 +137,21 @@ class ContourPicture(LevelLinePicture):
         """Draw the rows in the colour of their y; those of `test` as rings."""
         canvas = self.canvas
         if len(fit.rows):
-            user = self.point_style(fit.rows)
             own: Style = {"c": fit.observed, "cmap": filled.cmap, "norm": filled.norm}
-            if MarkerStyle(user.get("marker", "o")).is_filled():
+            if has_filled_marker(self.request.scatter_kwargs or {}):
                 own["edgecolor"] = "white"
                 own["linewidth"] = marker_width(canvas.ax, self.crowd) / 9
-            mark = Mark(canvas.ink)
-            dots = canvas.points(fit.points, mark, None, user, crowd=self.crowd, **own)
-            self.drawn.points_ = dots.artists
+            self.add_rows(fit.points, Mark(canvas.ink), fit.rows, **own)
             self.sentences.append(
                 "Points share the fit's colour scale, and its end colours beyond it."
             )
-        if len(fit.test_points):
-            rings = canvas.points(
-                fit.test_points,
-                Mark(canvas.ink, size=1.25),
-                crowd=self.crowd,
-                edgecolor=filled.to_rgba(fit.test_observed),
-                facecolor="white",
-                linewidth=1.0,
-            )
-            self.drawn.test_points_ = rings.artists
+        self.add_test_rows(
+            fit.test_points,
+            Mark(canvas.ink, size=1.25),
+            edgecolor=filled.to_rgba(fit.test_observed),
+            facecolor="white",
+            linewidth=1.0,
+        )
 
 
 def draw_colorbar(panels: list[Axes], filled: QuadContourSet, label: str) -> Colorbar:
@@ -202,14 +197,14 @@ def _decluttered(z: Floats, levels: Floats) -> tuple[Floats, Floats]:
     return ndimage.median_filter(z, size=2 * reach + 1), kept
 
 
-def _with_levels(fits: list[Regression], style: Style) -> Style:
+def _with_levels(fits: FitSet, style: Style) -> Style:
     """Choose round levels that span some fits, unless the user has listed them.
 
     The points have no say, since a few outliers would flatten the fit to one colour.
     """
     norm = style.get("norm")
     is_log = norm == "log" or isinstance(norm, LogNorm)
-    fitted = np.concatenate([fit.prediction for fit in fits])
+    fitted = fits.prediction
     seen = [y for fit in fits for y in (fit.observed, fit.test_observed)]
     values = np.concatenate([fitted, *seen])
     if is_log:
@@ -218,15 +213,13 @@ def _with_levels(fits: list[Regression], style: Style) -> Style:
 
     levels = style.get("levels", _LEVELS)
     if np.ndim(levels) == 0:
-        low = style.get("vmin", np.nanmin(fitted))
-        high = style.get("vmax", np.nanmax(fitted))
+        low, high = extremes(fitted)
         choose = _log_levels if is_log else _even_levels
-        levels = choose(levels, low, high)
+        levels = choose(levels, style.get("vmin", low), style.get("vmax", high))
 
     # Whatever the levels leave out takes the end colours, rather than none.
-    has_under = np.nanmin(values) < levels[0]
-    has_over = np.nanmax(values) > levels[-1]
-    extend = _EXTENDS[has_under, has_over]
+    low, high = extremes(values)
+    extend = _EXTENDS[low < levels[0], high > levels[-1]]
     own: Style = {"cmap": "viridis", "zorder": 0.9, "extend": extend}
     return own | style | {"levels": levels}
 

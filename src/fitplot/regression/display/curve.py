@@ -1,12 +1,11 @@
 """Curves with their bands, points and stems. Along a category, a bar for each level."""
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.lines import Line2D
 
-from fitplot._core.types import Floats, Points
+from fitplot._core.types import Floats, Ints, Points
 from fitplot._draw.axis_state import axis_states
 from fitplot._draw.memory import Register, recall, remember
 from fitplot._draw.points import (
@@ -21,8 +20,6 @@ from fitplot._draw.style import Color, Style
 from fitplot.regression.display.picture import (
     Key,
     Picture,
-    distinct_subgroups,
-    shows_classes,
 )
 from fitplot.regression.heights import height_range
 from fitplot.regression.result import Regression
@@ -49,7 +46,7 @@ class CurvePicture(Picture):
         self._frame()
         # A second band goes round the line that the first one has.
         is_plain = not self.request.style and self.request.name is None
-        may_share = is_plain and any(fit.band_name for fit in self.fits)
+        may_share = is_plain and self.fits.banded
         lines = [model for model in self.canvas.models if isinstance(model, Line2D)]
         earlier = lines if may_share else []
 
@@ -67,16 +64,15 @@ class CurvePicture(Picture):
 
             if not self.has_own_rows(fit):
                 continue
-            if shows_classes(self.fits):
+            if self.fits.shows_classes:
                 self._draw_class(fit, color)
             elif fit._by_tag:
                 levels[fit] = color
             else:
                 self._draw_rows(fit, color)
 
-        for fit, dots in self._draw_levels(levels).items():
-            (curve,) = keys[fit]
-            keys[fit] = [curve, curve, dots]  # the legend shows its marker on its line
+        if levels:
+            self._draw_levels(levels, keys)
         _hide_repeated_rows(self.canvas.ax)
         return list(keys.values())
 
@@ -87,9 +83,8 @@ class CurvePicture(Picture):
         for fit in self.fits:
             x = fit.grid[:, 0]
             heights = height_range(x, fit._heights, fit._row_heights, state)
-            if len(heights):
-                margin = _BAR[:2] if fit._is_categorical else 0
-                ax.update_datalim(np.column_stack([x[[0, -1]] + margin, heights]))
+            margin = _BAR[:2] if fit._is_categorical else 0
+            ax.update_datalim(np.column_stack([x[[0, -1]] + margin, heights]))
         ax.autoscale_view()
         self.obey_limits()
 
@@ -114,7 +109,7 @@ class CurvePicture(Picture):
         if fit._is_categorical:
             x = self._dodge(fit, x, fit._frame[0].spread(x) - x)
         elif fit._is_risk:  # outcomes move out to a lane for each level
-            tags = [part._by_tag for part in distinct_subgroups(self.fits)]
+            tags = [part._by_tag for part in self.fits.subgroups]
             shift = _LANES * tags.index(fit._by_tag) / len(tags)
             y = np.where(y == 1, 1 + shift, 0 - shift)
         return np.c_[x, y]
@@ -131,7 +126,7 @@ class CurvePicture(Picture):
                 earlier.remove(line)
                 return line
 
-        width = 1.25 * mpl.rcParams["lines.linewidth"]
+        width = 1.25 * self.canvas.line_width
         own = {"linewidth": width, "zorder": 2.5, "solid_capstyle": "butt"}
         style = own | self.look(fit).line | self.request.style
         line = self.canvas.line(x, y, **style)
@@ -157,7 +152,7 @@ class CurvePicture(Picture):
         n_rows = self.crowd if self.request.has_panels else len(fit.rows)
         if (n_rows > _CROWD or fit._is_categorical) and not fit._is_risk:
             edges = [np.c_[x, lower], np.c_[x, upper]]
-            width = 0.4 * mpl.rcParams["lines.linewidth"]
+            width = 0.4 * self.canvas.line_width
             outline = self.canvas.lines(edges, color=color, lw=width, zorder=2.4)
             self.drawn.band_edges_ = self.drawn.band_edges_ or outline
 
@@ -181,71 +176,71 @@ class CurvePicture(Picture):
         if len(xy):
             own = _RUG if fit._is_risk else {}
             dots = canvas.grey_points(xy, color, self.point_style(fit.rows), **own)
-            self._add_points(dots, len(xy))
+            self.drawn.points_ += dots.artists
+            self._explain(dots, len(xy))
 
         test = self._place(fit, fit.test_points, fit.test_observed)
-        if len(test):
-            color = color if fit._is_partial else canvas.tint(canvas.ink, 0.8)
-            mark = Mark(color, hollow=True)
-            rings = canvas.points(test, mark, once=True, crowd=self.crowd)
-            self.drawn.test_points_ += rings.artists
+        color = color if fit._is_partial else canvas.tint(canvas.ink, 0.8)
+        self.add_test_rows(test, Mark(color, hollow=True), once=True)
 
     def _draw_class(self, fit: Regression, color: Color) -> None:
         """Draw the rows of one of several classes, in a rug of its own above 1."""
         if fit._is_categorical:  # where a rug would pass for another estimate
             return
-        classes = list(dict.fromkeys(other.pos_label for other in self.fits))
+        classes = self.fits.classes
         lane = 1 + _LANES * (classes.index(fit.pos_label) + 1) / len(classes)
         self.draw_class(fit, color, lane, _NARROW_RUG)
 
     def _draw_levels(
-        self, colors: dict[Regression, Color]
-    ) -> dict[Regression, PathCollection]:
+        self, colors: dict[Regression, Color], keys: dict[Regression, Key]
+    ) -> None:
         """Draw the rows of some fits at once, so that no level buries the others.
 
-        Returns the points that can stand for each fit in the legend.
+        Each fit's key in the legend gets its marker, on its line.
         """
         canvas = self.canvas
         fits = list(colors)
-        seen = [self._place(fit, fit.points, fit.observed) for fit in fits]
-        test = [self._place(fit, fit.test_points, fit.test_observed) for fit in fits]
         # In a panel of its own, a crowded level needs only to set off its curve.
         is_alone = self.request.has_panels and len(fits) == 1
         strength = 0.35 if is_alone and self.crowd > _CROWD else 0.6
+        solid = {}
+        hollow = {}
+        for code, (fit, color) in enumerate(colors.items()):
+            marker = self.look(fit).marker
+            solid[code] = Mark(canvas.fade(color, strength), marker)
+            hollow[code] = Mark(color, marker, hollow=True)
 
-        def draw(sets: list[Points], user: Style, *, hollow: bool) -> PointSet:
-            codes = np.arange(len(sets)).repeat([len(xy) for xy in sets])
-            marks = {}
-            for code, (fit, color) in enumerate(colors.items()):
-                shade = color if hollow else canvas.fade(color, strength)
-                marks[code] = Mark(shade, self.look(fit).marker, hollow=hollow)
-            xy = np.vstack(sets)
-            return canvas.points(xy, marks, codes, user, once=True, crowd=self.crowd)
-
-        keys = {}
-        if any(map(len, seen)):
+        seen = [self._place(fit, fit.points, fit.observed) for fit in fits]
+        xy, codes = _stacked(seen)
+        if len(xy):
             rows = np.concatenate([fit.rows for fit in fits])
-            dots = draw(seen, self.point_style(rows), hollow=False)
-            self._add_points(dots, len(rows))
+            dots = self.add_rows(xy, solid, rows, codes, once=True)
+            self._explain(dots, len(xy))
             for code, artist in dots.by_code.items():
-                keys[fits[code]] = artist
+                key = keys[fits[code]]
+                key += [*key, artist]
                 remember(canvas.ax, _LEVEL_ROWS, artist, seen[code])
-        if any(map(len, test)):
-            self.drawn.test_points_ += draw(test, {}, hollow=True).artists
-        return keys
 
-    def _add_points(self, dots: PointSet, n_rows: int) -> None:
-        """List the artists of some rows, and tell the caption how they are drawn."""
-        self.drawn.points_ += dots.artists
+        test = [self._place(fit, fit.test_points, fit.test_observed) for fit in fits]
+        xy, codes = _stacked(test)
+        self.add_test_rows(xy, hollow, codes, once=True)
+
+    def _explain(self, dots: PointSet, n_rows: int) -> None:
+        """Tell the caption how some rows are drawn."""
         if dots.n_drawn < n_rows:
             self.sentences.append("Where points overlap, only one of them is drawn.")
-        first = self.fits[0]
+        first = self.fits.first
         if first._is_categorical:
             self.sentences.append("Points are spread sideways within each level.")
-        elif first._is_risk and len(distinct_subgroups(self.fits)) > 1:
+        elif first._is_risk and len(self.fits.subgroups) > 1:
             self.sentences.append(
                 "Each subgroup's outcomes are moved to their own row."
             )
+
+
+def _stacked(sets: list[Points]) -> tuple[Points, Ints]:
+    """Join some sets of places, and say of which set each place is."""
+    return np.vstack(sets), np.arange(len(sets)).repeat([len(xy) for xy in sets])
 
 
 def _hide_repeated_rows(ax: Axes) -> None:

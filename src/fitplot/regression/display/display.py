@@ -1,10 +1,11 @@
 """Drawing a regression fit: the display, and the one call that makes it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Self, Unpack
+from typing import Self, TypeAlias, Unpack
 
 from matplotlib.axes import Axes
 
+from fitplot._core.arrays import first_of, grouped
 from fitplot._core.held_out import HeldOut
 from fitplot._core.options import shows_options
 from fitplot._core.progress import shows_progress
@@ -23,7 +24,6 @@ from fitplot._draw import axes
 from fitplot._draw.axis_state import axis_states, check_scales
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.display import Display
-from fitplot._draw.legend import check_legend
 from fitplot._draw.memory import remember
 from fitplot._draw.panels import check_panel_count, draw_panels
 from fitplot._draw.points import checked_point_style
@@ -46,12 +46,11 @@ from fitplot.regression.display.picture import (
     Artists,
     Picture,
     PictureRequest,
-    distinct_subgroups,
 )
 from fitplot.regression.display.surface import SurfacePicture
+from fitplot.regression.fit_set import FitSet
 from fitplot.regression.inputs import (
     BandKind,
-    Inputs,
     NoiseKind,
     RegressionOptions,
     read_inputs,
@@ -59,7 +58,7 @@ from fitplot.regression.inputs import (
 from fitplot.regression.result import Regression
 
 _CALL = "plot_regression(ax, estimator, X, y)"
-_FitsByPanel = dict[Label, list[Regression]]
+_FitsByPanel: TypeAlias = dict[Label, FitSet]
 
 
 class RegressionDisplay(Artists, Display):
@@ -136,14 +135,14 @@ class RegressionDisplay(Artists, Display):
                 "RegressionDisplay.from_estimator(estimator, X, y)."
             )
         self.name = name
-        self.regression = next(iter(fits.values()))
+        self.regression = first_of(fits.values())
         own = self.regression.model_name if name is None else name
         self.regressions = {own: self.regression} if None in fits else dict(fits)
 
-        self._fits = [
+        self._fits = FitSet(
             fit._under_key(key, number)
             for number, (key, fit) in enumerate(fits.items())
-        ]
+        )
         self._request = PictureRequest([self._fits])  # how they were last drawn
         self._drawing: list[str] = []  # what the last picture adds to the caption
 
@@ -168,23 +167,24 @@ class RegressionDisplay(Artists, Display):
 
         The parameters are those of :func:`plot_regression`.
         """
-        whole = self._to_draw(ax)
-        first = whole._fits[0]
-        axes.check_axes(ax, _CALL, flat=False)
+        whole = self._start_plot(ax, _CALL, legend, flat=False)
+        first = whole._fits.first
         check_scales(ax, first._view.scales)
-        check_legend(legend)
-        checked_point_style(scatter_kwargs, first._counts.given)
+        checked_point_style(scatter_kwargs, first._n_given)
         if summary and any(fit._r_squared is None for fit in whole._fits):
             raise ValueError(
                 "summary needs R², which this result lacks. Pass summary=True to "
                 "compute_regression too."
             )
 
-        fits = [fit if points else fit._without_rows() for fit in whole._fits]
+        fits = (
+            whole._fits
+            if points
+            else FitSet(map(Regression._without_rows, whole._fits))
+        )
         has_panels = axes.is_grid(ax)
         panels: _FitsByPanel = _split(fits) if has_panels else {None: fits}
-        has_band = any(fit.band_name for fit in fits)
-        picture = _choose_picture(ax, first._is_curve, has_band, residuals)
+        picture = _choose_picture(ax, first._is_curve, bool(fits.banded), residuals)
         if axes.is_grid(ax):
             check_panel_count(ax, len(panels))
         _check_surfaces(panels)
@@ -212,7 +212,8 @@ class RegressionDisplay(Artists, Display):
         if axes.is_grid(ax):
             return whole._draw_panels(ax, picture, panels)
 
-        self._draw(ax, picture, fits, self._request)
+        self._take_axes(ax, "3d" if picture is SurfacePicture else None)
+        self._draw(picture, fits, self._request)
         return self
 
     def _draw_panels(
@@ -228,7 +229,7 @@ class RegressionDisplay(Artists, Display):
         fits_of = dict(zip(parts.values(), panels.values(), strict=True))
 
         def draw(part: Self, ax: Axes) -> None:
-            part._draw(ax, picture, fits_of[part], request)
+            part._draw(picture, fits_of[part], request)
 
         def add_bar(every: list[Axes]) -> None:
             first, *others = parts.values()
@@ -236,33 +237,27 @@ class RegressionDisplay(Artists, Display):
             for part in others:
                 part.colorbar_ = first.colorbar_
 
-        titles = [words.panel_title(fits[0]) for fits in panels.values()]
+        titles = [words.panel_title(fits.first) for fits in panels.values()]
         first = draw_panels(self, grid, parts, titles, draw, add_bar)
         self._drawing = [text for part in parts.values() for text in part._drawing]
         return first
 
-    def _draw(
-        self,
-        target: axes.AxesArgument,
-        kind: type[Picture],
-        fits: list[Regression],
-        request: PictureRequest,
-    ) -> None:
-        """Draw some fits of a request on one Axes, with their labels and legend."""
-        ax = self._take_axes(target, "3d" if kind is SurfacePicture else None)
+    def _draw(self, kind: type[Picture], fits: FitSet, request: PictureRequest) -> None:
+        """Draw some fits of a request on its Axes, with their labels and legend."""
+        ax = self.ax_
         Artists.__init__(self)  # forgets those of an earlier plot
         canvas = Canvas(ax, request.note)
         has_labelled = words.label_axes(ax, request.fits)
         picture = kind(canvas, self, fits, request)
         keys = picture.draw()
         self._drawing = picture.sentences
-        scale_ticks(ax, fits[0]._view.scales)
+        scale_ticks(ax, fits.first._view.scales)
         if not request.has_panels:
             self._add_colorbar([ax], request)
 
         words.enter_fits(canvas, fits, keys, request)
         names_points = has_labelled or request.colorbar
-        if fits[0]._is_partial and self.scatter_ and names_points:
+        if fits.first._is_partial and self.scatter_ and names_points:
             remember(ax, words.NAMED_RESIDUALS, self.scatter_, None)
         self.note_ = words.write_note(canvas, request) if request.note else None
 
@@ -311,7 +306,8 @@ class RegressionDisplay(Artists, Display):
         # Refuse the Axes before any refits.
         _choose_picture(ax, models[0].is_curve, bool(options.band))
         if axes.is_grid(ax):
-            check_panel_count(ax, _count_panels(models))
+            specs = [spec for inputs in models for spec in inputs.specs() if spec.tags]
+            check_panel_count(ax, len({spec.tags[0] for spec in specs}))
         fits = build_regressions(models, options, axis_states(ax))
         display = cls(fits, name=style.get("name"))
         return display.plot(ax, summary=options.summary, **style)
@@ -480,29 +476,16 @@ def _choose_picture(
     return LevelLinePicture if filled_contours(first) else ContourPicture
 
 
-def _split(fits: list[Regression]) -> _FitsByPanel:
+def _split(fits: FitSet) -> _FitsByPanel:
     """Share out fits by their first tag. Without one there is nothing to split by."""
-    panels: _FitsByPanel = {}
-    for fit in fits:
-        if fit._tags:
-            panels.setdefault(fit._tags[0].value, []).append(fit)
-    return panels
-
-
-def _count_panels(models: list[Inputs]) -> int:
-    """Foresee how many parts `_split` will give."""
-    first = models[0]
-    if first.tags:
-        return len(models)
-    if first.grouping:
-        return len(first.subgroups)
-    return len(first.outputs) if len(first.outputs) > 1 else 0
+    panels = grouped((fit._tags[0].value, fit) for fit in fits if fit._tags)
+    return {key: FitSet(own) for key, own in panels.items()}
 
 
 def _check_surfaces(panels: _FitsByPanel) -> None:
     """Refuse the surfaces of several levels on one Axes, which would mix their rows."""
     for fits in panels.values():
-        if not fits[0]._is_curve and len(distinct_subgroups(fits)) > 1:
+        if not fits.first._is_curve and len(fits.subgroups) > 1:
             raise ValueError(
                 "by with two features needs one model, and an Axes for each level. "
                 "Pass a list of Axes, or one column in features."

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from fitplot._core.types import Label
 from fitplot._draw.memory import Register, recall
 from fitplot._draw.style import Color, Colors, read_colors
+from fitplot.regression.fit_set import FitSet
 from fitplot.regression.result import Regression, Tag
 
 _NOUNS = {"model": "models", "class": "classes"}  # any other tag is a level
@@ -27,14 +28,14 @@ class FitLook(NamedTuple):
 
 
 def choose_looks(
-    ax: Axes | None, fits: list[Regression], has_panels: bool, colors: Colors
+    ax: Axes | None, fits: FitSet, has_panels: bool, colors: Colors
 ) -> dict[Regression, FitLook]:
     """Colour each fit by its last tag, and give it the dash of any others.
 
     A level's number is its place among all of X's, so absent levels change no look.
     The tag that gives a fit its panel needs no dash.
     """
-    lone = Tag("model", "", fits[0].model_name, "", 0)
+    lone = Tag("model", "", fits.first.model_name, "", 0)
     tags = [fit._tags[-1] if fit._tags else lone for fit in fits]
     chosen = _users_colors(colors, tags)
     numbers = _numbers_in_figure(ax, tags)
@@ -60,13 +61,9 @@ def inner_tags(fit: Regression, has_panels: bool) -> tuple[Tag, ...]:
 def _users_colors(colors: Colors, tags: list[Tag]) -> Mapping[Label, Color]:
     """Read `colors=`. A sequence that is long enough counts the absent levels too."""
     numbers = {tag.value: tag.number for tag in tags}
-    labels = list(numbers)
-    kind = tags[0].kind
     if isinstance(colors, list | tuple) and len(colors) > max(numbers.values()):
         colors = [colors[number] for number in numbers.values()]
-    if isinstance(colors, Mapping) and kind == "model":  # whose keys became text
-        colors = {k if k in labels else str(k): color for k, color in colors.items()}
-    return read_colors(colors, labels, _NOUNS.get(kind, "levels"))
+    return read_colors(colors, list(numbers), _NOUNS.get(tags[0].kind, "levels"))
 
 
 def _numbers_in_figure(ax: Axes | None, tags: list[Tag]) -> dict[Tag, int]:
@@ -74,12 +71,13 @@ def _numbers_in_figure(ax: Axes | None, tags: list[Tag]) -> dict[Tag, int]:
 
     Those calls may have had other rows, with other levels.
     """
-    panels = ax.figure.figure.axes if ax and tags[0].kind == "level" else []
+    first = tags[0]
+    panels = ax.figure.figure.axes if ax and first.kind == "level" else []
     known = {
         earlier.value: earlier.number
         for panel in panels
         for earlier in recall(panel, COLOURED_BY).values()
-        if earlier.kind == "level" and earlier.title == tags[0].title
+        if earlier.kind == "level" and earlier.title == first.title
     }
     for tag in tags:
         free = (number for number in count(tag.number) if number not in known.values())

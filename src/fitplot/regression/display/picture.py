@@ -1,7 +1,11 @@
 """What the kinds of picture share, and the artists that they hand to the display."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -10,47 +14,49 @@ from matplotlib.colorbar import Colorbar
 from matplotlib.contour import QuadContourSet
 from matplotlib.lines import Line2D
 
+from fitplot._core.arrays import first_or
 from fitplot._core.types import Ints, Points
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.limits import obey_limits
 from fitplot._draw.memory import remember
-from fitplot._draw.points import Mark, checked_point_style
+from fitplot._draw.points import Mark, PointSet, checked_point_style
 from fitplot._draw.style import MARKERS, Color, Look, Style, checked_style
 from fitplot.regression.display.looks import COLOURED_BY, FitLook
+from fitplot.regression.fit_set import FitSet
 from fitplot.regression.result import Regression
 
 Key = list[Artist]  # what takes a fit's label, and any stand-in for it in the legend
 
 
-@dataclass(eq=False, repr=False)
 class Artists:
     """See :class:`fitplot.RegressionDisplay`, which a `Picture` fills in."""
 
-    lines_: list[Line2D] = field(default_factory=list)
-    surface_: PolyCollection | None = None
-    contours_: QuadContourSet | None = None
-    colorbar_: Colorbar | None = None
-    bands_: list[PolyCollection] = field(default_factory=list)
-    band_edges_: LineCollection | None = None
-    points_: list[PathCollection] = field(default_factory=list)
-    test_points_: list[PathCollection] = field(default_factory=list)
-    splits_: LineCollection | None = None
-    stems_: LineCollection | None = None
+    def __init__(self) -> None:
+        self.lines_: list[Line2D] = []
+        self.surface_: PolyCollection | None = None
+        self.contours_: QuadContourSet | None = None
+        self.colorbar_: Colorbar | None = None
+        self.bands_: list[PolyCollection] = []
+        self.band_edges_: LineCollection | None = None
+        self.points_: list[PathCollection] = []
+        self.test_points_: list[PathCollection] = []
+        self.splits_: LineCollection | None = None
+        self.stems_: LineCollection | None = None
 
     @property
     def line_(self) -> Line2D | None:
-        return next(iter(self.lines_), None)
+        return first_or(self.lines_, None)
 
     @property
     def scatter_(self) -> PathCollection | None:
-        return next(iter(self.points_), None)
+        return first_or(self.points_, None)
 
 
 @dataclass(frozen=True)
 class PictureRequest:
     """The fits of one call, and how the user wants them drawn, on one Axes or more."""
 
-    panels: list[list[Regression]]  # the fits of each Axes
+    panels: list[FitSet]  # the fits of each Axes
     has_panels: bool = False  # whether their first tag gives them their Axes
     looks: dict[Regression, FitLook] = field(default_factory=dict)
     style: Style = field(default_factory=dict)
@@ -62,34 +68,14 @@ class PictureRequest:
     note: bool = True
     colorbar: bool = True  # whether filled contours are drawn, and get one
 
-    @property
-    def fits(self) -> list[Regression]:
-        return [fit for panel in self.panels for fit in panel]
+    @cached_property
+    def fits(self) -> FitSet:
+        return FitSet(chain(*self.panels))
 
     @property
-    def firsts(self) -> list[Regression]:
+    def firsts(self) -> FitSet:
         """The first fit of each Axes, which is the one that contours fill."""
-        return [panel[0] for panel in self.panels]
-
-
-def distinct_subgroups(fits: list[Regression]) -> list[Regression]:
-    """Keep one fit for each value of `by`, as models and classes share their rows."""
-    return list({fit._by_tag: fit for fit in fits}.values())
-
-
-def count_drawn(fits: list[Regression]) -> int:
-    """Count the rows that some fits draw, with those of `test`."""
-    return sum(fit._n_drawn for fit in distinct_subgroups(fits))
-
-
-def count_inside(fits: list[Regression]) -> int:
-    """Count the rows of which those that are drawn may be a sample."""
-    return sum(fit._counts.inside for fit in distinct_subgroups(fits))
-
-
-def shows_classes(fits: list[Regression]) -> bool:
-    """Whether the fits of one Axes are the risks of several classes."""
-    return len({fit.pos_label for fit in fits}) > 1
+        return FitSet(panel.first for panel in self.panels)
 
 
 @dataclass
@@ -98,7 +84,7 @@ class Picture(ABC):
 
     canvas: Canvas
     drawn: Artists
-    fits: list[Regression]
+    fits: FitSet
     request: PictureRequest
 
     def __post_init__(self) -> None:
@@ -117,7 +103,7 @@ class Picture(ABC):
 
     def point_style(self, rows: Ints) -> Style:
         """Cut `scatter_kwargs` down to some rows of X."""
-        n_rows = self.fits[0]._counts.given
+        n_rows = self.fits.first._n_given
         return checked_point_style(self.request.scatter_kwargs, n_rows, rows)
 
     def has_own_rows(self, fit: Regression) -> bool:
@@ -144,33 +130,53 @@ class Picture(ABC):
     @property
     def crowd(self) -> int:
         """The rows of the fullest panel, for which all panels' markers are sized."""
-        return max(map(count_drawn, self.request.panels))
+        return max(panel.counts.drawn for panel in self.request.panels)
+
+    def add_rows(
+        self,
+        xy: Points,
+        marks: Mark | Mapping[int, Mark],
+        rows: Ints,
+        codes: Ints | None = None,
+        **style: Any,
+    ) -> PointSet:
+        """Draw some `rows` of X at `xy`, in any style that the user has for them."""
+        user = self.point_style(rows)
+        dots = self.canvas.points(xy, marks, codes, user, crowd=self.crowd, **style)
+        self.drawn.points_ += dots.artists
+        return dots
+
+    def add_test_rows(
+        self,
+        xy: Points,
+        marks: Mark | Mapping[int, Mark],
+        codes: Ints | None = None,
+        **style: Any,
+    ) -> None:
+        """Draw the rows of `test` at `xy`, if there are any."""
+        if len(xy):
+            rings = self.canvas.points(xy, marks, codes, crowd=self.crowd, **style)
+            self.drawn.test_points_ += rings.artists
 
     def draw_class(
         self, fit: Regression, color: Color, height: float, style: Style
     ) -> None:
         """Draw only the rows of a fit's own class, in its colour and at one height."""
-        shared: Style = {"once": True, "crowd": self.crowd}
 
         def raised(points: Points) -> Points:
             return np.c_[points, np.full(len(points), height)]
 
-        rows = np.flatnonzero(fit.observed)
-        if len(rows):
-            places = raised(fit.points[rows])
-            user = self.point_style(fit.rows[rows])
-            dots = self.canvas.points(places, Mark(color), None, user, **shared | style)
-            self.drawn.points_ += dots.artists
+        is_own = fit.observed == 1
+        if is_own.any():
+            places = raised(fit.points[is_own])
+            self.add_rows(places, Mark(color), fit.rows[is_own], once=True, **style)
             self.sentences.append("Marks at the top are the rows of each class.")
-
-        test = fit.test_points[fit.test_observed == 1]
-        if len(test):
-            rings = self.canvas.points(raised(test), Mark(color, hollow=True), **shared)
-            self.drawn.test_points_ += rings.artists
+        test = raised(fit.test_points[fit.test_observed == 1])
+        self.add_test_rows(test, Mark(color, hollow=True), once=True)
 
     def obey_limits(self) -> None:
         """Fix the limits that the call gave, as all its fits have read them."""
         fits = self.request.fits
         ends = np.array([[scale.limits for scale in fit._frame] for fit in fits])
         limits = np.c_[ends.min(axis=(0, 2)), ends.max(axis=(0, 2))]
-        obey_limits(self.canvas.ax, fits[0]._asked, limits.tolist())
+        obey_limits(self.canvas.ax, fits.first._asked, limits.tolist())

@@ -4,22 +4,21 @@ matplotlib sorts whole artists by depth, which hides points behind a surface tha
 lies below them. So the order is fixed, and a point's look tells its side.
 """
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import is_color_like, to_rgb
 from matplotlib.lines import Line2D
-from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Patch
 from mpl_toolkits.mplot3d import Axes3D
 from mpl_toolkits.mplot3d.art3d import Line3DCollection, Poly3DCollection
 
-from fitplot._core.types import Floats, Limits
+from fitplot._core.types import Floats
 from fitplot._draw.memory import Register, recall, remember
-from fitplot._draw.points import Mark, marker_width
+from fitplot._draw.points import Mark, has_filled_marker, marker_width
 from fitplot._draw.style import Color, Style, checked_style
 from fitplot.regression.display.box import arrange_box
-from fitplot.regression.display.picture import Key, Picture, shows_classes
+from fitplot.regression.display.picture import Key, Picture
+from fitplot.regression.heights import extremes
 from fitplot.regression.result import Regression
 from fitplot.regression.sampling import mesh_lines
 
@@ -54,11 +53,13 @@ class SurfacePicture(Picture):
         """Frame the fits of all panels, and look at each from one direction."""
         ax: Axes3D = self.canvas.ax
         fits = self.request.fits
-        first = fits[0]
+        first = fits.first
         had_data = ax.has_data()
         ax.computed_zorder = False
         heights = [z for fit in fits for z in (*fit._heights, fit._row_heights)]
-        ax.auto_scale_xyz(*first._view.limits, _range(heights), had_data)
+        ax.auto_scale_xyz(
+            *first._view.limits, extremes(np.concatenate(heights)), had_data
+        )
         self.obey_limits()
         if not had_data:
             facets = _facets(_mesh(first, first.prediction))
@@ -70,19 +71,19 @@ class SurfacePicture(Picture):
         color = style.pop("color", self.look(fit).color)
         mesh, *sheets = (_mesh(fit, z) for z in fit._heights)
         facets = _facets(mesh)
-        if shows_classes(self.fits):
+        if self.fits.shows_classes:
             self.draw_class(fit, color, height=1, style=_IN_FRONT)
         else:
             self._draw_rows(fit)
 
-        width = mpl.rcParams["lines.linewidth"] * min(0.25, 4 / max(mesh.shape))
+        width = canvas.line_width * min(0.25, 4 / max(mesh.shape))
         rgb = to_rgb(color)
         own: Style = {"edgecolor": (*rgb, 0.55), "linewidth": width, "zorder": 2}
         if "cmap" in style:
             heights = facets[..., 2].mean(axis=1)
             own |= {"array": heights, "alpha": 0.7, "edgecolor": canvas.paper}
             if self.request.has_panels and "norm" not in style:
-                own["clim"] = _range([one.prediction for one in self.request.fits])
+                own["clim"] = extremes(self.request.fits.prediction)
         else:
             strength = _shades(canvas.ax, facets)[:, None]
             faces = strength * rgb + (1 - strength) * canvas.paper
@@ -114,7 +115,7 @@ class SurfacePicture(Picture):
             Line3DCollection,
             pieces,
             color=self.canvas.tint(color, 0.6),
-            linewidth=0.4 * mpl.rcParams["lines.linewidth"],
+            linewidth=0.4 * self.canvas.line_width,
             zorder=2.1,
         )
 
@@ -133,16 +134,16 @@ class SurfacePicture(Picture):
     def _draw_rows(self, fit: Regression) -> None:
         """Draw points: solid above the surface, hollow below, triangles for `test`."""
         canvas = self.canvas
-        is_cut = _is_cut(canvas.ax)
-        own: Style = {"once": True, "axlim_clip": is_cut, "crowd": self.crowd}
-        own |= _IN_FRONT
+        own: Style = {"once": True, "axlim_clip": _is_cut(canvas.ax), **_IN_FRONT}
 
         if len(fit.rows):
             earlier = list(canvas.ax.collections)
             user = self.point_style(fit.rows) if self.has_own_rows(fit) else {}
             xyz = np.c_[fit.points, fit.observed]
             mark = Mark(canvas.ink, hollow=fit.observed < fit.fitted)
-            (dots,) = canvas.points(xyz, mark, None, user, **own).artists
+            (dots,) = canvas.points(
+                xyz, mark, None, user, crowd=self.crowd, **own
+            ).artists
             if dots not in self.drawn.points_:
                 self.drawn.points_.append(dots)
             if dots not in earlier:
@@ -152,30 +153,23 @@ class SurfacePicture(Picture):
                     dots.set_facecolor(key.get_markeredgecolor())
                     key.remove()
 
-        if len(fit.test_points) and self.has_own_rows(fit):
+        if self.has_own_rows(fit):
             xyz = np.c_[fit.test_points, fit.test_observed]
-            mark = Mark(canvas.ink, "^", hollow=True)
-            self.drawn.test_points_ += canvas.points(xyz, mark, **own).artists
+            self.add_test_rows(xyz, Mark(canvas.ink, "^", hollow=True), **own)
 
     def _explain_sides(self, user: Style) -> None:
         """Give the legend a key for each side, if the user's style lets them differ."""
         canvas = self.canvas
         color = user.get("color", canvas.ink)
-        is_filled = MarkerStyle(user.get("marker", "o")).is_filled()
+        is_filled = has_filled_marker(user)
         is_plain = is_color_like(color) and not {"c", "facecolor"} & user.keys()
         if not (is_plain and is_filled) or recall(canvas.ax, _SIDES):
             return
-        size = 0.7 * mpl.rcParams["lines.markersize"]
+        size = 0.7 * canvas.marker_size
         for side, face in ("Above", color), ("Below", canvas.paper):
             key = canvas.line(np.empty(0), np.empty(0), label=f"{side} the fit")
             key.set(ls="", marker="o", mec=color, mfc=face, ms=size, mew=size / 7)
             remember(canvas.ax, _SIDES, key, None)
-
-
-def _range(heights: list[Floats]) -> Limits:
-    """Return the least and the greatest of all the values that are known."""
-    every = np.concatenate(heights)
-    return np.nanmin(every), np.nanmax(every)
 
 
 def _mesh(fit: Regression, z: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """What a regression figure says: its axis labels, its note and its legend."""
 
-import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.legend import Legend
 from matplotlib.text import Text
 
+from fitplot._core.arrays import first_of
 from fitplot._core.scale import level_name
 from fitplot._core.view.view import View
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas
-from fitplot._draw.header import NOTE
 from fitplot._draw.memory import Register, recall, remember
 from fitplot._draw.naming import Identity, name_models
 from fitplot._draw.text import legend_label, literal, with_math
@@ -22,10 +22,8 @@ from fitplot.regression.display.looks import inner_tags
 from fitplot.regression.display.picture import (
     Key,
     PictureRequest,
-    count_drawn,
-    count_inside,
-    shows_classes,
 )
+from fitplot.regression.fit_set import FitSet
 from fitplot.regression.result import Regression, Tag
 
 _MOST_TERMS = 6  # of an equation in a legend; the caption takes a longer one
@@ -49,9 +47,9 @@ NAMED_RESIDUALS: Register[Artist, None] = Register("named residuals")
 # Axes
 
 
-def label_axes(ax: Axes, fits: list[Regression]) -> bool:
+def label_axes(ax: Axes, fits: FitSet) -> bool:
     """Label the axes that have no label. Return whether the response got ours."""
-    fit = fits[0]
+    fit = fits.first
     is_3d = ax.name == "3d"
     if not (is_3d or fit._is_curve):
         axes.label_axes(ax, *fit.names)
@@ -61,35 +59,25 @@ def label_axes(ax: Axes, fits: list[Regression]) -> bool:
 
     # An earlier call may have named another class. The legend then names both.
     earlier = getp(ax, key)
-    others = {facts.event for facts in recall(ax, _FITS).values()} - {event_text(fit)}
+    others = {facts.event for facts in recall(ax, _FITS).values()} - {fit._event}
     if any(earlier == literal(f"Probability of{joint}{event}") for event in others):
         ax.set(**{key: "Probability"})
     axes.label_axes(ax, *fit.names, response_label(fits, joint))
     return not earlier
 
 
-def response_label(fits: list[Regression], joint: str = " ") -> str:
+def response_label(fits: FitSet, joint: str = " ") -> str:
     """Name what the height or the colour of some fits stands for."""
-    first = fits[0]
-    if shows_classes(fits):
+    first = fits.first
+    if fits.shows_classes:
         return "Probability"
     if first._is_risk:
-        return f"Probability of{joint}{event_text(first)}"
+        return f"Probability of{joint}{first._event}"
 
     target = first.target
     if not any(len(fit.rows) for fit in fits):
         return "Prediction" if target == "y" else f"Predicted{joint}{target}"
-    is_partial = any(fit._is_partial for fit in fits)
-    return f"{target}{joint}(partial residuals)" if is_partial else target
-
-
-def event_text(fit: Regression) -> str:
-    """Name the class whose probability a fit is, as in "state = ill"; or none."""
-    if not fit._is_risk:
-        return ""
-    label = level_name(fit.pos_label)
-    stands_alone = fit.target == "y" and isinstance(fit.pos_label, str)
-    return label if stands_alone else f"{fit.target} = {label}"
+    return f"{target}{joint}(partial residuals)" if fits.is_partial else target
 
 
 def panel_title(fit: Regression) -> str:
@@ -103,7 +91,7 @@ def panel_title(fit: Regression) -> str:
 def _trait(fit: Regression, tag: Tag) -> str:
     """Write a fit's level or class, as in "size = small"."""
     if tag.kind == "class":
-        return event_text(fit)
+        return fit._event
     return f"{tag.title} = {tag.text}" if tag.title else tag.text
 
 
@@ -117,7 +105,7 @@ def write_note(canvas: Canvas, request: PictureRequest) -> Text | None:
     """
     fits = request.fits
     if request.has_panels:
-        tag = fits[0]._tags[0]
+        tag = fits.first._tags[0]
         if tag.is_by and tag.title and isinstance(tag.value, str):
             canvas.note([f"Panels: {tag.title}"])  # which their titles do not name
 
@@ -130,14 +118,13 @@ def write_note(canvas: Canvas, request: PictureRequest) -> Text | None:
         common = [text for text in averages[0] if all(text in own for own in averages)]
         canvas.note([*common, "Other features averaged"], topic="average")
 
-    n_drawn = count_drawn(fits)
-    n_inside = count_inside(fits)
-    if 0 < n_drawn < n_inside:
-        canvas.note([f"{n_drawn:,} of {n_inside:,} rows shown"], topic="sample")
-    is_partial = any(fit._is_partial for fit in fits)
-    if n_drawn and is_partial and not recall(canvas.ax, NAMED_RESIDUALS):
+    counts = fits.counts
+    if counts.is_sample:
+        shown = f"{counts.drawn:,} of {counts.inside:,} rows shown"
+        canvas.note([shown], topic="sample")
+    if counts.drawn and fits.is_partial and not recall(canvas.ax, NAMED_RESIDUALS):
         canvas.note(["Points: partial residuals"])
-    return next(iter(recall(canvas.ax, NOTE)), None)
+    return canvas.note_text
 
 
 def _note_held(canvas: Canvas, views: list[View]) -> None:
@@ -160,17 +147,15 @@ def view_without_by(fit: Regression) -> View:
     view = fit._view
     if fit._by is None:
         return view
-    held = dict(view.held)
-    held.pop(view.template.keys[fit._by], None)
     asked = {j: value for j, value in view.asked.items() if j != fit._by}
-    return replace(view, held=held, asked=asked)
+    return replace(view.unreported([fit._by]), asked=asked)
 
 
 # The legend
 
 
 def enter_fits(
-    canvas: Canvas, fits: list[Regression], keys: list[Key], request: PictureRequest
+    canvas: Canvas, fits: FitSet, keys: list[Key], request: PictureRequest
 ) -> None:
     """Give each fit an entry, and remember what its words are made of."""
     for fit, (artist, *stand_in) in zip(fits, keys, strict=True):
@@ -195,7 +180,7 @@ def _facts(fit: Regression, request: PictureRequest) -> _FitFacts:
 
     # What may tell it from the fits of other calls, with the most telling last.
     view = view_without_by(fit)
-    event = event_text(fit)
+    event = fit._event
     telling = [
         f"{view.template.name(j)} = {level_name(v)}" for j, v in view.asked.items()
     ]
@@ -210,7 +195,7 @@ def _facts(fit: Regression, request: PictureRequest) -> _FitFacts:
         level=literal(", ".join(traits)),
         title=literal(title) if any(" = " in trait for trait in traits) else "",
         event=event,
-        summary=_summary(fit) if request.summary else [],
+        summary=[*_summary(fit)] if request.summary else [],
         view=view,
     )
 
@@ -220,19 +205,13 @@ def has_long_equation(fit: Regression) -> bool:
     return len(fit.polynomial or ()) > _MOST_TERMS
 
 
-def has_r_squared(fit: Regression) -> bool:
-    return fit._r_squared is not None and not math.isnan(fit._r_squared)
-
-
-def _summary(fit: Regression) -> list[str]:
+def _summary(fit: Regression) -> Iterator[str]:
     """Write a fit's equation and its R², escaped, as far as it has them."""
-    parts = []
     if fit.polynomial is not None and not has_long_equation(fit):
         has_math = mpl.rcParams["text.parse_math"] or mpl.rcParams["text.usetex"]
-        parts.append(fit.equation(latex=has_math))
-    if has_r_squared(fit):
-        parts.append(literal(f"R² = {fit._r_squared:.2f}".replace("-", "−")))
-    return parts
+        yield fit.equation(latex=has_math)
+    if fit._has_r_squared:
+        yield literal(f"R² = {fit._r_squared:.2f}".replace("-", "−"))
 
 
 def draw_legend(canvas: Canvas, where: bool | str) -> Legend | None:
@@ -240,7 +219,7 @@ def draw_legend(canvas: Canvas, where: bool | str) -> Legend | None:
     known = recall(canvas.ax, _FITS)
     names = name_models({artist: facts.identity for artist, facts in known.items()})
     titles = {facts.title for facts in known.values()}
-    title = next(iter(titles)) if len(titles) == 1 else ""
+    title = first_of(titles) if len(titles) == 1 else ""
 
     is_alone = len(canvas.models) == 1
     for artist, facts in known.items():
