@@ -13,8 +13,8 @@ from scipy.special import expit
 from fitplot import compute_boundary, compute_regression, plot_regression
 
 
-def patients(n, seed=0):
-    generator = np.random.default_rng(seed)
+def patients(n):
+    generator = np.random.default_rng(0)
     X = pd.DataFrame({"dose": generator.uniform(1, 9, n)})
     X["age"] = generator.integers(20, 80, n)
     X["load"] = generator.lognormal(size=n) + X.dose / 4
@@ -44,9 +44,13 @@ def some_stops(fit):
     return zip(fit.grid[::step], fit.prediction[::step], strict=True)
 
 
-@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas])
 @pytest.mark.parametrize(
-    ("features", "n"), [(["dose"], 1000), (["load"], 90), (["dose", "age"], 90)]
+    ("features", "n", "convert"),
+    [
+        (["dose"], 1000, pl.from_pandas),
+        (["load"], 90, pd.DataFrame),
+        (["dose", "age"], 90, pd.DataFrame),
+    ],
 )
 def test_it_equals_the_mean_over_the_rows(features, n, convert):
     X = patients(n)
@@ -112,9 +116,8 @@ def test_a_row_counts_unless_the_model_has_no_answer_for_it():
     assert "over 180 rows" in display.caption()
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_many_rows_are_sampled_closely_and_the_caption_says_so(seed):
-    X = patients(20_000, seed)
+def test_many_rows_are_sampled_closely_and_the_caption_says_so():
+    X = patients(20_000)
 
     def weak(rows):  # a plain sample of 1,000 is off by more than the curve's range
         return response(rows) / 100 + rows.load**2

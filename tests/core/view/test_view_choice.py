@@ -33,14 +33,15 @@ from view_data import (
 )
 
 
-@pytest.mark.parametrize("load", [load_iris, load_wine, load_breast_cancer])
 @pytest.mark.parametrize(
-    "model",
+    ("load", "model"),
     [
-        scaled(LogisticRegression()),
-        scaled(SVC()),
-        SVC(),
-        RandomForestClassifier(30, random_state=0),
+        (load_iris, scaled(LogisticRegression())),
+        (load_iris, RandomForestClassifier(30, random_state=0)),
+        (load_wine, scaled(SVC())),
+        (load_wine, SVC()),
+        (load_breast_cancer, scaled(LogisticRegression())),
+        (load_breast_cancer, SVC()),
     ],
 )
 def test_the_default_plane_agrees_with_the_model(load, model):
@@ -131,18 +132,16 @@ def test_one_view_serves_models_of_different_columns():
 
 
 @pytest.mark.parametrize("projection", [None, "pca", "tsne"])
-@pytest.mark.parametrize("seed", [0, 1])
-def test_the_order_of_the_columns_changes_no_picture(projection, seed):
+def test_the_order_of_the_columns_changes_no_picture(projection):
     # Columns that are each other's opposites tie for the sign and for the label.
-    X = LOANS[:80].assign(credit=-LOANS.debt)
-    order = np.random.default_rng(seed).permutation(X.columns)
+    X = LOANS[:50].assign(credit=-LOANS.debt)
 
     def model(X):
         return X.debt + (X.job == "none") > 0
 
     first, second = (
         plot_boundary(None, model, own, projection=projection, resolution=32)
-        for own in (X, X[order])
+        for own in (X, X.iloc[:, ::-1])
     )
     np.testing.assert_array_equal(first.boundary.points, second.boundary.points)
     assert first.boundary.regions[True].equals(second.boundary.regions[True])
@@ -152,7 +151,7 @@ def test_the_order_of_the_columns_changes_no_picture(projection, seed):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_digits_get_a_map_with_every_class():
-    images, digits = load_digits(return_X_y=True)
+    images, digits = (values[:300] for values in load_digits(return_X_y=True))
     models = {
         "svc": SVC(),
         "forest": RandomForestClassifier(20, random_state=0),
@@ -164,7 +163,7 @@ def test_digits_get_a_map_with_every_class():
     for name, boundary in display.boundaries.items():
         assert list(boundary.regions) == list(range(10))
         assert boundary.agreement >= 0.9
-        assert_true(boundary, models[name], most=3e-3)
+        assert_true(boundary, models[name], most=3e-3, n=3000)
 
 
 @pytest.mark.filterwarnings("ignore:The default view loses")

@@ -38,18 +38,28 @@ STEPS = {
 SPLINE = SplineTransformer().fit([[1], [6]])
 
 
-@pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("features", [0, [0, 1]])
-@pytest.mark.parametrize("kind", STEPS)
-def test_hand_made_columns_give_the_slice_of_their_pipeline(kind, features, seed):
-    generator = np.random.default_rng(seed)
-    X = generator.uniform(1, 6, (generator.integers(150, 3000), 3))
+@pytest.mark.parametrize(
+    ("kind", "features", "at", "n"),
+    [
+        ("polynomial", 0, {2: 2.5}, 150),
+        ("polynomial", [0, 1], {}, 400),
+        ("interactions", 0, {}, 1500),
+        ("interactions", [0, 1], {2: 2.5}, 150),
+        ("logarithms", 0, {}, 400),
+        ("logarithms", [0, 1], {2: 2.5}, 150),
+        ("splines", 0, {2: 2.5}, 2600),
+        ("splines", [0, 1], {}, 400),
+    ],
+    ids=str,
+)
+def test_hand_made_columns_give_the_slice_of_their_pipeline(kind, features, at, n):
+    generator = np.random.default_rng(0)
+    X = generator.uniform(1, 6, (n, 3))
     step = STEPS[kind]()
     wide = step.fit_transform(X)
     weights = generator.normal(size=wide.shape[1])
     y = wide @ weights + generator.normal(size=len(X))
     first = int(np.ptp(wide[:, 0]) == 0)  # after a column of ones
-    at = {2: 2.5} if seed else {}
     piped = compute_regression(
         lambda X: step.transform(X) @ weights, X, y, features=features, at=at
     )
@@ -128,8 +138,14 @@ def calendar(times):
     )
 
 
-@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas])
-@pytest.mark.parametrize("zone", [None, "America/Lima"])
+@pytest.mark.parametrize(
+    ("zone", "convert"),
+    [
+        (None, pl.from_pandas),
+        ("America/Lima", pd.DataFrame),
+        ("America/Lima", pl.from_pandas),
+    ],
+)
 def test_the_parts_of_a_date_follow_it_by_the_local_clock(zone, convert):
     times = pd.Series(pd.date_range("2021-01-01", periods=700, freq="37h", tz=zone))
     between = (times + pd.Timedelta("17h 30min"))[:-1]

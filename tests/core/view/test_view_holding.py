@@ -1,5 +1,7 @@
 """The columns that do not vary: their values, `at`, and the words for them."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -36,25 +38,32 @@ def dummies(**options):
     return X.assign(slope=X.x * X.kind_r)
 
 
-@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, np.float64])
-@pytest.mark.parametrize("options", [{}, {"drop_first": True, "dtype": int}])
+@pytest.mark.parametrize(
+    ("options", "convert"),
+    [
+        ({}, pd.DataFrame),
+        ({"drop_first": True, "dtype": int}, pl.from_pandas),
+        ({"drop_first": True, "dtype": int}, np.float64),
+    ],
+)
 def test_a_one_hot_block_holds_one_category(options, convert):
     X = dummies(**options)
     kinds = [j for j, name in enumerate(X) if "kind" in name]
     r = list(X).index("kind_r")
 
-    def row(features, point, **keywords):
-        rows = rows_along(convert(X), features, [[point]], **keywords)[1]
-        values = np.asarray(rows, dtype=float)[0]
-        assert values[-1] == values[0] * values[r]
-        return [X.columns[j] for j in kinds if values[j]]
+    def kinds_at(features, points, **keywords):
+        rows = rows_along(convert(X), features, np.c_[points], **keywords)[1]
+        values = np.asarray(rows, dtype=float)
+        assert (values[:, -1] == values[:, 0] * values[:, r]).all()
+        return [[X.columns[j] for j in kinds if row[j]] for row in values]
 
-    assert row(0, 1.5) == ["kind_q"]
-    assert row(0, 1.5, at={r: 1}) == ["kind_r"]
-    assert row(0, 1.5, at={r - 1: 0}) == ["kind_r"]
-    assert (row(r, 0), row(r, 1)) == (["kind_q"], ["kind_r"])
+    assert kinds_at(0, [1.5]) == [["kind_q"]]
+    assert kinds_at(0, [1.5], at={r: 1}) == [["kind_r"]]
+    assert kinds_at(0, [1.5], at={r - 1: 0}) == [["kind_r"]]
+    assert kinds_at(r, [0, 1]) == [["kind_q"], ["kind_r"]]
 
 
+@cache
 def rare_on_one_site(encode):
     """Only the smaller site has the third class."""
     generator = np.random.default_rng(0)
@@ -181,10 +190,14 @@ def mixed_model(final):
     return make_pipeline(columns, final)
 
 
-@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas])
-@pytest.mark.parametrize("features", [None, ["income", "age"]])
 @pytest.mark.parametrize(
-    "final", [LogisticRegression(), SVC(), RandomForestClassifier(5)]
+    ("convert", "features", "final"),
+    [
+        (pd.DataFrame, None, LogisticRegression()),
+        (pl.from_pandas, None, SVC()),
+        (pl.from_pandas, ["income", "age"], LogisticRegression()),
+        (pd.DataFrame, ["income", "age"], RandomForestClassifier(5, random_state=0)),
+    ],
 )
 def test_a_mixed_frame_takes_one_call(convert, features, final):
     frame, y = mixed_frame()

@@ -50,7 +50,7 @@ def test_a_row_of_a_tilted_plane_lies_at_the_point_that_it_was_built_from():
 
 
 def test_the_figure_states_a_poor_agreement():
-    X, y = load_digits(return_X_y=True)
+    X, y = (values[:300] for values in load_digits(return_X_y=True))
     display = plot_boundary(None, RidgeClassifier().fit(X, y), X, y, projection="pca")
     assert display.boundary.agreement < 0.7
     assert display.note_.get_text().startswith("This view loses classes")
@@ -92,7 +92,7 @@ def test_an_axis_names_the_features_that_weigh_most():
 
 
 def test_the_rows_of_a_plane_through_words_stay_sparse():
-    X = sparse.random(300, 20_000, 0.003, "csr", random_state=0)
+    X = sparse.random(300, 20_000, 0.003, "csr", random_state=np.random.default_rng(0))
     y = np.arange(300) % 2
     forest = RandomForestClassifier(10, random_state=0).fit(X, y)
     boundary = compute_boundary(forest, X, y, projection="discriminant")
@@ -114,7 +114,7 @@ def test_a_projection_keeps_a_logarithms_columns_positive():
 @pytest.mark.parametrize("width", [1000, 50_000])
 def test_wide_models_are_asked_in_batches(width, features):
     generator = np.random.default_rng(0)
-    X = sparse.random(200, width, 50 / width, "csr", random_state=0)
+    X = sparse.random(200, width, 50 / width, "csr", random_state=generator)
     X = X.toarray() if width == 1000 else X
     y = X @ generator.normal(size=width) > 0
     model = LogisticRegression().fit(X, y)

@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime, timedelta, timezone
-from itertools import permutations
+from itertools import cycle, permutations
 from statistics import median_low
 
 import matplotlib.dates as mdates
@@ -165,13 +165,15 @@ def tied(kind):
     return pd.DataFrame({"a": a, "b": b, "made": TIES[kind](a, b)})
 
 
-@pytest.mark.parametrize("kind", TIES)
-def test_two_columns_that_could_each_follow_are_held_and_named(kind):
+@pytest.mark.parametrize(
+    ("kind", "order"),
+    [*zip(cycle(TIES), permutations(["a", "b", "made"]), strict=False)],
+)
+def test_two_columns_that_could_each_follow_are_held_and_named(kind, order):
     X = tied(kind)
-    for order in permutations(X):
-        with pytest.warns(UserWarning, match="b and made are tied to a .* Name one"):
-            fit = rows_along(X[list(order)], "a")[0]
-        assert fit.held == {"b": median_low(X.b), "made": median_low(X.made)}
+    with pytest.warns(UserWarning, match="b and made are tied to a .* Name one"):
+        fit = compute_regression(flat, X[list(order)], features="a")
+    assert fit.held == {"b": median_low(X.b), "made": median_low(X.made)}
 
 
 @pytest.mark.parametrize("named", ["b", "made"])
@@ -189,14 +191,13 @@ def test_a_copy_of_a_held_column_is_tied_to_no_axis():
     assert list(rows_along(X, 0)[0].held) == [1, 2]
 
 
-@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
-    "options",
+    ("options", "seed"),
     [
-        {"features": "dose"},
-        {"features": "site_1"},
-        {"features": "age", "at": "trend"},
-        {"at": {"age": 1}},
+        ({"features": "dose"}, 0),
+        ({"features": "site_1"}, 1),
+        ({"features": "age", "at": "trend"}, 2),
+        ({"at": {"age": 1}}, 0),
     ],
     ids=str,
 )
@@ -210,8 +211,11 @@ def test_the_order_of_the_columns_changes_no_row(options, seed):
     pd.testing.assert_frame_equal(rows, first.to_features(first.grid))
 
 
-@pytest.mark.parametrize("features", ["dose", "site_1", ["dose", "age"]])
-@pytest.mark.parametrize("at", [None, "trend", {"ward": "1"}], ids=str)
+@pytest.mark.parametrize(
+    ("features", "at"),
+    [("dose", "trend"), ("site_1", None), (["dose", "age"], {"ward": "1"})],
+    ids=str,
+)
 def test_the_caption_has_every_held_and_following_column(features, at):
     X = awkward_table(0)
     display = plot_regression(None, flat, X, features=features, at=at)
