@@ -71,10 +71,17 @@ def test_a_grid_s_caption_tells_the_models_methods_apart():
     assert "For SVM, dashed lines mark the margins" in caption
 
 
-def test_the_caption_of_by_counts_each_level():
+def test_the_caption_of_by_counts_each_level_that_is_drawn():
     side = pd.Series(np.where(ROWS.index < 200, "left", "right"), name="side")
     first = plot_boundary(row_of(2), tilted, ROWS, by=side, **AB)
     assert "level of side: left (200 rows) and right (1,000 rows)" in first.caption()
+    assert "in a panel for each level" in first.caption()
+
+    right = first.panels["right"]
+    for alone in BoundaryDisplay(right.boundary), right.plot(legend=False):
+        assert (
+            "along a and b, for 1 level of side: right (1,000 rows)." in alone.caption()
+        )
 
 
 def test_the_caption_of_by_gives_what_differs_between_panels():

@@ -102,13 +102,17 @@ class Caption:
             what = "Clusters" if self.is_filled else "Borders between the clusters"
         where = first._view.where
         if first._level:
-            levels = series(
-                f"{level} ({count(own._provenance.n_rows, 'row')})"
-                for level, own in self.boundaries.items()
-            )
+            levels = [
+                f"{as_text(own._level.value)} ({count(own._provenance.n_rows, 'row')})"
+                for own in self._all
+                if own._level
+            ]
+            which = f"for {count(len(levels), 'level')}"
+            if self.has_panels:
+                which = "in a panel for each level"
             return (
-                f"{what} of {first._model.in_words} {where}, in a panel for each "
-                f"level of {first._level.column}: {levels}."
+                f"{what} of {first._model.in_words} {where}, {which} of "
+                f"{first._level.column}: {series(levels)}."
             )
         models = series(own._model.called(name) for name, own in self._named)
         panels = ", in a panel each" if self.has_panels else ""
