@@ -11,6 +11,8 @@ Key = TypeVar("Key")
 Item = TypeVar("Item")
 Default = TypeVar("Default")
 
+EPSILON = float(np.finfo(float).eps)  # the relative precision of a float64
+
 
 def first_of(items: Iterable[Item]) -> Item:
     """Return the first of some items that have no index, such as a dict's values."""
@@ -32,7 +34,13 @@ def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
 
 def finite_rows(values: Floats) -> Bools:
     """Flag the rows of `values` (n, k) that have nothing missing or infinite."""
-    return np.isfinite(values).all(axis=1)
+    is_finite: Array = np.isfinite(values)
+    return np.all(is_finite, axis=1)
+
+
+def epsilon_of(dtype: np.dtype) -> float:
+    """Return the relative precision of a float dtype, or else that of a float64."""
+    return float(np.finfo(dtype).eps) if dtype.kind == "f" else EPSILON
 
 
 def look_up(values: Array, codes: Ints, missing: float = -1) -> Array:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fitplot._core.arrays import EPSILON, concatenated, rank_among_equals
 from fitplot._core.data import read_table
 from fitplot._core.model.model import Model
 from fitplot._core.model.splits import Splits, float32_edge
@@ -36,7 +37,7 @@ def seen_columns(model: Model, view: View, columns: Ints, unit: Points) -> Float
             values[:, usable] = table.numbers(columns[usable].tolist())
         return np.where(np.isnan(values), np.inf, values)
 
-    return view.evaluate(numbers, view.to_data(unit))
+    return view.evaluate_unit(numbers, unit)
 
 
 def place_splits(model: Model, view: View, splits: Splits, stops: Points) -> Crossings:
@@ -44,7 +45,7 @@ def place_splits(model: Model, view: View, splits: Splits, stops: Points) -> Cro
 
     The `stops` along the line bracket each crossing, and root finding pins it.
     """
-    if view.epsilon > np.finfo(float).eps:  # the rows themselves are rounded
+    if view.epsilon > EPSILON:  # the rows themselves are rounded
         splits = splits._replace(thresholds=float32_edge(splits.thresholds))
     used = np.unique(splits.columns[splits.columns >= 0])
     curves = seen_columns(model, view, used, stops).T
@@ -56,7 +57,7 @@ def place_splits(model: Model, view: View, splits: Splits, stops: Points) -> Cro
     ]
     # The empty first part gives the shapes where no split is crossed.
     empty = Crossings(used[:0], stops[:0], varies[:0])
-    return Crossings(*map(np.concatenate, zip(empty, *found, strict=True)))
+    return Crossings(*concatenated([empty, *found]))
 
 
 def _cross(
@@ -96,5 +97,4 @@ def _brackets(curve: Floats, thresholds: Floats) -> tuple[Ints, Ints]:
     stop = np.arange(counts.size).repeat(counts)
     # From one stop to the next, the thresholds passed are neighbours in their order.
     lowest = np.minimum(below[:-1], below[1:])
-    nth_at_stop = np.arange(stop.size) - np.searchsorted(stop, stop)
-    return stop, lowest[stop] + nth_at_stop
+    return stop, lowest[stop] + rank_among_equals(stop)

@@ -202,27 +202,17 @@ def read_grouping(given: Column | Vector, X: Rows | Table, argument: str) -> Gro
 def read_table(X: Rows, is_flat: bool = True, named: bool = False) -> Table:
     """Wrap X. A 1-D X goes to the model flat, or as a column that may be `named`."""
     table = _wrap(X, is_flat, named)
-    if not table.n_rows or not table.n_columns:
+    if 0 in table.data.shape:
         raise ValueError(
             "X must have at least one row and one column. Got empty data of shape "
-            f"{(table.n_rows, table.n_columns)}."
+            f"{table.data.shape}."
         )
     return table
 
 
 def stack_rows(parts: list[Native]) -> Table:
     """Join rows that were built for one model, so that it can be asked just once."""
-    first = parts[0]
-    if len(parts) == 1:
-        return read_table(first)
-    if sparse.issparse(first):
-        return read_table(sparse.vstack(parts, first.format))
-    if isinstance(first, list):
-        return read_table([*chain(*parts)])
-    if isinstance(_narwhals(first), nw.DataFrame):
-        frame = nw.concat(map(_narwhals, parts))
-        return read_table(nw.maybe_reset_index(frame).to_native())
-    return read_table(np.vstack(parts))
+    return read_table(_stacked(parts))
 
 
 def take_rows(values: Native, rows: Ints) -> Native:
@@ -244,6 +234,20 @@ def check_length(name: str, got: int, other: str, n_rows: int) -> None:
             f"{name} and {other} must have the same length, one value for each row. "
             f"Got {got} and {n_rows} rows. Take both from the same split."
         )
+
+
+def _stacked(parts: list[Native]) -> Native:
+    """Put rows one under another, in the kind of container that they all have."""
+    first, *others = parts
+    if not others:
+        return first
+    if sparse.issparse(first):
+        return sparse.vstack(parts, first.format)
+    if isinstance(first, list):
+        return [*chain(*parts)]
+    if isinstance(_narwhals(first), nw.DataFrame):
+        return nw.maybe_reset_index(nw.concat(map(_narwhals, parts))).to_native()
+    return np.vstack(parts)
 
 
 def _wrap(X: Native, is_flat: bool, named: bool) -> Table:
@@ -291,8 +295,8 @@ def _equal_column(table: Table, own: Table) -> int | None:
     values = own.column(0)
     is_known = ~is_missing(values)
     known = values[is_known].tolist()
-    columns = [] if table.is_wide_and_sparse else table.by_name
-    namesake_first = sorted(columns, key=lambda j: table.keys[j] != own.keys[0])
+    (key,) = own.keys
+    namesake_first = sorted(table.searchable, key=lambda j: table.keys[j] != key)
     for j in namesake_first:
         other = table.column(j)
         has_same_gaps = (is_missing(other) != is_known).all()
@@ -305,7 +309,7 @@ def _read_groups(groups: Column | Vector, X: Rows | Table) -> Ints | None:
     """Return a code for each row's group."""
     if groups is None:
         return None
-    codes = encode(read_grouping(groups, X, "groups").values)[1]
+    _, codes = encode(read_grouping(groups, X, "groups").values)
     missing = np.count_nonzero(codes < 0)
     if missing:
         raise ValueError(

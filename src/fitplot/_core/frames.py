@@ -1,17 +1,18 @@
 """Tables over the frames of pandas, polars and pyarrow."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
 from datetime import date
 from functools import cached_property
+from itertools import chain
 from numbers import Real
 from typing import Self
 
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from fitplot._core.labels import in_order, is_missing, plain, stated_levels
+from fitplot._core.arrays import epsilon_of, grouped
+from fitplot._core.labels import in_order, is_missing_value, plain, stated_levels
 from fitplot._core.table import Cells, ColumnType, Table, as_dates
 from fitplot._core.types import Array, Column, Floats, Ints, Label, Native, Rows
 
@@ -91,15 +92,13 @@ class FrameTable(Table):
         return stated_levels(self._series(column).to_native())
 
     def epsilon(self, columns: Sequence[int]) -> float:
-        return max(float(np.finfo(self._float_type(j)).eps) for j in columns)
+        return max(epsilon_of(self._float_dtype_of(j)) for j in columns)
 
     def typical_row(self, columns: Sequence[int], levelled: Collection[int]) -> Self:
         # Columns whose typical values lie on one row are taken together.
-        by_row = defaultdict(list)
-        for j in columns:
-            by_row[self._typical_position(j, j in levelled)].append(j)
+        by_row = grouped((self._typical_position(j, levelled), j) for j in columns)
         parts = [self._frame[[row]][:, own] for row, own in by_row.items()]
-        taken = [j for own in by_row.values() for j in own]
+        taken = [*chain(*by_row.values())]
         return replace(self, data=self._splice(taken, parts, _FIRST_ROW))
 
     def first_row(self) -> list[object]:
@@ -124,7 +123,7 @@ class FrameTable(Table):
         nullable = {j: floats[j] for j in self._nullable_floats if j in floats}
         own = nullable | own
         plain_floats: dict[Native, Floats] = {
-            self.keys[j]: cells.astype(self._float_type(j))
+            self.keys[j]: cells.astype(self._float_dtype_of(j))
             for j, cells in floats.items()
             if j not in own
         }
@@ -165,8 +164,8 @@ class FrameTable(Table):
     def _series(self, column: int) -> Native:
         return self._frame.get_column(self.keys[column])
 
-    def _float_type(self, column: int) -> type:
-        return np.float32 if self._dtypes[column] == nw.Float32 else np.float64
+    def _float_dtype_of(self, column: int) -> np.dtype:
+        return np.dtype("float32" if self._dtypes[column] == nw.Float32 else "float64")
 
     @cached_property
     def _nullable_floats(self) -> list[int]:
@@ -181,17 +180,16 @@ class FrameTable(Table):
         """Return a column of a table of one row, as a Series that holds `value`."""
         cell = self._series(column)
         dtype = self._dtypes[column]
-        boxed = np.array([value], dtype=object)
-        if is_missing(boxed)[0]:
+        if is_missing_value(value):
             return cell.shift(1)
 
         # Dates and categories are built anew: not every library can scatter them, and
         # older versions of polars scatter a wrong date.
-        if isinstance(value, np.datetime64):  # in UTC, if the column has a time zone
-            return self._in_own_dtype(column, np.array([value]))
+        boxed = np.array([value], dtype=object)
         has_zone = getattr(value, "tzinfo", None) is not None
         is_date = isinstance(value, date) and dtype in (nw.Datetime, nw.Date)
-        if is_date and has_zone == bool(self.zone(column)):
+        is_utc = isinstance(value, np.datetime64)  # if the column has a time zone
+        if is_utc or (is_date and has_zone == bool(self.zone(column))):
             return self._in_own_dtype(column, as_dates(boxed))
         if dtype in (nw.Enum, nw.Categorical):
             return self._in_own_dtype(column, boxed)
@@ -203,7 +201,7 @@ class FrameTable(Table):
             if dtype.is_integer() and float(value).is_integer():
                 value = int(float(value))
             elif dtype.is_float():
-                value = self._float_type(column)(value).item()
+                value = self._float_dtype_of(column).type(value).item()
             else:
                 cell = cell.cast(nw.Float64)
         return cell.scatter([0], [value])

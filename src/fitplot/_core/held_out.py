@@ -11,12 +11,17 @@ HeldOut = tuple[Rows, Vector] | None
 
 def read_test(test: HeldOut, model: Model, table: Table) -> Data | None:
     """Check the pair, and that its rows have the columns of `table`, which is X."""
-    if test is None:
-        return None
-    if not isinstance(test, tuple | list) or len(test) != 2 or test[1] is None:
-        raise TypeError(f"test must be a pair (X, y). Got {test!r:.60}.")
+    match test:
+        case None:
+            return None
+        case (X, y) if y is not None:
+            return _read_pair(X, y, model, table)
+    raise TypeError(f"test must be a pair (X, y). Got {test!r:.60}.")
+
+
+def _read_pair(X: Rows, y: Vector, model: Model, table: Table) -> Data:
     try:
-        data = Data.read(model.read_table(test[0]), test[1])
+        data = Data.read(model.read_table(X), y)
     except (TypeError, ValueError) as error:
         raise type(error)(f"In test=(X, y): {error}") from None
     own = data.X

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from typing import TypeAlias
 
 import numpy as np
 
+from fitplot._core.arrays import first_or, look_up
+from fitplot._core.prose import joined
 from fitplot._core.types import Array, Bools, Floats, Ints, Label, Native, Vector
 
-Classes = (
-    Sequence[Label] | Array | None
-)  # what a model's columns or codes stand for, in order
+# What a model's columns or codes stand for, in order.
+Classes: TypeAlias = Sequence[Label] | Array | None
 
 
 class NotNumbersError(TypeError, ValueError):
@@ -71,7 +73,7 @@ def as_ranks(values: object) -> tuple[Array, list[Label]]:
     """
     array = as_array(values)
     frame_dtypes = getattr(values, "dtypes", ()) if array.ndim == 2 else ()
-    dtype: Native = getattr(values, "dtype", next(iter(frame_dtypes), None))
+    dtype: Native = getattr(values, "dtype", first_or(frame_dtypes, None))
     is_ordered = getattr(dtype, "ordered", _is_enum(dtype))
     if not is_ordered or array.size != len(array):
         return array, []
@@ -79,8 +81,7 @@ def as_ranks(values: object) -> tuple[Array, list[Label]]:
     are_numbers = all(isinstance(level, int | float) for level in levels)
     if are_numbers and levels == sorted(levels):
         return array, []
-    ranks = {level: rank for rank, level in enumerate(levels)}
-    return np.array([ranks.get(v, np.nan) for v in array.ravel().tolist()]), levels
+    return codes_among(array.ravel(), levels, absent=np.nan), levels
 
 
 def is_missing(values: Array) -> Bools:
@@ -88,8 +89,19 @@ def is_missing(values: Array) -> Bools:
     if values.dtype.kind in "fmM":
         return np.isnan(values)
     if values.dtype.kind == "O":
-        return np.fromiter(map(_is_missing_value, values.flat), bool, values.size)
-    return np.zeros(len(values), dtype=bool)
+        flags = np.fromiter(map(is_missing_value, values.flat), bool, values.size)
+        return flags.reshape(values.shape)
+    return np.zeros(values.shape, dtype=bool)
+
+
+def is_missing_value(value: object) -> bool:
+    """Whether one value is None, NaN, NaT or pandas' NA."""
+    try:
+        return value is None or bool(value != value)
+    except TypeError:  # pandas' NA has no truth value
+        return True
+    except ValueError:  # nor has an array in a cell, which is not missing
+        return False
 
 
 def as_floats(values: Array) -> Floats:
@@ -106,7 +118,7 @@ def as_numbers(values: Array, name: str, advice: str) -> Array:
     try:
         if values.dtype.kind in "cmM":
             raise TypeError(f"their dtype is {values.dtype}")
-        return as_floats(values.ravel()).reshape(values.shape)
+        return as_floats(values)
     except (TypeError, ValueError) as error:
         raise NotNumbersError(
             f"{name} must be real numbers. Got dtype {values.dtype}, starting "
@@ -124,7 +136,7 @@ def encode(values: Array) -> tuple[list[Label], Ints]:
         # Hashing is many times faster than sorting text, and takes mixed types.
         items = values.tolist()
         code_of = dict.fromkeys(items, -1)
-        labels = sort_labels(item for item in code_of if not _is_missing_value(item))
+        labels = sort_labels(item for item in code_of if not is_missing_value(item))
         code_of.update((label, code) for code, label in enumerate(labels))
         codes = np.fromiter(map(code_of.__getitem__, items), np.intp, len(items))
         return [plain(label) for label in labels], codes
@@ -140,11 +152,11 @@ def encode(values: Array) -> tuple[list[Label], Ints]:
 
 
 def positions_in(
-    labels: Sequence[Label], wanted: Iterable[Label], absent: int = -1
-) -> Ints:
+    labels: Sequence[Label], wanted: Iterable[Label], absent: float = -1
+) -> Array:
     """Return the position in `labels` of each that is `wanted`, or else `absent`."""
     places = {label: place for place, label in enumerate(labels)}
-    return np.array([places.get(label, absent) for label in wanted], dtype=int)
+    return np.array([places.get(label, absent) for label in wanted], type(absent))
 
 
 def in_order(levels: list[Label], order: list[Label]) -> list[Label]:
@@ -153,10 +165,10 @@ def in_order(levels: list[Label], order: list[Label]) -> list[Label]:
     return sorted(levels, key=lambda level: places.get(level, 0))
 
 
-def codes_among(values: Array, levels: Sequence[Label]) -> Ints:
-    """Return each value's position in `levels`, or -1 if it is missing or absent."""
+def codes_among(values: Array, levels: Sequence[Label], absent: float = -1) -> Array:
+    """Return each value's position in `levels`; `absent` if it is missing or none."""
     labels, codes = encode(values)
-    return np.append(positions_in(levels, labels), -1)[codes]
+    return look_up(positions_in(levels, labels, absent), codes, absent)
 
 
 def sort_labels(labels: Iterable[Native]) -> list[Label]:
@@ -178,7 +190,7 @@ def plain(value: object) -> Native:
 def as_text(value: object) -> str:
     """Print a label or a name: dates with no idle digits, and levels with commas."""
     if isinstance(value, tuple):
-        return ", ".join(filter(None, map(as_text, value)))
+        return joined(", ", map(as_text, value))
     if isinstance(value, np.datetime64):
         return str(np.datetime_as_string(value, unit="auto")).replace("T", " ")
     if isinstance(value, datetime):  # by the clock of its own time zone
@@ -221,7 +233,7 @@ def listing(values: Iterable[object], most: int = 12) -> str:
 
 def _is_one_hot(array: Array) -> bool:
     """Whether it has several columns of 0 and 1, with just one 1 in each row."""
-    if array.ndim != 2 or array.shape[1] < 2 or is_missing(array.ravel()).any():
+    if array.ndim != 2 or array.shape[1] < 2 or is_missing(array).any():
         return False
     is_on = array == 1
     return (is_on | (array == 0)).all() and (is_on.sum(axis=1) == 1).all()
@@ -232,22 +244,14 @@ def _is_enum(dtype: object) -> bool:
     return type(dtype).__name__ == "Enum"
 
 
-def _is_missing_value(value: object) -> bool:
-    try:
-        return value is None or bool(value != value)
-    except TypeError:  # pandas' NA has no truth value
-        return True
-    except ValueError:  # nor has an array in a cell, which is not missing
-        return False
-
-
 def _encode_two_numbers(values: Array) -> tuple[list[Label], Ints] | None:
     """Like `encode`, but with no sort; None unless there are just two numbers."""
     if values.dtype.kind not in "biuf" or not len(values):
         return None
-    is_first = values == values[0]
+    first = values[0]
+    is_first = values == first
     other = values[is_first.argmin()]
     if is_first.all() or not (is_first | (values == other)).all():
         return None
-    is_higher = is_first if values[0] > other else ~is_first
-    return sorted([plain(values[0]), plain(other)]), is_higher.view(np.int8)
+    is_higher = is_first if first > other else ~is_first
+    return sorted([plain(first), plain(other)]), is_higher.view(np.int8)

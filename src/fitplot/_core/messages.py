@@ -10,6 +10,9 @@ def warn(message: str) -> None:
     """Warn at the line of the user's program that called fitplot."""
     package = str(Path(__file__).parent.parent)
     stack = traceback.walk_stack(inspect.currentframe())
-    inside = [frame.f_code.co_filename.startswith(package) for frame, _ in stack]
-    outermost = len(inside) - inside[::-1].index(True)  # of our frames, counted from 1
+    outermost = max(  # of our frames, counted from 1
+        level
+        for level, (frame, _) in enumerate(stack, start=1)
+        if frame.f_code.co_filename.startswith(package)
+    )
     warnings.warn(message, stacklevel=outermost + 1)

@@ -63,6 +63,7 @@ def find_zeros(
     old = np.zeros(len(a))
     new = np.ones(len(a))
     found = old.copy()
+    points = a
     small_share = tolerance / np.maximum(np.linalg.norm(spans, axis=1), tolerance)
     small_value = small_share * np.abs(f_new - f_old)
 
@@ -84,4 +85,4 @@ def find_zeros(
         goes_on = is_off & (np.abs(guess - old) > small_share[todo])
         state = (todo, old, f_old, guess, f_guess)
         todo, old, f_old, new, f_new = (part[goes_on] for part in state)
-    return a + found[:, None] * spans
+    return points

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from fitplot._core.labels import as_array, as_floats, as_text, encode, listing
+from fitplot._core.arrays import Default
+from fitplot._core.labels import as_array, as_floats, as_text, codes_among, listing
 from fitplot._core.messages import warn
 from fitplot._core.table import Table, as_dates
 from fitplot._core.types import Array, AskedLimits, Bools, Floats, Label, Limits
 
 _PADDING = 0.06  # of the data's range, on each side
 _SPREAD = 0.6  # the share of a level's width that its rows cover
+_SMALL_STEP = 1e-3  # in the units that are even on the page, such as decades
 _DAY = np.timedelta64(1, "D")
 
 
@@ -44,7 +46,8 @@ class AxisState:
         if self.transform == LINEAR:
             return np.isfinite(values)
         with np.errstate(all="ignore"):
-            nudged = self.transform.back(self.transform.forward(values) - 1e-3)
+            # A value has a place if a small step down the page leads to a lesser one.
+            nudged = self.transform.back(self.transform.forward(values) - _SMALL_STEP)
             return np.isfinite(values) & (nudged < values)
 
 
@@ -101,19 +104,18 @@ class Scale:
             return (as_dates(values).astype("datetime64[us]") - self.epoch) / _DAY
         if not self.discrete:
             return as_floats(values)
-        labels, codes = encode(values)
-        places = {level: k for k, level in enumerate(self.levels)}
-        return np.array([*(places.get(v, np.nan) for v in labels), np.nan])[codes]
+        return codes_among(values, self.levels, absent=np.nan)
 
     def decode(self, coordinates: Floats) -> Array:
         """Return the nearest level, or the nearest date that the column can hold."""
         if self.epoch is not None:
-            tick = np.array(1).astype((self.epoch - self.epoch).dtype)
+            unit: Any = np.datetime_data(self.epoch.dtype)
+            tick = np.timedelta64(1, unit)
             return self.epoch + np.rint(coordinates * (_DAY / tick)).astype(tick.dtype)
         if not self.discrete:
             return coordinates
-        nearest = np.rint(coordinates).clip(0, len(self.levels) - 1)
-        return as_array(self.levels)[nearest.astype(int)]
+        nearest = np.rint(coordinates).astype(int)
+        return as_array(self.levels).take(nearest, mode="clip")
 
     def snapped(self, coordinates: Floats) -> Floats:
         """Move coordinates to the nearest that the column can hold."""
@@ -126,7 +128,7 @@ class Scale:
             rows = np.flatnonzero(coordinates == level)
             # Shuffled, so that the order of the rows draws no pattern.
             order = np.random.default_rng(axis).permutation(len(rows))
-            placed[rows] += _SPREAD * ((order + 0.5) / max(len(rows), 1) - 0.5)
+            placed[rows] += _SPREAD * ((order + 0.5) / len(rows) - 0.5)
         return placed
 
     @property
@@ -137,15 +139,20 @@ class Scale:
     def is_linear(self) -> bool:
         return self.transform == LINEAR
 
+    @property
+    def _ends(self) -> Floats:
+        """The limits in the units that are even on the page, such as logarithms."""
+        return self.transform.forward(np.array(self.limits))
+
     def to_data(self, unit: Floats) -> Floats:
-        start, stop = self.transform.forward(np.array(self.limits))
+        start, stop = self._ends
         values = self.transform.back(start + unit * (stop - start))
         values[unit <= 0] = self.low  # in spite of rounding
         values[unit >= 1] = self.high
         return values.clip(*self.limits)
 
     def to_unit(self, values: Floats) -> Floats:
-        start, stop = self.transform.forward(np.array(self.limits))
+        start, stop = self._ends
         return (self.transform.forward(values) - start) / (stop - start)
 
     def check(self, state: AxisState, axis: str) -> None:
@@ -210,8 +217,7 @@ class Scale:
         """Read xlim or ylim, where None is the `default`. NaN if it cannot be read."""
         try:
             first, last = asked
-            start = default[0] if first is None else self._limit(first)
-            stop = default[1] if last is None else self._limit(last)
+            start, stop = map(self._limit, (first, last), default)
         except (TypeError, ValueError):
             return np.nan, np.nan
         # A level that is given by its name shows whole.
@@ -224,10 +230,12 @@ class Scale:
         """Read limits that `framed` has accepted, so that they can be compared."""
         if asked is None:
             return None
-        return [None if end is None else self._limit(end) for end in asked]
+        return [self._limit(end, None) for end in asked]
 
-    def _limit(self, end: Any) -> float:
-        """Read a limit that is a coordinate, a date or a level's name."""
+    def _limit(self, end: Any, default: Default) -> float | Default:
+        """Read a limit: a coordinate, a date, a level's name, or None for `default`."""
+        if end is None:
+            return default
         if self.is_number or isinstance(end, Real):
             return float(end)
         return self.encode(np.array([end], dtype=object))[0]
@@ -241,8 +249,6 @@ def level_name(level: Label) -> str:
 
 def _showable(values: Floats, state: AxisState, axis: str) -> Floats:
     """Return the values that have a place on the axis, and warn of the others."""
-    if state.transform == LINEAR:
-        return values
     shown = state.can_show(values)
     if shown.all():
         return values
@@ -269,5 +275,5 @@ def _padded(values: Floats, state: AxisState, is_date: bool) -> Limits:
     elif most <= 0 <= high:
         high = most / 2
     if state.shown and state.can_show(np.array(state.shown)).all():
-        return (min(low, state.shown[0]), max(high, state.shown[1]))
+        return (min(low, *state.shown), max(high, *state.shown))
     return (low, high)

@@ -1,6 +1,6 @@
 """One face for every kind of X, which hands rows back in the kind it was given."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -11,6 +11,7 @@ from typing import ClassVar, Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike
 
+from fitplot._core.arrays import epsilon_of
 from fitplot._core.labels import as_floats, as_text, encode, is_missing, listing, plain
 from fitplot._core.sampling import in_batches, sample_range
 from fitplot._core.types import (
@@ -76,11 +77,11 @@ class Table:
         return [self.keys[j] for j in columns]
 
     @cached_property
-    def by_name(self) -> list[int]:
-        """The columns in an order that does not depend on that of a frame."""
-        if not self.is_named:
-            return list(range(self.n_columns))
-        return sorted(range(self.n_columns), key=self.name)
+    def searchable(self) -> list[int]:
+        """The columns worth searching for patterns, whatever order a frame has."""
+        if self.is_wide_and_sparse:
+            return []
+        return sorted(self.every_column, key=self.name if self.is_named else None)
 
     @property
     def native(self) -> Native:
@@ -131,21 +132,18 @@ class Table:
 
         In the order of their names, each flag joins the latest block that it fits.
         """
-        blocks: list[list[int]] = []
-        taken: list[Bools] = []  # for each block, the rows that have a 1 in it
-        for j in self.by_name:
-            if j not in self.flags:
-                continue
-            rows = self.flags[j]
-            latest_first = range(len(blocks))[:-_OPEN_BLOCKS:-1]
-            fitting = (k for k in latest_first if not taken[k][rows].any())
-            place = next(fitting, len(blocks))
-            if place == len(blocks):
-                blocks.append([])
-                taken.append(np.zeros(self.n_rows, dtype=bool))
-            blocks[place].append(j)
-            taken[place][rows] = True
-        return [block for block in blocks if len(block) > 1]
+        blocks: list[tuple[list[int], Bools]] = []  # each with the rows that have a 1
+        for j, rows in self.flags.items():
+            latest_first = blocks[:-_OPEN_BLOCKS:-1]
+            for block, is_taken in latest_first:
+                if not is_taken[rows].any():
+                    block.append(j)
+                    break
+            else:
+                is_taken = np.zeros(self.n_rows, dtype=bool)
+                blocks.append(([j], is_taken))
+            is_taken[rows] = True
+        return [block for block, _ in blocks if len(block) > 1]
 
     def count_without_level(self, block: list[int]) -> int:
         """Count the rows with no 1 in a one-hot block: those of a dropped level."""
@@ -153,9 +151,8 @@ class Table:
         return n_known - sum(len(self.flags[j]) for j in block)
 
     def _numeric(self, test: Callable[[Floats], np.bool_]) -> list[int]:
-        """List the columns of numbers or booleans that pass a test."""
-        columns = () if self.is_wide_and_sparse else range(self.n_columns)
-        found = [j for j in columns if self.kind(j) != "other"]
+        """List the `searchable` columns of numbers or booleans that pass a test."""
+        found = [j for j in self.searchable if self.kind(j) != "other"]
         for part in (self.few_rows, self):  # the cheap one first
             found = [j for j in found if test(as_floats(part.column(j)))]
         return found
@@ -175,29 +172,18 @@ class Table:
     def kind(self, column: int) -> ColumnType:
         """Tell numbers and booleans from text, categories and dates."""
         values = self.column(column)
-        if values.dtype.kind in "iuf":
+        types = _types_in(values)
+        if _are_all(types, bool, np.bool_):
+            return "boolean"
+        is_duration = values.dtype.kind == "m"  # which numpy counts among the integers
+        if _are_all(types, Real, Decimal) and not is_duration:
             return "number"
-        if values.dtype == bool:
-            return "boolean"
-        if values.dtype != object:
-            return "other"
-
-        types = set(map(type, values[~is_missing(values)]))
-        if not types:
-            return "other"
-        if types <= {bool, np.bool_}:
-            return "boolean"
-        are_numbers = all(issubclass(own, Real | Decimal) for own in types)
-        return "number" if are_numbers else "other"
+        return "other"
 
     def is_date(self, column: int) -> bool:
         """Whether a column holds dates or times, as numpy's or as Python's objects."""
-        if self.kind(column) != "other":
-            return False
-        values = self.column(column)[:_DATES_CHECKED]
-        known = values[~is_missing(values)]
-        are_dates = (isinstance(value, date | np.datetime64) for value in known)
-        return len(known) > 0 and all(are_dates)
+        types = _types_in(self.column(column)[:_DATES_CHECKED])
+        return _are_all(types, date, np.datetime64)
 
     def zone(self, column: int) -> str | None:
         """Return the time zone of a column of dates, whose values are in UTC."""
@@ -226,7 +212,7 @@ class Table:
     def position(self, key: Column, argument: str) -> int:
         """Find a column by name, or else by position."""
         if self.is_named and key in self.keys:
-            return list(self.keys).index(key)
+            return self.keys.index(key)
         n = self.n_columns
         if isinstance(key, int | np.integer) and -n <= key < n:
             return int(key) % n
@@ -237,24 +223,23 @@ class Table:
 
     def epsilon(self, columns: Sequence[int]) -> float:
         """Return the relative precision with which the columns hold a float."""
-        is_float = self.data.dtype.kind == "f"
-        return float(np.finfo(self.data.dtype if is_float else float).eps)
+        return epsilon_of(self.data.dtype)
 
     def typical_row(self, columns: Sequence[int], levelled: Collection[int]) -> Self:
         """Return one row with medians in `columns`; the commonest, if `levelled`."""
         row = self.data[:1].copy()
         for j in columns:
-            row[0, j] = self.data[self._typical_position(j, j in levelled), j]
+            row[0, j] = self.data[self._typical_position(j, levelled), j]
         return replace(self, data=row)
 
-    def _typical_position(self, column: int, is_category: bool) -> int:
+    def _typical_position(self, column: int, levelled: Collection[int]) -> int:
         """Find a row with the commonest level (the first of a tie), or lower median."""
         values = self.column(column)
-        if is_category and values.dtype.kind != "m":  # durations have a median
-            types = set(map(type, values))
-            if not all(issubclass(own, Hashable) for own in types):  # such as lists
-                values = np.array([str(value) for value in values])
-            codes = encode(values)[1]
+        if column in levelled and values.dtype.kind != "m":  # durations have a median
+            try:
+                _, codes = encode(values)
+            except TypeError:  # cells that cannot be hashed, such as lists
+                _, codes = encode(np.array([str(value) for value in values]))
             commonest = np.bincount(codes[codes >= 0], minlength=1).argmax()
             return int(np.argmax(codes == commonest))
 
@@ -271,13 +256,13 @@ class Table:
 
     def with_values(self, values: dict[int, object]) -> Self:
         """Change some columns of a table of one row."""
-        row = self.data.astype(self._float_dtype())
+        row = self.data.astype(self._float_dtype)
         row[0, list(values)] = list(values.values())
         return replace(self, data=row)
 
     def with_floats(self, columns: Sequence[int]) -> Self:
         """Make floats of some columns, as they are in rows that are built."""
-        dtype = self._float_dtype() if columns else self.data.dtype
+        dtype = self._float_dtype if columns else self.data.dtype
         return replace(self, data=self.data.astype(dtype, copy=False))
 
     def repeat_with(self, columns: Sequence[int], values: Floats, own: Cells) -> Rows:
@@ -292,7 +277,7 @@ class Table:
     ) -> Rows:
         """Like `repeat_with`, for the n `chosen` rows of any table."""
         has_floats = len(own) < len(columns)
-        dtype = self._float_dtype() if has_floats else self.data.dtype
+        dtype = self._float_dtype if has_floats else self.data.dtype
         rows = self.data.astype(dtype, copy=False).take(chosen, axis=0)
         if has_floats:
             rows[:, columns] = values
@@ -312,8 +297,9 @@ class Table:
 
         return in_batches(call, rows, 1 if self.is_sparse else self.n_columns)
 
+    @property
     def _float_dtype(self) -> DTypeLike:
-        """Return the dtype of rows that are built: its own, if that holds floats."""
+        """The dtype of rows that are built: its own, if that holds floats."""
         return float if self.data.dtype.kind in "biu" else self.data.dtype
 
 
@@ -335,13 +321,16 @@ class SparseTable(Table):
     def kind(self, column: int) -> ColumnType:
         return "number"
 
+    def is_date(self, column: int) -> bool:
+        return False
+
     def typical_row(self, columns: Sequence[int], levelled: Collection[int]) -> Self:
         row = np.zeros((1, self.n_columns), dtype=self.data.dtype)
         filled = np.bincount(self.data.indices, minlength=self.n_columns)
         # Any other column is mostly zeros, which makes zero its median.
         half_filled = np.flatnonzero(2 * filled >= self.n_rows)
         for j in np.intersect1d(half_filled, columns):
-            row[0, j] = self.data[self._typical_position(j, j in levelled), j]
+            row[0, j] = self.data[self._typical_position(j, levelled), j]
         return replace(self, data=type(self.data)(row))
 
     def first_row(self) -> list[object]:
@@ -354,8 +343,7 @@ class SparseTable(Table):
     def take_with(
         self, chosen: Ints, columns: Sequence[int], values: Floats, own: Cells
     ) -> Rows:
-        if own:
-            values = values.copy()
+        values = values.copy()
         for j, cells in own.items():
             values[:, columns.index(j)] = cells
 
@@ -370,7 +358,7 @@ class SparseTable(Table):
         held = self.data.copy()
         held.data[np.isin(held.indices, columns)] = 0
         rows = moved.sorted_indices() + held[chosen]
-        return rows.astype(self._float_dtype(), copy=False).asformat(self.container)
+        return rows.astype(self._float_dtype, copy=False).asformat(self.container)
 
 
 def as_dates(values: Array) -> Array:
@@ -379,6 +367,18 @@ def as_dates(values: Array) -> Array:
         return values
     dates = np.where(is_missing(values), np.array(None), values)
     return np.array([_without_zone(own) for own in dates], dtype="datetime64")
+
+
+def _types_in(values: Array) -> set[type]:
+    """Return the types of a column's cells. Missing objects do not count."""
+    if values.dtype == object:
+        return set(map(type, values[~is_missing(values)]))
+    return {values.dtype.type}
+
+
+def _are_all(types: set[type], *wanted: type) -> bool:
+    """Whether there are some `types`, and each derives from one that is `wanted`."""
+    return bool(types) and all(issubclass(own, wanted) for own in types)
 
 
 def _is_binary(values: Floats) -> np.bool_:

@@ -3,7 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import special
+from scipy import ndimage, special
 
 from fitplot._core.types import Floats, Ints
 
@@ -35,10 +35,7 @@ class Covariance(NamedTuple):
 
 def critical_value(level: float, freedom: float = np.inf) -> float:
     """Return the two-sided quantile of Student's t, or by default of the normal."""
-    share = (1 + level) / 2
-    if np.isinf(freedom):
-        return float(special.ndtri(share))
-    return float(special.stdtrit(freedom, share))
+    return float(special.stdtrit(freedom, (1 + level) / 2))
 
 
 def sandwich(
@@ -67,21 +64,20 @@ def _moves_by_group(
     """Return how the p coefficients move as each group is left out, a row for each."""
     # A group of slight leverage moves them by its score, corrected to first order.
     is_slight = np.bincount(groups, leverage) < _SLIGHT
-    scores = _totals(basis * residuals[:, None], groups)
+    scores = _scores(basis, residuals, groups)
     adjusted = residuals + np.einsum("ij,ij->i", basis, scores[groups])
-    slight = _totals(basis * adjusted[:, None], groups)[is_slight]
+    slight = _scores(basis, adjusted, groups)[is_slight]
 
     # The others are few, and are solved one by one.
-    rest = np.flatnonzero(~is_slight[groups])
-    rest = rest[np.argsort(groups[rest], kind="stable")]
-    parts = np.split(rest, np.flatnonzero(np.diff(groups[rest])) + 1)
-    exact = (_exact_moves(basis[k], residuals[k], sigma) for k in parts if len(k))
+    rest = np.where(is_slight[groups], -1, groups)
+    rows_of = ndimage.value_indices(rest, ignore_value=-1).values()
+    exact = (_exact_moves(basis[rows], residuals[rows], sigma) for rows in rows_of)
     return np.vstack([slight, *exact])
 
 
-def _totals(rows: Floats, groups: Ints) -> Floats:
-    """Add up the rows (n, p) of each group."""
-    return np.column_stack([np.bincount(groups, column) for column in rows.T])
+def _scores(basis: Floats, residuals: Floats, groups: Ints) -> Floats:
+    """Add up each group's rows of `basis`, times their residuals: (groups, p)."""
+    return np.column_stack([np.bincount(groups, own * residuals) for own in basis.T])
 
 
 def _exact_moves(basis: Floats, residuals: Floats, sigma: float) -> Floats:

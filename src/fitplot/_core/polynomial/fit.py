@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 
+from fitplot._core.arrays import EPSILON, epsilon_of
 from fitplot._core.model.model import Model
 from fitplot._core.polynomial.series import Polynomial, basis, centred, exponents
 from fitplot._core.sampling import spread
@@ -91,7 +92,7 @@ def fit_polynomials(
     sizes = np.abs(values).max(axis=0).astype(float)
     n_points, n_terms = q.shape
     noises = np.linalg.norm(values - q @ parts, axis=0) / np.sqrt(n_points - n_terms)
-    noises = np.maximum(noises, 2 * np.finfo(float).eps * sizes)
+    noises = np.maximum(noises, 2 * EPSILON * sizes)
     if weighted:
         noises *= _HIDDEN_NOISE
     if (noises > allowed * sizes).any():
@@ -113,8 +114,7 @@ def fit_polynomials(
 
 def _precision(view: View, values: Floats) -> float:
     """Return the relative rounding error of a model's answers."""
-    dtype = values.dtype if values.dtype.kind == "f" else float
-    return max(view.precision, float(np.finfo(dtype).eps))
+    return max(view.precision, epsilon_of(values.dtype))
 
 
 def _degree(

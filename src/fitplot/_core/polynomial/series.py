@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import product, zip_longest
 from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 
+from fitplot._core.arrays import EPSILON
 from fitplot._core.types import Floats, Ints, Points
 
 HIGHEST_DEGREE = 32
@@ -38,9 +40,8 @@ class Polynomial:
         return basis(centred(points, self.limits), self.degree) @ self.series
 
     def __sub__(self, other: Self) -> "Polynomial":
-        series = np.zeros(max(len(self.series), len(other.series)))
-        series[: len(self.series)] = self.series
-        series[: len(other.series)] -= other.series
+        pairs = zip_longest(self.series, other.series, fillvalue=0.0)
+        series = np.array([own - theirs for own, theirs in pairs])
         return Polynomial(self.limits, series, self.noise + other.noise)
 
     def __neg__(self) -> "Polynomial":
@@ -54,7 +55,7 @@ class Polynomial:
         """Return the coefficients of plain powers, without those that are noise."""
         to_powers = _to_powers(self.limits, self.powers)
         coefficients = to_powers @ self.series
-        noise = self.noise + np.finfo(float).eps * np.abs(self.series).max()
+        noise = self.noise + EPSILON * np.abs(self.series).max()
         errors = noise * np.linalg.norm(to_powers, axis=1)
         is_kept = np.abs(coefficients) > _LEAST_REAL_TERM * errors
 
@@ -77,9 +78,9 @@ class Polynomial:
 @cache
 def exponents(n_axes: int, degree: int) -> Ints:
     """List the powers of every term up to a degree, lowest first: (terms, axes)."""
-    powers = np.indices((degree + 1,) * n_axes).reshape(n_axes, -1).T
-    powers = powers[powers.sum(axis=1) <= degree]
-    return powers[np.argsort(powers.sum(axis=1), kind="stable")]
+    every = product(range(degree + 1), repeat=n_axes)
+    kept = [powers for powers in every if sum(powers) <= degree]
+    return np.array(sorted(kept, key=sum))
 
 
 def centred(points: Points, limits: Floats) -> Floats:
