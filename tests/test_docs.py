@@ -14,7 +14,8 @@ import fitplot
 
 from helpers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# The README and the front page have tests of their own.
+GUIDES = sorted(page for page in ROOT.glob("docs/*.md") if page.stem != "index")
 # A fence of Python, or a plot directive, which shows its code and its figure.
 CODE_BLOCK = r"^```(?:python|{eval-rst}\n\.\. plot::\n)\n(.*?)^```"
 HOW_TO = [
@@ -44,7 +45,7 @@ def run_page(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if any(code_blocks(page))], ids=lambda p: p.name
+    "page", [page for page in GUIDES if any(code_blocks(page))], ids=lambda p: p.name
 )
 def test_the_code_of_a_page_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -87,7 +88,8 @@ def test_the_reference_lists_every_public_name():
     )
 
 
-def test_the_front_page_draws_a_boundary():
+def test_the_front_page_draws_a_boundary(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     run_page(ROOT / "docs" / "index.md")
     assert plt.gca().patches
 

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import json
 import subprocess
 import sys
 from importlib.util import resolve_name
@@ -21,6 +22,7 @@ import fitplot
 from judging import MOONS, HandWrittenLogistic
 
 PACKAGE = Path(fitplot.__file__).parent
+TESTS = Path(__file__).parent
 HELPERS = [name for name in fitplot.__all__ if name.startswith("plot_")]
 
 
@@ -70,8 +72,10 @@ def test_type_checkers_are_shown_every_public_name():
 
 def test_a_type_checker_refuses_wrong_calls_and_accepts_right_ones():
     pytest.importorskip("mypy")
-    calls = Path(__file__).parent / "core" / "typed_calls.py"
-    assert output_of_python("-m", "mypy", calls).startswith("Success")
+    calls = TESTS / "core" / "typed_calls.py"
+    settings = calls.with_suffix(".ini")
+    report = output_of_python("-m", "mypy", "--config-file", settings, calls)
+    assert report.startswith("Success")
 
 
 def test_no_subpackage_hides_code_in_its_init():
@@ -95,27 +99,52 @@ def test_no_private_name_of_a_dependency_is_imported():
     assert not [n for _, n in IMPORTS if "._" in n and not n.startswith("fitplot")]
 
 
-def test_importing_changes_nothing_in_matplotlib_and_picks_no_backend():
-    assert output_of_python(Path(__file__).with_name("matplotlib_state.py")) == ""
-
-
-def test_computing_never_imports_matplotlib():
-    script = """
-import sys, numpy, fitplot
+# Starting Python is slow, so one interpreter takes three steps. The first loads no
+# matplotlib, and so cannot change it before the second looks.
+FRESH_START = """
+import json, runpy, sys, numpy, fitplot
 from sklearn.linear_model import LinearRegression
 from sklearn.svm import SVC
 
 for name in fitplot.__all__:
     if not name.startswith("plot_") and not name.endswith("Display"):
         getattr(fitplot, name)
-X, y = numpy.random.default_rng(0).normal(size=(30, 2)), numpy.arange(30) % 2
+X = numpy.random.default_rng(0).normal(size=(30, 2))
+y = numpy.arange(30) % 2
 fitplot.compute_boundary(SVC().fit(X, y), X, y, shade=True, margins=True, errors=True)
 fitplot.compute_regression(LinearRegression().fit(X, y), X, y, band="confidence")
 roc = fitplot.compute_roc(y, X[:, 0])
-roc.band(), fitplot.compare_roc(roc, roc)
-print("matplotlib" in sys.modules)
+roc.band()
+fitplot.compare_roc(roc, roc)
+report = {"after_computing": list(sys.modules)}
+
+report["changes"] = runpy.run_path(sys.argv[1])["changes_made_by_importing"]()
+
+fitplot.plot_regression(None, numpy.sin, numpy.arange(5))
+report["after_drawing"] = list(sys.modules)
+print(json.dumps(report))
 """
-    assert output_of_python("-c", script) == "False"
+
+
+@pytest.fixture(scope="module")
+def fresh_start():
+    """The modules that a new interpreter loads, and its changes to matplotlib."""
+    watcher = TESTS / "matplotlib_state.py"
+    return json.loads(output_of_python("-c", FRESH_START, watcher))
+
+
+def test_computing_never_imports_matplotlib(fresh_start):
+    assert "sklearn" in fresh_start["after_computing"]
+    assert "matplotlib" not in fresh_start["after_computing"]
+
+
+def test_importing_changes_nothing_in_matplotlib_and_picks_no_backend(fresh_start):
+    assert fresh_start["changes"] == []
+
+
+def test_no_library_is_imported_unasked(fresh_start):
+    optional = {"statsmodels", "torch", "catboost", "imblearn"}
+    assert not optional.intersection(fresh_start["after_drawing"])
 
 
 def option_defaults(function):
@@ -180,7 +209,8 @@ def test_a_bad_seed_is_named(helper):
 
 @pytest.mark.parametrize("wrap", [np.array, pd.DataFrame])
 def test_a_model_that_scales_in_place_spoils_neither_x_nor_the_next_curve(wrap):
-    X, y = wrap(MOONS[0] * (1, 50) + 9), MOONS[1]
+    X = wrap(MOONS[0] * (1, 50) + 9)
+    y = MOONS[1]
     before = X.copy()
     model = make_pipeline(StandardScaler(copy=False), SVC()).fit(X.copy(), y)
     expected = roc_auc_score(y, model.decision_function(X.copy()))

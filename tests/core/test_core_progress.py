@@ -1,12 +1,11 @@
 """Slow calls show progress, and can be interrupted."""
 
-import sys
 import threading
 import time
-from functools import partial
+from functools import cache, partial
 
-import numpy as np
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from sklearn.datasets import make_moons
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -43,7 +42,8 @@ def wait_for(monkeypatch, capsys):
     """Give a hook that holds the work up until a text is shown, and what was shown."""
     monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
     monkeypatch.setattr(progress, "_SECONDS_A_FRAME", 0.001)
-    shown, tries = [], iter(range(2000))
+    shown = []
+    tries = iter(range(2000))
 
     def make(text):
         def hook():
@@ -58,7 +58,8 @@ def wait_for(monkeypatch, capsys):
 
 @every_figure
 def test_progress_shows_while_the_model_is_busy(figure, wait_for):
-    (plot, rows, kind), (hook, shown) = figure, wait_for("[00:")
+    plot, rows, kind = figure
+    hook, shown = wait_for("[00:")
     plot(Figure().add_subplot(), with_hook(kind, hook).fit(rows, Y), rows, Y)
     assert "[00:" in "".join(shown)
 
@@ -78,29 +79,55 @@ def test_a_quick_call_is_silent(monkeypatch, capsys):
 
 
 def pixels(ax):
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-
     return FigureCanvasAgg(ax.figure).print_to_buffer()[0]
 
 
+def users_axes(is_empty):
+    ax = Figure((3, 2)).add_subplot()
+    if not is_empty:
+        ax.plot([0, 0.5], label="mine")
+        ax.set_xlabel("x", loc="left")
+        ax.legend()
+    return ax
+
+
+def now_and_with_a_line(ax):
+    """The pixels of an Axes, and those after more is drawn, which tests its limits."""
+    now = pixels(ax)
+    ax.plot([0.1, 0.2], [0.3, 0.7], "k")
+    return now, pixels(ax)
+
+
+@cache
+def untouched(is_empty):
+    return now_and_with_a_line(users_axes(is_empty))
+
+
 @every_figure
-@pytest.mark.parametrize("when", ["first", "last"])
-def test_an_interrupt_leaves_the_axes_as_it_was(figure, when):
-    (plot, rows, kind), calls, fatal = figure, [], sys.maxsize
+def test_an_interrupt_leaves_the_axes_as_it_was(figure):
+    plot, rows, kind = figure
+    calls = []
+    fatal = None
 
     def hook():
         calls.append(1)
         if len(calls) == fatal:
             raise KeyboardInterrupt
 
-    ax, model = Figure((3, 2)).add_subplot(), with_hook(kind, hook).fit(rows, Y)
-    plot(Figure().add_subplot(), model, rows, Y)
-    fatal = len(calls) + (1 if when == "first" else len(calls))
-    ax.plot(np.arange(3))
-    before = pixels(ax), ax.get_children(), threading.active_count()
-    with pytest.raises(KeyboardInterrupt):
-        plot(ax, model, rows, Y)
-    assert (pixels(ax), ax.get_children(), threading.active_count()) == before
+    model = with_hook(kind, hook).fit(rows, Y)
+    plot(users_axes(is_empty=True), model, rows, Y)
+    first_and_last = {1, len(calls)}
+
+    ax = users_axes(is_empty=False)
+    before = (ax.get_children(), threading.active_count())
+    for call in first_and_last:
+        fatal = call
+        calls.clear()
+        with pytest.raises(KeyboardInterrupt):
+            plot(ax, model, rows, Y)
+        assert (ax.get_children(), threading.active_count()) == before
+    expected, _ = untouched(is_empty=False)
+    assert pixels(ax) == expected
 
 
 CONTOURS = (fitplot.plot_regression, X, Ridge)
@@ -119,16 +146,9 @@ def test_so_does_an_interrupt_while_drawing(figure, is_empty, monkeypatch):
         raise KeyboardInterrupt
 
     plot, rows, kind = figure
-    ax, untouched = both = [Figure((3, 2)).add_subplot() for _ in range(2)]
-    for own in () if is_empty else both:
-        own.plot([0, 0.5], label="mine")
-        own.set_xlabel("x", loc="left")
-        own.legend()
+    ax = users_axes(is_empty)
     finish = Canvas.legend
     monkeypatch.setattr(Canvas, "legend", interrupted)
     with pytest.raises(KeyboardInterrupt):
         plot(ax, kind().fit(rows, Y), rows, Y)
-    assert pixels(ax) == pixels(untouched)
-    for own in both:
-        own.plot([0.1, 0.2], [0.3, 0.7], "k")
-    assert pixels(ax) == pixels(untouched)
+    assert now_and_with_a_line(ax) == untouched(is_empty=is_empty)

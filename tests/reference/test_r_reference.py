@@ -1,4 +1,4 @@
-"""Agreement with R's pROC, rms, survey and lm; see reference/make_reference.R."""
+"""Agreement with R's pROC, rms, survey and lm; see make_reference.R."""
 
 import json
 from pathlib import Path
@@ -23,7 +23,7 @@ from fitplot import (
     plot_roc,
 )
 
-R = json.loads((Path(__file__).parent / "reference" / "reference.json").read_text())
+R = json.loads(Path(__file__).with_name("reference.json").read_text())
 PROC = R["roc"]
 LM = R["regression"]
 RISKS = R["risks"]
