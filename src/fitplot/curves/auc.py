@@ -1,17 +1,19 @@
 """The error of the area under a ROC curve, and its confidence intervals."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy.optimize import brentq
 
+from fitplot._core.arrays import neighbour_sums
 from fitplot._core.messages import warn
 from fitplot._core.types import Floats
 from fitplot._core.wald import critical_value
 from fitplot.curves import methods
-from fitplot.curves.counts import dot
-from fitplot.curves.intervals import Estimate, Interval, estimate
+from fitplot.curves.counts import Counts, dot
+from fitplot.curves.intervals import SHARES, Estimate, Interval, estimate
 from fitplot.curves.sample import Sample
 
 AucMethod: TypeAlias = Literal["auto", "logit", "delong", None]
@@ -22,14 +24,17 @@ _UNSEEN_ROWS = 0.44  # times z², so 1.7 rows a class at 95%; set by simulation
 def estimate_auc(sample: Sample) -> Estimate:
     """Estimate the AUC, with DeLong's variance or its form for groups and weights."""
     counts = sample.counts
-
-    def influence() -> Floats:
-        negative = (_share_above(counts.true) - counts.auc) / counts.false[-1]
-        positive = (1 - _share_above(counts.false) - counts.auc) / counts.true[-1]
-        steps = sample.steps()
-        return np.where(sample.is_positive, positive[steps], negative[steps])
-
-    variance = _delong_variance(sample)
+    # DeLong's variance, summed over steps so that no row needs its own placement.
+    variance = 0.0
+    negatives, positives = sample.sides
+    of_negative, of_positive = _deviations(counts)
+    for rows, totals, deviations in (
+        (negatives, counts.false, of_negative),
+        (positives, counts.true, of_positive),
+    ):
+        spread = dot(np.diff(totals), deviations**2) / float(totals[-1])
+        variance += spread / max(sample.kish_size(rows) - 1, 1)
+    influence = partial(_influence, sample)  # A closure would not pickle.
     return estimate(sample, counts.auc, influence, variance, of_ranks=True)
 
 
@@ -38,7 +43,7 @@ def auc_interval(
 ) -> tuple[Interval, methods.Method]:
     """Give the interval that `ci` asks for, and the method that it came to."""
     if ci == "delong":
-        return auc.interval(level, (0.0, 1.0)), methods.DELONG
+        return auc.interval(level, SHARES), methods.DELONG
     value = auc.value
     z = critical_value(level)
     sizes = class_sizes(auc.samples)
@@ -48,17 +53,18 @@ def auc_interval(
         low = _newcombe_bound(value, sizes, z)
         high = 1 - _newcombe_bound(1 - value, sizes, z)
         return (low, high), methods.NEWCOMBE
-    low, high = auc.logit_interval(level)
+    interval = auc.logit_interval(level)
     if ci == "logit":
-        return (low, high), methods.DELONG_LOGIT
+        return interval, methods.DELONG_LOGIT
 
     # The variance knows nothing of hard rows so rare that the sample has none. Leave
     # room for them; adding cubes lets whichever margin is the larger decide.
     negatives, positives = sizes
     unseen = 1 - np.exp(-_UNSEEN_ROWS * z**2 * np.hypot(1 / negatives, 1 / positives))
-    below = np.cbrt((value - low) ** 3 + (unseen * value) ** 3)
-    above = np.cbrt((high - value) ** 3 + (unseen * (1 - value)) ** 3)
-    low, high = np.clip([value - below, value + above], 0, 1).tolist()
+    by_variance = np.subtract(interval, value)
+    by_unseen = unseen * np.subtract(SHARES, value)
+    margins = np.cbrt(by_variance**3 + by_unseen**3)
+    low, high = np.clip(value + margins, *SHARES).tolist()
     return (low, high), methods.DELONG_WIDENED
 
 
@@ -84,28 +90,29 @@ def class_sizes(samples: Sequence[Sample]) -> Floats:
     return len(sizes) ** 2 / np.reciprocal(sizes, dtype=float).sum(axis=0)
 
 
-def _delong_variance(sample: Sample) -> float:
-    """Sum DeLong's variance over steps, so that no row needs its own placement."""
+def _deviations(counts: Counts) -> tuple[Floats, Floats]:
+    """Give the placement less the AUC, of a negative and of a positive in each step.
+
+    A row's placement is the share of the other class that it is ranked rightly against.
+    """
+    of_negative = _share_above(counts.true) - counts.auc
+    of_positive = 1 - counts.auc - _share_above(counts.false)
+    return of_negative, of_positive
+
+
+def _influence(sample: Sample) -> Floats:
+    """Give the derivative of the AUC by each row's weight."""
     counts = sample.counts
-    negatives, positives = sample.sides
-    total = 0.0
-    for rows, own, other, mean in (
-        (negatives, counts.false, counts.true, counts.auc),
-        (positives, counts.true, counts.false, 1 - counts.auc),
-    ):
-        squares = _share_above(other)
-        squares -= mean  # in place, for speed
-        squares *= squares
-        spread = dot(np.diff(own), squares) / own[-1]
-        total += spread / max(sample.kish_size(rows) - 1, 1)
-    return float(total)
+    of_negative, of_positive = _deviations(counts)
+    steps = sample.steps()
+    if_negative = of_negative[steps] / counts.negatives
+    if_positive = of_positive[steps] / counts.positives
+    return np.where(sample.is_positive, if_positive, if_negative)
 
 
 def _share_above(totals: Floats) -> Floats:
     """From a class's running totals, give its share above each step; ties are half."""
-    shares = totals[1:] + totals[:-1]
-    shares /= 2 * totals[-1]
-    return shares
+    return neighbour_sums(totals) / (2 * totals[-1])
 
 
 def _newcombe_bound(observed: float, sizes: Floats, z: float) -> float:

@@ -1,6 +1,5 @@
 """The calibration curve: its numbers, as a kind of score curve."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple
@@ -8,11 +7,12 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 
 from fitplot._core import prose
+from fitplot._core.arrays import grouped
 from fitplot._core.types import Floats, Label, Vector
 from fitplot.curves import methods
-from fitplot.curves.intervals import Estimate, Interval, estimate
+from fitplot.curves.intervals import SHARES, Estimate, Interval
 from fitplot.curves.kind import ClassAverage, Comparer, Curve, CurveKind, Statistic
-from fitplot.curves.polyline import Bounds, Polyline
+from fitplot.curves.polyline import Bounds, Polyline, evenly
 from fitplot.curves.recalibration import Recalibration
 from fitplot.curves.report import compute_curve
 from fitplot.curves.sample import Sample
@@ -105,7 +105,7 @@ class Calibration(Curve):
         return self._of_fits(lambda fit: fit.estimate_coefficient(has_slope=False))
 
     def _brier(self) -> Estimate:
-        return self._estimate(_estimate_brier)
+        return self._of_fits(Recalibration.estimate_brier)
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ class CalibrationKind(CurveKind[Calibration]):
             smoother.observed,
             slope=fit.line.item(0),
             intercept=fit.shift.item(),
-            brier=float(np.average(_squared_errors(sample), weights=sample.weights)),
+            brier=fit.brier,
             oe_ratio=fit.oe_ratio,
             ici=float(smoother.ici),
             bins=self._quantile_bins(sample, self.bins) if self.bins else None,
@@ -166,7 +166,7 @@ class CalibrationKind(CurveKind[Calibration]):
         slope = curve._slope()
         curve.slope_ci = slope.interval(level) if slope else None
         curve.intercept_ci = curve._intercept().interval(level)
-        curve.brier_ci = curve._brier().interval(level, (0.0, 1.0))
+        curve.brier_ci = curve._brier().interval(level, SHARES)
         ratio = curve._of_fits(Recalibration.estimate_oe_ratio)
         curve.oe_ratio_ci = None if np.isnan(ratio.value) else ratio.log_interval(level)
         if len(curve._smoothers) == 1:
@@ -241,9 +241,7 @@ def _shared_risks(curves: Sequence[Calibration]) -> Floats:
     ends = np.sort([curve.predicted[-1] for curve in curves])
     # The curves that have begun at each risk, less those that have ended.
     n_curves = np.searchsorted(starts, at, "right") - np.searchsorted(ends, at)
-    at = at[n_curves == n_curves.max()]
-    kept = np.linspace(0, len(at) - 1, min(len(at), _MOST_RISKS))
-    return at[kept.round().astype(int)]
+    return evenly(at[n_curves == n_curves.max()], _MOST_RISKS)
 
 
 def _coefficient(name: str, value: float, interval: Interval | None) -> Statistic:
@@ -261,29 +259,15 @@ def _coefficient(name: str, value: float, interval: Interval | None) -> Statisti
 
 def _which_smoothers(curves: Sequence[Calibration]) -> str:
     """Say how many knots each curve has, or that it is counted. Means are left out."""
-    names = defaultdict(list)
-    for curve in curves:
-        if len(curve._smoothers) == 1:
-            names[curve._smoothers[0].summary].append(curve.name or "an unnamed curve")
+    names = grouped(
+        (curve._smoothers[0].summary, curve.name or "an unnamed curve")
+        for curve in curves
+        if len(curve._smoothers) == 1
+    )
     uses = list(names)
     if len(names) > 1:
         uses = [f"{use} for {prose.series(own)}" for use, own in names.items()]
     return f"Smoothing uses {'; '.join(uses)}." if uses else ""
-
-
-def _squared_errors(sample: Sample) -> Floats:
-    return np.subtract(sample.scores, sample.is_positive, dtype=float) ** 2
-
-
-def _estimate_brier(sample: Sample) -> Estimate:
-    """Estimate the Brier score, which is the mean of each row's squared error."""
-    errors = _squared_errors(sample)
-    brier = float(np.average(errors, weights=sample.weights))
-
-    def influence() -> Floats:
-        return (errors - brier) / sample.row_weights.sum()
-
-    return estimate(sample, brier, influence, float(errors.var(ddof=1)) / len(errors))
 
 
 def compute_calibration(
@@ -323,4 +307,4 @@ def compute_calibration(
     >>> compute_calibration([0, 0, 1, 0, 1, 0, 1, 1], risks, bins=2).bins.observed
     array([0.25, 0.75])
     """
-    return compute_curve(CalibrationKind.split(locals())[0], y_true, y_score, name)
+    return compute_curve(CalibrationKind, locals())

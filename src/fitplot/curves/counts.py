@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from fitplot._core.arrays import neighbour_sums
 from fitplot._core.types import Array, Bools, Floats, Ints
 
 
@@ -22,18 +23,44 @@ class Counts:
     single_score: Bools  # for each step: it is not a run of untied scores
     ends: Ints  # for each step: the rank of its last row
 
+    @property
+    def negatives(self) -> float:
+        return self.false[-1]
+
+    @property
+    def positives(self) -> float:
+        return self.true[-1]
+
+    @property
+    def prevalence(self) -> float:
+        return float(self.positives / (self.positives + self.negatives))
+
     @cached_property
     def auc(self) -> float:
         """The share of (positive, negative) pairs in the right order; a tie is half."""
         # Summing right and wrong pairs apart keeps a weighted perfect curve at 1.
-        right = dot(np.diff(self.false), self.true[1:] + self.true[:-1])
-        wrong = dot(np.diff(self.true), self.false[1:] + self.false[:-1])
+        right = dot(np.diff(self.false), neighbour_sums(self.true))
+        wrong = dot(np.diff(self.true), neighbour_sums(self.false))
         return right / (right + wrong)
 
     @property
     def rates(self) -> tuple[Floats, Floats]:
         """The false and the true positive rate at each threshold."""
-        return self.false / self.false[-1], self.true / self.true[-1]
+        return self.false / self.negatives, self.true / self.positives
+
+    @cached_property
+    def precision(self) -> Floats:
+        """At each threshold; by convention 1 at the first, which calls no row."""
+        with np.errstate(invalid="ignore"):
+            precision = self.true / (self.true + self.false)
+        precision[0] = 1
+        return precision
+
+    @cached_property
+    def average_precision(self) -> float:
+        """The mean of the precision at each positive's score."""
+        area = dot(np.diff(self.true), self.precision[1:]) / self.positives
+        return float(min(area, 1))  # which rounding may exceed
 
     def corners(self) -> Bools:
         """Mask of the thresholds that scikit-learn's ``roc_curve`` keeps."""
@@ -50,17 +77,12 @@ def dot(a: Floats, b: Floats | Bools) -> float:
 
 def _bends(totals: Floats, at: Ints) -> Bools:
     """Tell, `at` some positions, whether running totals change their step there."""
-    return totals[at + 1] - totals[at] != totals[at] - totals[at - 1]
+    here = totals[at]
+    return totals[at + 1] - here != here - totals[at - 1]
 
 
-def count(
-    scores: Array, is_positive: Bools, weights: Floats | None, join_runs: bool
-) -> Counts:
-    """Tabulate the scores, with one sort. Weighted rows never join into runs."""
-    if weights is not None:
-        return _count_weighted(scores, is_positive, weights)
-    if not _fits_float64(scores):
-        return _count_weighted(scores, is_positive, np.ones(len(scores)))
+def count(scores: Array, is_positive: Bools, join_runs: bool) -> Counts:
+    """Tabulate rows of equal weight, with one sort. float64 must hold the scores."""
     scores, is_positive = _descending(scores, is_positive)
 
     # A step ends with its score, unless the next row goes on with the same run.
@@ -83,8 +105,8 @@ def count(
     return Counts(thresholds, false, true, ~untied[ends], ends)
 
 
-def _count_weighted(scores: Array, is_positive: Bools, weights: Floats) -> Counts:
-    """Tabulate scores whose rows have positive weights."""
+def count_weighted(scores: Array, is_positive: Bools, weights: Floats) -> Counts:
+    """Tabulate any scores, whose rows have positive weights. No runs are joined."""
     order = np.argsort(scores)[::-1]
     scores = scores[order]
     is_positive = is_positive[order]
@@ -125,7 +147,7 @@ def _by_size(scores: Array, is_positive: Bools) -> tuple[Array, Bools]:
     return keys.view(np.float64), labels
 
 
-def _fits_float64(scores: Array) -> bool:
+def fits_float64(scores: Array) -> bool:
     """Whether float64 holds the scores exactly; its whole numbers end at 2⁵³."""
     if scores.dtype.kind == "f":
         return scores.itemsize <= 8

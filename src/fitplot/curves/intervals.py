@@ -7,6 +7,7 @@ Averages and differences combine the influences before they are squared.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,6 +20,7 @@ from fitplot.curves.sample import Sample
 
 Interval: TypeAlias = tuple[float, float]
 
+SHARES = 0.0, 1.0  # the limits of an area or a rate
 _UNBOUNDED = -np.inf, np.inf
 _SIDES = np.array([-1, 1])
 _NO_VARIANCE = 1e-24  # what rounding leaves where all groups are alike
@@ -54,28 +56,24 @@ class Estimate:
         """How many times the variance exceeds that of independent rows; at least 1."""
         return max(self.variance / self.plain_variance, 1) if self.plain_variance else 1
 
-    def margin(self, level: float) -> float:
-        """Half of Wald's interval."""
-        return critical_value(level, self.freedom) * self.variance**0.5
+    def margins(self, level: float) -> Floats:
+        """Give the ends of Wald's interval less the value: one negative, one not."""
+        return _SIDES * critical_value(level, self.freedom) * self.variance**0.5
 
     def interval(self, level: float, limits: Limits = _UNBOUNDED) -> Interval:
         """Wald's interval, within the values that the statistic can take."""
-        margin = self.margin(level)
-        least, most = limits
-        return max(float(self.value - margin), least), min(
-            float(self.value + margin), most
-        )
+        low, high = (self.value + self.margins(level)).clip(*limits).tolist()
+        return low, high
 
     def log_interval(self, level: float) -> Interval:
         """Wald's interval of a positive statistic, on the log scale."""
-        margin = self.margin(level) / self.value
-        low, high = (self.value * np.exp(_SIDES * margin)).tolist()
+        low, high = (self.value * np.exp(self.margins(level) / self.value)).tolist()
         return low, high
 
     def logit_interval(self, level: float) -> Interval:
         """Wald's interval of a statistic between 0 and 1, on the logit scale."""
-        margin = self.margin(level) / (self.value * (1 - self.value))
-        low, high = expit(logit(self.value) + _SIDES * margin).tolist()
+        margins = self.margins(level) / (self.value * (1 - self.value))
+        low, high = expit(logit(self.value) + margins).tolist()
         return low, high
 
 
@@ -105,12 +103,7 @@ def estimate(
     Rows without groups and weights take the quicker `plain_variance` instead. In a
     statistic `of_ranks`, a unit's leverage is its share of each class, not of all rows.
     """
-
-    def of_units() -> Floats:
-        strata = sample.sides if of_ranks else [sample.all_rows]
-        of_rows = influence()
-        return np.sum([_unit_influence(sample, of_rows, rows) for rows in strata], 0)
-
+    of_units = partial(_units, sample, influence, of_ranks)
     if sample.is_plain:
         return Estimate(
             value, plain_variance, plain_variance, np.inf, of_units, [sample]
@@ -118,12 +111,12 @@ def estimate(
     units = of_units()
     freedom = sample.freedom(sample.all_rows)
     variance = dot(units, units)
-    return Estimate(value, variance, plain_variance, freedom, lambda: units, [sample])
+    return Estimate(value, variance, plain_variance, freedom, units.copy, [sample])
 
 
 def class_weights(samples: Sequence[Sample], by_size: bool) -> Floats:
     """Give how much each class counts in an average."""
-    sizes = [dot(one.row_weights, one.is_positive) if by_size else 1 for one in samples]
+    sizes = [one.weight_of(one.is_positive) if by_size else 1 for one in samples]
     return np.array(sizes, dtype=float)
 
 
@@ -149,9 +142,7 @@ def average(
         if by_size:  # The sizes are estimates too.
             units += sample.totals(sample.is_positive) * (one.value - value) / total
     variance = dot(units, units)
-    return Estimate(
-        value, variance, plain_variance, first.freedom, lambda: units, samples
-    )
+    return Estimate(value, variance, plain_variance, first.freedom, units.copy, samples)
 
 
 def compare(a: Estimate, b: Estimate, is_linked: bool, level: float) -> Comparison:
@@ -193,7 +184,7 @@ def proportion(
         return share, None
     size = sample.kish_size(among)
     if not sample.is_plain and sample.n_units(among) > 1:
-        influence = (hits - share) / dot(sample.row_weights, among)
+        influence = (hits - share) / sample.weight_of(among)
         units = _unit_influence(sample, influence, among)
         variance = dot(units, units)
         if variance > _NO_VARIANCE:
@@ -214,6 +205,13 @@ def wilson(share: float, size: float, level: float) -> Interval:
     bounds = (share + pull / 2 + _SIDES * margin) / (1 + pull)
     low, high = bounds.clip([0, share], [share, 1]).tolist()  # against rounding
     return low, high
+
+
+def _units(sample: Sample, influence: Callable[[], Floats], of_ranks: bool) -> Floats:
+    """Give the influence of each unit. The arguments are those of `estimate`."""
+    strata = sample.sides if of_ranks else [sample.all_rows]
+    of_rows = influence()
+    return np.sum([_unit_influence(sample, of_rows, rows) for rows in strata], 0)
 
 
 def _unit_influence(sample: Sample, influence: Floats, rows: Bools) -> Floats:

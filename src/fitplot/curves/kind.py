@@ -7,7 +7,7 @@ describes them, and a `CurveDisplay` that names its axes. All else comes from th
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -16,13 +16,15 @@ from fitplot._core.options import BaseOptions
 from fitplot._core.types import Column, Floats, Label, Limits, Seed, Vector
 from fitplot.curves.intervals import Comparison, Estimate, Interval, average
 from fitplot.curves.marks import (
-    MarkRule,
+    OPTIMA,
+    Criterion,
     MarkRules,
     OperatingPoint,
     ThresholdRule,
-    apply_rule,
+    find_cutoff,
+    read_rule,
 )
-from fitplot.curves.methods import Method
+from fitplot.curves.methods import GROUPS, INDEPENDENT, WEIGHTS, Method
 from fitplot.curves.polyline import Bounds, Polyline
 from fitplot.curves.sample import Sample
 
@@ -81,6 +83,14 @@ class Curve:
         ]
         return f"{type(self).__name__}({', '.join(parts)})"
 
+    @property
+    def _variance_method(self) -> Method:
+        """How its intervals and tests allow for groups or weights."""
+        sample = self._samples[0]
+        if sample.n_groups:
+            return GROUPS
+        return INDEPENDENT if sample.weights is None else WEIGHTS
+
     def _only_sample(self) -> Sample:
         """Give the rows of a curve that is no mean of several."""
         if len(self._samples) != 1:
@@ -120,7 +130,7 @@ class RankCurve(Curve):
         >>> roc.operating_point({"specificity": 0.9})
         OperatingPoint(threshold=0.8, fpr=0.0, tpr=0.5)
         """
-        return apply_rule(self._only_sample(), rule).point
+        return find_cutoff(self._only_sample(), read_rule(rule)).point
 
 
 C = TypeVar("C", bound=Curve)
@@ -155,12 +165,14 @@ class CurveKind(BaseOptions, ABC, Generic[C]):
     least_in_fold: ClassVar[int] = 2  # rows of each class, or the folds are pooled
 
     @property
-    def mark_rules(self) -> list[MarkRule]:
-        """The option `mark`, as a list."""
+    def criteria(self) -> list[Criterion]:
+        """The rules of the option `mark`, checked."""
         mark = self.mark
-        if isinstance(mark, Collection) and not isinstance(mark, str | Mapping):
-            return list(mark)
-        return [] if mark is None else [mark]
+        if mark is None:
+            return []
+        is_list = isinstance(mark, Collection) and not isinstance(mark, str | Mapping)
+        rules: Any = mark if is_list else [mark]
+        return [read_rule(rule, [*OPTIMA, "model"]) for rule in rules]
 
     @property
     def is_band_asked(self) -> bool:

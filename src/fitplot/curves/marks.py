@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from fitplot._core.types import Bools, Floats
+from fitplot.curves.counts import Counts
 from fitplot.curves.sample import Sample
 
 RateTarget: TypeAlias = Mapping[
@@ -18,6 +19,18 @@ MarkRule: TypeAlias = ThresholdRule | Literal["model"]
 MarkRules: TypeAlias = MarkRule | Sequence[MarkRule] | Floats | None
 
 ROUNDING = 1e-14  # must not decide between thresholds that are equally good
+OPTIMA = "youden", "closest"
+TARGETS = "sensitivity", "specificity", "precision"
+
+
+class Criterion(NamedTuple):
+    """A rule for an operating point, once it has been checked."""
+
+    name: str  # one of `OPTIMA` or of `TARGETS`, or "threshold" or "model"
+    value: float = 0  # the target, or the threshold in the user's units
+
+
+BY_MODEL = Criterion("model")
 
 
 class OperatingPoint(NamedTuple):
@@ -31,7 +44,7 @@ class OperatingPoint(NamedTuple):
 class Cutoff(NamedTuple):
     """An operating point of a figure: the rows of a sample that it calls positive."""
 
-    rule: MarkRule
+    criterion: Criterion
     sample: Sample
     called: Bools
     threshold: float = np.nan  # in the user's units
@@ -44,62 +57,64 @@ class Cutoff(NamedTuple):
         return OperatingPoint(self.threshold, fpr, tpr)
 
 
-def is_model_rule(rule: MarkRule) -> bool:
-    """Whether it is "model". An array, which is refused later, must not be compared."""
-    return isinstance(rule, str) and rule == "model"
-
-
-def apply_rule(sample: Sample, rule: MarkRule) -> Cutoff:
-    """Find the threshold that a rule picks, and the rows that reach it."""
+def read_rule(rule: MarkRule, names: Sequence[str] = OPTIMA) -> Criterion:
+    """Check a rule: a threshold, a dict of one target, or one of some `names`."""
     if isinstance(rule, Real) and not isinstance(rule, bool) and not isnan(rule):
-        threshold = sample.sign * float(rule)
-    elif isinstance(rule, str) and rule in ("youden", "closest"):
-        threshold = _best_threshold(sample, rule)
-    elif isinstance(rule, Mapping) and len(rule) == 1:
-        ((rate, target),) = rule.items()
-        threshold = _threshold_reaching(sample, rate, target)
-    else:
+        return Criterion("threshold", float(rule))
+    if isinstance(rule, str) and rule in names:
+        return Criterion(rule)
+    if not isinstance(rule, Mapping) or len(rule) != 1:
         raise ValueError(
             "An operating point must be 'youden', 'closest', a threshold or one target "
             "such as {'sensitivity': 0.9} (mark= also takes 'model', given an "
             f"estimator, and a list of these). Got {rule!r}."
         )
+    ((name, target),) = rule.items()
+    if name in TARGETS and isinstance(target, Real) and 0 < target <= 1:
+        return Criterion(name, target)
+    raise ValueError(
+        "A target must be a 'sensitivity', 'specificity' or 'precision' above 0 "
+        f"and at most 1. Got {rule!r}."
+    )
+
+
+def find_cutoff(sample: Sample, criterion: Criterion) -> Cutoff:
+    """Find the threshold that a criterion picks, and the rows that reach it."""
+    name, value = criterion
+    if name in OPTIMA:
+        threshold = _best_threshold(sample.counts, name)
+    elif name in TARGETS:
+        threshold = _threshold_reaching(sample.counts, name, value)
+    else:
+        threshold = sample.sign * value
     called = sample.scores >= threshold
-    return Cutoff(rule, sample, called, sample.in_user_units(threshold))
+    return Cutoff(criterion, sample, called, sample.in_user_units(threshold))
 
 
-def _best_threshold(sample: Sample, rule: str) -> float:
+def _best_threshold(counts: Counts, name: str) -> float:
     """Find the strictest threshold that is best by "youden" or "closest"."""
-    counts = sample.counts
     fpr, tpr = counts.rates
-    loss = fpr - tpr if rule == "youden" else np.hypot(fpr, 1 - tpr)
+    loss = fpr - tpr if name == "youden" else np.hypot(fpr, 1 - tpr)
     return float(counts.thresholds[np.argmax(loss <= loss.min() + ROUNDING)])
 
 
-def _threshold_reaching(sample: Sample, name: str, target: float) -> float:
+def _threshold_reaching(counts: Counts, name: str, target: float) -> float:
     """Of the thresholds that reach a target, take the best in the other rate."""
-    false = sample.counts.false
-    true = sample.counts.true
-    fpr, tpr = sample.counts.rates
+    fpr, tpr = counts.rates
     reached = {
         "sensitivity": tpr,
         "specificity": 1 - fpr,
-        "precision": np.append(0, true[1:] / (true + false)[1:]),
-    }
-    if name not in reached or not (isinstance(target, Real) and 0 < target <= 1):
-        raise ValueError(
-            "A target must be a 'sensitivity', 'specificity' or 'precision' above 0 "
-            f"and at most 1. Got { ({name: target})!r}."
-        )
-    steps = np.flatnonzero(reached[name] >= target - ROUNDING)
+        "precision": np.append(0, counts.precision[1:]),  # To call no row is no answer.
+    }[name]
+    steps = np.flatnonzero(reached >= target - ROUNDING)
     if not steps.size:
         raise ValueError(
             f"No threshold reaches a {name} of {target:g}. The highest is "
-            f"{reached[name].max():.4g}: ask for less."
+            f"{reached.max():.4g}: ask for less."
         )
+    alarms = counts.false[steps]
+    misses = counts.positives - counts.true[steps]
     # The other rate decides, and its own breaks ties: lexsort's last key leads.
-    if name == "sensitivity":
-        best = np.lexsort([-true[steps], false[steps]])[0]
-    else:
-        best = np.lexsort([false[steps], -true[steps]])[0]
-    return float(sample.counts.thresholds[steps[best]])
+    keys = [misses, alarms] if name == "sensitivity" else [alarms, misses]
+    best = steps[np.lexsort(keys)[0]]
+    return float(counts.thresholds[best])

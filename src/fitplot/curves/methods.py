@@ -76,11 +76,17 @@ _COEFFICIENTS = (
 SLOPE_TEST = Method("Wald test of the slope", _COEFFICIENTS)
 INTERCEPT_TEST = Method("Wald test of the intercept", _COEFFICIENTS)
 TESTS = "Tests are {}, two-sided and not adjusted for multiple comparisons."
-GROUPS = (
+
+# How variances are found, which follows the name of any method.
+INDEPENDENT = Method("")
+GROUPS = Method(
+    "cluster-robust",
     "Variances are cluster-robust, by the linearised jackknife over groups (MacKinnon "
-    "et al. 2022), with Student's t on one degree of freedom fewer than the groups."
+    "et al. 2022), with Student's t on one degree of freedom fewer than the groups.",
 )
-WEIGHTS = "Variances allow for the weights by linearisation (Binder 1983)."
+WEIGHTS = Method(
+    "weighted", "Variances allow for the weights by linearisation (Binder 1983)."
+)
 
 ROC_BANDS: dict[str | None, str] = {
     "pointwise": "The pointwise {level} confidence band is fitplot's own, from draws "

@@ -109,7 +109,7 @@ class NetBenefitKind(CurveKind[NetBenefit]):
             traced = np.unique(np.r_[given, between, _THRESHOLDS.clip(first, last)])
         false, true = _treated(sample, traced)
         line = Polyline(traced, true - false * _odds(traced))
-        prevalence = float(np.average(sample.is_positive, weights=sample.weights))
+        prevalence = sample.counts.prevalence
         return NetBenefit(given.copy(), np.interp(given, *line), prevalence, line)
 
     def mean(self, curves: Sequence[NetBenefit], weights: Floats) -> NetBenefit:
@@ -183,7 +183,7 @@ def _treated(sample: Sample, thresholds: ArrayLike) -> tuple[Floats, Floats]:
     # In the risks' precision, so that a float32 0.7 reaches the threshold 0.7.
     at = np.asarray(thresholds, np.result_type(sample.scores, np.float32))
     steps = len(counts.ends) - np.searchsorted(counts.thresholds[::-1], at)
-    total = counts.false[-1] + counts.true[-1]
+    total = counts.negatives + counts.positives
     return counts.false[steps] / total, counts.true[steps] / total
 
 
@@ -250,4 +250,4 @@ def compute_net_benefit(
     >>> compute_net_benefit([0, 0, 1, 1], risks, thresholds=[0.2, 0.5]).net_benefit
     array([0.4375, 0.25  ])
     """
-    return compute_curve(NetBenefitKind.split(locals())[0], y_true, y_score, name)
+    return compute_curve(NetBenefitKind, locals())

@@ -22,9 +22,10 @@ class Polyline(NamedTuple):
     def height(self, at: Floats, side: Literal["left", "right"]) -> Floats:
         """Interpolate; at a vertical rise "left" is its foot and "right" its top."""
         x, y = self
-        after = np.clip(np.searchsorted(x, at, side), 1, len(x) - 1)
-        start = x[after - 1]
-        foot = y[after - 1]
+        before = np.searchsorted(x[1:-1], at, side)  # the first vertex of its piece
+        after = before + 1
+        start = x[before]
+        foot = y[before]
         run = x[after] - start
         along = np.full(run.shape, 1.0 if side == "right" else 0.0)  # of a rise
         np.divide(at - start, run, out=along, where=run > 0)
@@ -47,9 +48,9 @@ class Polyline(NamedTuple):
             return self
         # The heights are closer towards 0 and 1, where people zoom in.
         heights = np.sin(np.linspace(0, np.pi / 2, steps)) ** 2
-        above = np.clip(np.searchsorted(y, heights), 1, len(y) - 1)
-        keep = np.sort(np.r_[above - 1, above, len(y) - 1])
-        keep = keep[np.diff(keep, prepend=-1) > 0]  # each once
+        below = np.searchsorted(y[1:-1], heights)
+        keep = np.sort(np.r_[below, below + 1, len(y) - 1])
+        keep = keep[np.diff(keep, prepend=-1) > 0]  # each once; `np.unique` is slower
         return Polyline(x[keep], y[keep])
 
 
@@ -62,13 +63,18 @@ def mean_line(lines: Sequence[Polyline], weights: Floats) -> Polyline:
 
 def deviation_band(lines: Sequence[Polyline], mean: Polyline, limits: Limits) -> Bounds:
     """Bound the lines' mean height by one deviation, at some of its vertices."""
-    vertices = np.linspace(0, len(mean.x) - 1, 2 * FILL_STEPS).round().astype(int)
-    at = np.unique(mean.x[vertices])
+    at = np.unique(evenly(mean.x, 2 * FILL_STEPS))
     heights = np.array(list(_heights(lines, at)))
     centre = heights.mean(axis=0)
     deviation = heights.std(axis=0, ddof=1)
     lower, upper = np.clip([centre - deviation, centre + deviation], *limits)
     return np.repeat(at, 2), lower, upper
+
+
+def evenly(values: Floats, most: int) -> Floats:
+    """Keep at `most` so many values, at even steps from the first to the last."""
+    n = len(values)
+    return values[np.linspace(0, n - 1, min(n, most)).round().astype(int)]
 
 
 def _heights(lines: Sequence[Polyline], at: Floats) -> Iterator[Floats]:

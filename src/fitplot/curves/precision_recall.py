@@ -68,6 +68,11 @@ class PrecisionRecall(RankCurve):
     prevalence: float
     _method: methods.Method | None = field(default=None, repr=False)  # of the interval
 
+    @property
+    def _rising(self) -> Polyline:
+        """The recall and the precision, from the strictest threshold down."""
+        return Polyline(self.recall[::-1], self.precision[::-1])
+
     def _area(self) -> Estimate | None:
         """Estimate the average precision, unless it is too biased for an interval."""
         if any(map(_has_heavy_negatives, self._samples)):
@@ -85,19 +90,13 @@ class PrecisionRecallKind(CurveKind[PrecisionRecall]):
 
     def curve(self, sample: Sample) -> PrecisionRecall:
         counts = sample.counts
-        true = counts.true
-        precision = true + counts.false  # the rows called, until divided in place
-        precision[0] = 1
-        np.divide(true[1:], precision[1:], out=precision[1:])
-        recall = true / true[-1]
-        area = dot(np.diff(true), precision[1:]) / true[-1]
         return PrecisionRecall(
-            precision=precision[::-1],
-            recall=recall[::-1],
+            precision=counts.precision[::-1],
+            recall=counts.true[::-1] / counts.positives,
             thresholds=sample.in_user_units(counts.thresholds[:0:-1]),
-            average_precision=float(min(area, 1)),  # which rounding may exceed
+            average_precision=counts.average_precision,
             average_precision_ci=None,
-            prevalence=float(precision[-1]),
+            prevalence=counts.prevalence,
         )
 
     def mean(
@@ -105,10 +104,8 @@ class PrecisionRecallKind(CurveKind[PrecisionRecall]):
     ) -> PrecisionRecall:
         """Average the steps' heights, so that the area is the mean of the areas."""
         at = np.unique(np.concatenate([curve.recall for curve in curves]))[::-1]
-        heights = [
-            curve.precision[::-1][np.searchsorted(curve.recall[::-1], at)]
-            for curve in curves
-        ]
+        lines = [curve._rising for curve in curves]
+        heights = [line.y[np.searchsorted(line.x, at)] for line in lines]
         numbers = [(curve.average_precision, curve.prevalence) for curve in curves]
         area, prevalence = np.average(numbers, 0, weights).tolist()
         precision = np.average(heights, 0, weights)
@@ -145,8 +142,7 @@ class PrecisionRecallKind(CurveKind[PrecisionRecall]):
 
     def line(self, curve: PrecisionRecall) -> Polyline:
         """Steps, whose height is the precision at their right end."""
-        precision = curve.precision[::-1]
-        recall = curve.recall[::-1]
+        recall, precision = curve._rising
         keep = np.arange(1, len(recall))
         if len(keep) > _DRAWN_STEPS:
             # Keep both ends of each fall, and more points early, where precision jumps.
@@ -172,18 +168,18 @@ class PrecisionRecallKind(CurveKind[PrecisionRecall]):
 def _estimate_area(sample: Sample) -> Estimate:
     """Estimate the average precision: the mean precision at the positives' scores."""
     counts = sample.counts
+    area = counts.average_precision
+    positives = counts.positives
     # Only the steps with a positive count, and there may be few.
     steps = np.flatnonzero(np.diff(counts.true))
-    true = counts.true[1:][steps]
-    false = counts.false[1:][steps]
-    positives = true[-1]
+    ends = steps + 1
+    true = counts.true[ends]
+    false = counts.false[ends]
+    precision = counts.precision[ends]
     gains = np.diff(true, prepend=0)
-    called = true + false
-    precision = true / called
-    area = float(min(dot(gains, precision) / positives, 1))
 
     # A row changes the precision of the positives at its score and below.
-    pulls = gains / called
+    pulls = gains / (true + false)
     of_negative = -_sum_from_each(pulls * precision)
     of_positive = precision - area + _sum_from_each(pulls) + of_negative
 
@@ -206,9 +202,7 @@ def _sum_from_each(values: Floats) -> Floats:
 
 def _has_heavy_negatives(sample: Sample) -> bool:
     """Whether so few negatives stand for so many that the area is biased upwards."""
-    if sample.weights is None:
-        return False
-    negative, positive = (sample.weights.mean(where=rows) for rows in sample.sides)
+    negative, positive = sample.mean_weights
     return negative > _HEAVY_RATIO * positive
 
 
@@ -246,4 +240,4 @@ def compute_precision_recall(
     >>> compute_precision_recall([0, 1, 0, 1], [1, 2, 3, 4]).recall
     array([1. , 1. , 0.5, 0.5, 0. ])
     """
-    return compute_curve(PrecisionRecallKind.split(locals())[0], y_true, y_score, name)
+    return compute_curve(PrecisionRecallKind, locals())

@@ -1,4 +1,4 @@
-"""Logistic fits of the outcomes on the risks' log-odds, which measure calibration."""
+"""The numbers that measure calibration, most by logistic fits on the log-odds."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from fitplot._core.types import Array, Floats
+from fitplot._core.types import Array, Floats, Ints
 from fitplot._core.wald import logistic_covariance
 from fitplot.curves.counts import dot
 from fitplot.curves.intervals import Estimate, estimate
@@ -37,11 +37,7 @@ class LogisticRows(NamedTuple):
         # Negatives get the even cells, and positives the odd ones.
         cells = ((x - low) * (_CELLS / extent)).astype(np.intp) * 2
         cells += outcomes > 0
-        totals: Array = np.bincount(cells, weights)
-        used = np.flatnonzero(totals)
-        totals = totals[used]
-        mean_x = np.bincount(cells, weights * x)[used] / totals
-        mean_risks = np.bincount(cells, weights * risks)[used] / totals
+        used, totals, (mean_x, mean_risks) = bin_means(cells, weights, x, risks)
         return LogisticRows(mean_x.clip(low, high), used % 2.0, totals, mean_risks)
 
 
@@ -60,12 +56,9 @@ class Recalibration:
         self.has_certain_risks = len(others) < len(log_odds)
         log_odds.clip(*self.ends, out=log_odds)
 
-        weights = sample.row_weights
         # A row of the lighter class counts as one, or Firth's penalty would swamp it.
-        self.unit_weight = 1.0
-        if sample.weights is not None:
-            self.unit_weight = min(weights.mean(where=rows) for rows in sample.sides)
-            weights = weights / self.unit_weight
+        self.unit_weight = min(sample.mean_weights)
+        weights = sample.row_weights / self.unit_weight
         outcomes = sample.is_positive.astype(float)
         self.rows = LogisticRows(log_odds, outcomes, weights, sample.scores)
         cells = self.rows.condensed()
@@ -75,15 +68,19 @@ class Recalibration:
         rounded = cells.log_odds.round(TIE_DECIMALS)
         negatives = rounded[cells.outcomes == 0]
         positives = rounded[cells.outcomes == 1]
+        first_negative = negatives.min()
+        first_positive = positives.min()
+        last_negative = negatives.max()
+        last_positive = positives.max()
         self.overlap = (
-            max(negatives.min(), positives.min()),
-            min(negatives.max(), positives.max()),
+            max(first_negative, first_positive),
+            min(last_negative, last_positive),
         )
 
         # A slope and a constant. If the outcomes' risks do not overlap, none fits best.
         self.line: Floats = np.full(2, np.nan)
         self.has_slope = (
-            negatives.max() > positives.min() and positives.max() > negatives.min()
+            last_negative > first_positive and last_positive > first_negative
         )
         if self.has_slope:
             self.line = fit_logistic(cells, *_line(cells.log_odds, has_slope=True))
@@ -92,20 +89,29 @@ class Recalibration:
         self.expected = dot(cells.weights, cells.risks)
         observed = dot(cells.weights, cells.outcomes)
         self.oe_ratio = observed / self.expected if self.expected else np.nan
+        self.brier = float(np.average(self._squared_errors, weights=sample.weights))
+
+    @property
+    def _squared_errors(self) -> Floats:
+        return (self.rows.risks - self.rows.outcomes) ** 2
 
     def estimate_coefficient(self, has_slope: bool) -> Estimate:
         """Estimate the slope, or else the shift. Plain rows get `glm`'s variance."""
         coefficients = self.line if has_slope else self.shift
-        x, outcomes, weights, _ = self.cells
-        design, offset = _line(x, has_slope)
-        risk = expit(offset + design @ coefficients)
+
+        def fitted(rows: LogisticRows) -> tuple[Floats, Floats]:
+            """Give the rows' design, and the risks that the fit gives them."""
+            design, offset = _line(rows.log_odds, has_slope)
+            return design, expit(offset + design @ coefficients)
+
+        _, outcomes, weights, _ = self.cells
+        design, risk = fitted(self.cells)
         root = logistic_covariance(design, outcomes, risk, weights).root
         covariances = root @ root[0]  # of the first coefficient with each
 
         def influence() -> Floats:
-            design, offset = _line(self.rows.log_odds, has_slope)
-            errors = self.rows.outcomes - expit(offset + design @ coefficients)
-            return design @ covariances * errors / self.unit_weight
+            design, risk = fitted(self.rows)
+            return design @ covariances * (self.rows.outcomes - risk) / self.unit_weight
 
         return estimate(self.sample, float(coefficients[0]), influence, covariances[0])
 
@@ -119,6 +125,30 @@ class Recalibration:
         squares = dot(self.cells.weights, influence(self.cells) ** 2)
         variance = squares / (1 - 1 / len(self.rows.risks))
         return estimate(self.sample, self.oe_ratio, influence, variance)
+
+    def estimate_brier(self) -> Estimate:
+        """Estimate the Brier score, which is the mean of each row's squared error."""
+        errors = self._squared_errors
+
+        def influence() -> Floats:
+            return (errors - self.brier) / self.sample.row_weights.sum()
+
+        variance = float(errors.var(ddof=1)) / len(errors)
+        return estimate(self.sample, self.brier, influence, variance)
+
+
+def bin_means(
+    codes: Ints, weights: Floats | None, *columns: Array
+) -> tuple[Ints, Array, list[Floats]]:
+    """Give the codes that some row has, the weight of each, and each column's means."""
+    totals: Array = np.bincount(codes, weights)
+    used = np.flatnonzero(totals)
+    totals = totals[used]
+    means = []
+    for column in columns:
+        weighted = column if weights is None else weights * column
+        means.append(np.bincount(codes, weighted)[used] / totals)
+    return used, totals, means
 
 
 def _line(x: Floats, has_slope: bool) -> tuple[Floats, Floats | float]:

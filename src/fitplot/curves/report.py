@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Generic, Literal, TypeAlias
 
 import numpy as np
@@ -10,13 +11,14 @@ from scipy.stats.contingency import crosstab
 from fitplot._core import prose
 from fitplot._core.data import Data
 from fitplot._core.names import Description
+from fitplot._core.options import Keywords
 from fitplot._core.progress import shows_progress
 from fitplot._core.types import Label, Rows, Vector
 from fitplot.curves import methods
 from fitplot.curves.auc import warn_if_reversed
 from fitplot.curves.intervals import compare, why_no_inference
 from fitplot.curves.kind import C, CurveKind, Statistic
-from fitplot.curves.marks import Cutoff, MarkRule, apply_rule, is_model_rule
+from fitplot.curves.marks import BY_MODEL, Criterion, Cutoff, find_cutoff
 from fitplot.curves.polyline import Bounds, deviation_band
 from fitplot.curves.rows import ScoredRows
 from fitplot.curves.scoring import read_data, score_folds, score_rows
@@ -36,17 +38,26 @@ _MOST_LISTED_CLASSES = 12
 class Series(Generic[C]):
     """A curve with all that a figure shows of it."""
 
+    kind: CurveKind[C]
     curve: C
-    statistics: list[Statistic]
     role: Role = "plain"
     from_data: str = ""  # the end of the curve's name that is a class or a subgroup
     band: Bounds | None = None
     marks: list[Cutoff] = field(default_factory=list)
     source: str | None = None  # its model's key in a dict
     level: Label | None = None  # its subgroup, or its class in a figure of classes
-    details: list[Statistic] | None = None  # kept only if they carry tests
-    pairing: str = ""  # of those tests, such as "unpaired"
+    pairing: str = ""  # of any tests against the reference, such as "unpaired"
     on_folds: str = ""  # a caption's sentences, if it stands for several folds
+
+    @cached_property
+    def statistics(self) -> list[Statistic]:
+        """Those of the legend. Tests and the spread over folds are added to them."""
+        return self.kind.statistics(self.curve)
+
+    @cached_property
+    def details(self) -> list[Statistic]:
+        """Those that only the table shows, which can be costly."""
+        return self.kind.details(self.curve)
 
 
 @dataclass(eq=False)
@@ -85,25 +96,27 @@ class Report(Generic[C]):
 
 
 @shows_progress
-def compute_curve(kind: CurveKind[C], y: Vector, scores: Vector, name: str | None) -> C:
-    """Compute the one curve of a ``compute_`` function, with its intervals."""
-    rows = _scored(kind, scores, _read(kind, y), None, are_folds=False)
-    return _with_intervals(replace(rows, name=name))
+def compute_curve(kind_type: type[CurveKind[C]], arguments: Keywords) -> C:
+    """Compute one curve with its intervals, from a ``compute_`` function's locals."""
+    kind, inputs = kind_type.split(arguments)
+    data = read_data(inputs["y_true"], kind)
+    rows = _scored(kind, inputs["y_score"], data, None, are_folds=False)
+    return _with_intervals(replace(rows, name=inputs["name"]))
 
 
 def make_report(
     kind: CurveKind[C], sources: Sources, X: Rows, y: Vector, are_folds: bool
 ) -> Report[C]:
     """Give a curve to each model and subgroup, or to each class of a lone model."""
-    data = _read(kind, y, X)
-    subgroups = read_subgroups(data, kind.by)
+    data = read_data(y, kind, X)
+    subgroups = None if kind.by is None else read_subgroups(data, kind.by)
     models = [
         _scored(kind, one, data, name, are_folds) for name, one in sources.items()
     ]
     report = Report(kind, [], {rows.source: rows.origin for rows in models}, are_folds)
     parts = models
     if subgroups:
-        report.by = subgroups.column
+        report.by = subgroups.name
         report.levels = subgroups.all_levels
         parts = split(models, subgroups)
     if are_folds:
@@ -112,7 +125,7 @@ def make_report(
 
     first = parts[0]
     is_by_class = len(parts) == 1 and first.pos_label is None and not subgroups
-    n_marks = len(first.by_class if is_by_class else parts) * len(kind.mark_rules)
+    n_marks = len(first.by_class if is_by_class else parts) * len(kind.criteria)
     if n_marks > _MOST_MARKS:
         raise ValueError(
             f"mark must give at most {_MOST_MARKS} points in all, for their labels to "
@@ -129,12 +142,6 @@ def make_report(
     elif kind.compare:
         _compare(kind, report.series)
     return report
-
-
-def _read(kind: CurveKind[C], y: Vector, X: Rows = None) -> Data:
-    """Read the rows, and number the groups once for all their parts."""
-    data = read_data(y, kind, X)
-    return data if data.groups is None else replace(data, groups=data.units)
 
 
 def _scored(
@@ -179,21 +186,24 @@ def _series(rows: ScoredRows[C], role: Role = "plain") -> Series[C]:
     # A band that nobody asked for would bury a crowd of classes.
     if kind.is_band_asked or (kind.band and role != "faint"):
         series.band = kind.bounds(curve)
-    series.marks = [_mark(rows, rule) for rule in kind.mark_rules]
+    series.marks = [_mark(rows, one) for one in kind.criteria]
     return series
 
 
 def _bare_series(rows: ScoredRows[C], curve: C, role: Role) -> Series[C]:
     """Make one with no band or marks. An average over classes says that it is one."""
     kind = rows.kind
-    statistics = kind.statistics(curve)
-    if rows.pos_label is None and statistics:
-        statistics[0].label = f"{kind.average} {statistics[0].label}"
-    elif rows.pos_label is None:
-        curve._remarks = [f"{kind.average} average", *curve._remarks]
-    return Series(
-        curve, statistics, role, rows.from_data, source=rows.source, level=rows.level
+    series = Series(
+        kind, curve, role, rows.from_data, source=rows.source, level=rows.level
     )
+    if rows.pos_label is not None:
+        return series
+    if series.statistics:
+        first = series.statistics[0]
+        first.label = f"{kind.average} {first.label}"
+    else:
+        curve._remarks = [f"{kind.average} average", *curve._remarks]
+    return series
 
 
 def _classes(rows: ScoredRows[C]) -> list[Series[C]]:
@@ -207,21 +217,20 @@ def _classes(rows: ScoredRows[C]) -> list[Series[C]]:
     if kind.average is not None:
         average = _with_intervals(rows)
         average.name = f"{kind.average.capitalize()} average"
-        statistics = kind.statistics(average)
-        series.append(Series(average, statistics, "average", source=rows.source))
+        series.append(Series(kind, average, "average", source=rows.source))
     return series
 
 
 def _folds(rows: ScoredRows[C]) -> list[Series[C]]:
     """Give each fold, and then their mean; or the pooled curve of small folds."""
     kind = rows.kind
-    codes = rows.data.codes if rows.pos_label is None else rows.sample.is_positive
-    sizes = crosstab(rows.folds, codes).count
+    sizes = crosstab(rows.folds, rows.outcomes).count
     n_folds = len(sizes)
     if n_folds < 2 or sizes.min() < kind.least_in_fold:
-        pooled = rows.curve
-        pooled._remarks = [*pooled._remarks, f"{n_folds} folds pooled"]
-        return [replace(_series(rows), on_folds=methods.POOLED.format(n_folds))]
+        rows.curve._remarks = [*rows.curve._remarks, f"{n_folds} folds pooled"]
+        pooled = _series(rows)
+        pooled.on_folds = methods.POOLED.format(n_folds)
+        return [pooled]
 
     folds = [_series(fold, "faint") for fold in rows.by_fold()]
     curves = [fold.curve for fold in folds]
@@ -250,7 +259,6 @@ def _compare(kind: CurveKind[C], series: list[Series[C]]) -> None:
     for later in others:
         later.pairing = _pairing(kind, first.curve, later.curve)
         is_linked = later.pairing != "unpaired"
-        later.details = kind.details(later.curve)
         for one in later.statistics + later.details:
             if not one.comparer:
                 continue
@@ -272,17 +280,17 @@ def _pairing(kind: CurveKind[C], a: C, b: C) -> str:
     return "unpaired"
 
 
-def _mark(rows: ScoredRows[C], rule: MarkRule) -> Cutoff:
+def _mark(rows: ScoredRows[C], criterion: Criterion) -> Cutoff:
     """Find the rows that one rule of `mark` calls positive."""
-    if is_model_rule(rule):
+    if criterion == BY_MODEL:
         if rows.predicted is None or rows.pos_label is None:
             raise ValueError(
                 "mark='model' needs an estimator with a predict method, and the curve "
                 "of one class (pos_label=...). Or pass a threshold, as in mark=0.5."
             )
         called = rows.predicted == rows.classes.index(rows.pos_label)
-        return Cutoff(rule, rows.sample, called)
+        return Cutoff(criterion, rows.sample, called)
     sample = rows.curve._only_sample()
-    if rows.probabilities is not None and not isinstance(rule, str | Mapping):
+    if rows.probabilities is not None and criterion.name == "threshold":
         sample = replace(rows, values=rows.probabilities).sample  # as the user means it
-    return apply_rule(sample, rule)
+    return find_cutoff(sample, criterion)

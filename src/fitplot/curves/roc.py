@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Real
+from operator import attrgetter
 from typing import Literal
 
 import numpy as np
@@ -86,7 +88,7 @@ class Roc(RankCurve):
         0.25
         """
         _check_max_fpr(max_fpr)
-        fpr, tpr = Polyline(self.fpr, self.tpr).up_to(max_fpr)
+        fpr, tpr = self._line.up_to(max_fpr)
         missed = float(np.trapezoid(1 - tpr, fpr))
         if not corrected:
             return max_fpr - missed
@@ -128,11 +130,16 @@ class Roc(RankCurve):
         check_choice("band", kind, RocBand)
         level = self.level if level is None else level
         check_level(level)
-        line = Polyline(self.fpr, self.tpr)
         at = None if fpr is None else _read_rates(fpr)
-        return confidence_band(kind, line, self._samples, at, level, random_state)
+        return confidence_band(kind, self._line, self._samples, at, level, random_state)
 
+    @property
+    def _line(self) -> Polyline:
+        return Polyline(self.fpr, self.tpr)
+
+    @cached_property
     def _area(self) -> Estimate:
+        """The AUC with its error, which the interval and all tests share."""
         return self._estimate(estimate_auc)
 
 
@@ -155,15 +162,15 @@ class RocKind(CurveKind[Roc]):
         counts = sample.counts
         corners = counts.corners()
         keep = slice(None) if corners.all() else corners  # which saves three copies
-        fpr = counts.false[keep] / counts.false[-1]
-        tpr = counts.true[keep] / counts.true[-1]
+        fpr = counts.false[keep] / counts.negatives
+        tpr = counts.true[keep] / counts.positives
         return Roc(fpr, tpr, sample.in_user_units(counts.thresholds[keep]), counts.auc)
 
     def add_intervals(self, curve: Roc) -> None:
-        curve.auc_ci, curve._method = auc_interval(curve._area(), self.ci, self.level)
+        curve.auc_ci, curve._method = auc_interval(curve._area, self.ci, self.level)
 
     def mean(self, curves: Sequence[Roc], weights: Floats) -> Roc:
-        fpr, tpr = mean_line([Polyline(roc.fpr, roc.tpr) for roc in curves], weights)
+        fpr, tpr = mean_line([roc._line for roc in curves], weights)
         # Rounding can leave a mean a hair below the one before it, or off 1 at the end.
         tpr = np.maximum.accumulate(tpr)
         moves = np.append(True, (np.diff(fpr) > 0) | (np.diff(tpr) > 0))
@@ -173,7 +180,7 @@ class RocKind(CurveKind[Roc]):
 
     def statistics(self, curve: Roc) -> list[Statistic]:
         area = Statistic("auc", curve.auc, curve.auc_ci, "AUC", method=curve._method)
-        area.comparer = Comparer(methods.AUC_TEST, Roc._area)
+        area.comparer = Comparer(methods.AUC_TEST, attrgetter("_area"))
         statistics = [area]
         if self.max_fpr is not None:
             partial = curve.partial_auc(self.max_fpr)
@@ -184,7 +191,7 @@ class RocKind(CurveKind[Roc]):
         return [] if self.max_fpr is None else [methods.PARTIAL_AUC]
 
     def line(self, curve: Roc) -> Polyline:
-        return Polyline(curve.fpr, curve.tpr).thin(LINE_STEPS)
+        return curve._line.thin(LINE_STEPS)
 
     def bounds(self, curve: Roc) -> Bounds:
         return curve.band(self.band or "pointwise", random_state=self.random_state)
@@ -235,7 +242,7 @@ def compute_roc(
     >>> print(f"{roc.auc:.2f} ({roc.auc_ci[0]:.2f} to {roc.auc_ci[1]:.2f})")
     0.89 (0.18 to 1.00)
     """
-    return compute_curve(RocKind.split(locals())[0], y_true, y_score, name)
+    return compute_curve(RocKind, locals())
 
 
 def compare_roc(
@@ -277,8 +284,8 @@ def compare_roc(
                 f"{argument} must be a Roc, from compute_roc or display.curve. "
                 f"Got {type(curve).__name__}."
             )
-    first = a._area()
-    second = b._area()
+    first = a._area
+    second = b._area
     if paired:
         _check_same_rows(a, b)
     return compare(first, second, paired, level)

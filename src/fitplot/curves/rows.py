@@ -8,7 +8,7 @@ from typing import Generic, Self
 import numpy as np
 
 from fitplot._core import prose
-from fitplot._core.data import Data
+from fitplot._core.data import Data, take_rows
 from fitplot._core.labels import as_text, listing, read_class_names
 from fitplot._core.messages import warn
 from fitplot._core.types import Array, Bools, Ints, Label
@@ -133,47 +133,44 @@ class ScoredRows(Generic[C]):
     @cached_property
     def by_class(self) -> list[Self]:
         """The same rows for each class against the rest, under its name."""
-        names = {label: as_text(label) for label in self.classes}
-        names |= read_class_names(self.kind.class_names, self.classes)
+        given = read_class_names(self.kind.class_names, self.classes)
+        rows = self
         absent = [label for label in self.classes if label not in self.data.labels]
-        remarks = self.remarks
         if absent:
-            remarks = [*remarks, f"There are no rows of the class {listing(absent)}."]
+            remark = f"no rows of the class {listing(absent)}"
+            rows = replace(self, remarks=[*self.remarks, f"There are {remark}."])
             warn(
-                f"{self.data.y_name} has no rows of the class {listing(absent)}, which "
-                "therefore has no curve and no part in a macro or weighted average."
+                f"{self.data.y_name} has {remark}, which therefore has no curve and "
+                "no part in a macro or weighted average."
             )
-        return [
-            replace(
-                self,
-                pos_label=label,
-                level=label,
-                name=names[label],
-                from_data=names[label],
-                remarks=remarks,
-            )
-            for label in self.classes
-            if label not in absent
-        ]
+        parts = []
+        for label in self.classes:
+            if label not in absent:
+                name = given.get(label, as_text(label))
+                parts.append(
+                    replace(
+                        rows, pos_label=label, level=label, name=name, from_data=name
+                    )
+                )
+        return parts
 
     def by_fold(self) -> list[Self]:
         """Split the rows by the fold in which they were tested."""
         folds = np.asarray(self.folds)
         return [self.part(folds == k, f"Fold {k}") for k in np.unique(folds)]
 
-    def has_both_sides(self, mask: Bools) -> bool:
-        """Whether some of these rows can have a curve."""
-        if self.pos_label is None:
-            return np.unique(self.data.codes[mask]).size > 1
-        return all((rows & mask).any() for rows in self.sample.sides)
+    @property
+    def outcomes(self) -> Array:
+        """Each row's side, or its class where all classes have a curve."""
+        return self.data.codes if self.pos_label is None else self.sample.is_positive
 
     def part(self, mask: Bools, name: str) -> Self:
         """Take some of these rows, as a subgroup or a fold of this `name`."""
-        data = replace(self.data, X=None, y_name=f"{self.data.y_name} in {name!r}")
-        data = data.take(np.flatnonzero(mask))
-        by_row = {key: getattr(self, key) for key in _BY_ROW}
-        own = {key: array[mask] for key, array in by_row.items() if array is not None}
-        full_name = f"{self.name}, {name}" if self.name else name
+        kept = np.flatnonzero(mask)
+        y_name = f"{self.data.y_name} in {name!r}"
+        data = replace(self.data, X=None, y_name=y_name).take(kept)
+        own = {key: take_rows(getattr(self, key), kept) for key in _BY_ROW}
+        full_name = prose.joined(", ", [self.name, name])
         return replace(self, data=data, name=full_name, from_data=name, **own)
 
 

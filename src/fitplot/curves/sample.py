@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from fitplot._core.types import Array, Bools, Floats, Ints, Label
-from fitplot.curves.counts import Counts, count, dot
+from fitplot.curves.counts import Counts, count, count_weighted, dot, fits_float64
 
 OneOrMany = TypeVar("OneOrMany", float, Floats)  # one number, or an array of them
 
@@ -32,7 +32,9 @@ class Sample:
 
     @cached_property
     def counts(self) -> Counts:
-        return count(self.scores, self.is_positive, self.weights, self.joins_runs)
+        if self.weights is None and fits_float64(self.scores):
+            return count(self.scores, self.is_positive, self.joins_runs)
+        return count_weighted(self.scores, self.is_positive, self.row_weights)
 
     @cached_property
     def why_no_variance(self) -> str:
@@ -63,6 +65,13 @@ class Sample:
             return np.broadcast_to(1.0, self.scores.shape)
         return self.weights
 
+    @property
+    def mean_weights(self) -> list[float]:
+        """The mean weight of a negative and of a positive row."""
+        if self.weights is None:
+            return [1, 1]
+        return [self.weights.mean(where=rows) for rows in self.sides]
+
     def in_user_units(self, thresholds: OneOrMany) -> OneOrMany:
         """Undo the `sign`. Unlike negation, subtraction gives no -0.0."""
         return thresholds if self.sign > 0 else 0.0 - thresholds
@@ -75,21 +84,20 @@ class Sample:
         steps[order] = np.repeat(np.arange(len(sizes)), sizes)
         return steps
 
+    def weight_of(self, rows: Bools) -> float:
+        """Add up the weights of some rows; without weights, count them."""
+        if self.weights is None:
+            return float(np.count_nonzero(rows))
+        return dot(self.weights, rows)
+
     def proportion(self, hits: Bools, among: Bools) -> float:
         """Give the weighted share of the rows `among` that are `hits`; NaN of none."""
-        if not among.any():
-            return np.nan
-        if self.weights is None:
-            return float(np.count_nonzero(hits & among) / np.count_nonzero(among))
-        return dot(self.weights, hits & among) / dot(self.weights, among)
-
-    def weighted(self, values: Array) -> Array:
-        """Multiply a value of each row by its weight, if it has one."""
-        return values if self.weights is None else self.weights * values
+        total = self.weight_of(among)
+        return self.weight_of(hits & among) / total if total else np.nan
 
     def totals(self, values: Array) -> Array:
         """Weight a value of each row, and add up within each group, if any."""
-        weighted = self.weighted(values)
+        weighted = values if self.weights is None else self.weights * values
         if self.groups is None:
             return weighted
         return np.bincount(self.groups, weighted, self.n_groups)
@@ -105,8 +113,8 @@ class Sample:
 
     def kish_size(self, rows: Bools) -> float:
         """Give how many rows of equal weight these are worth (Kish 1965)."""
+        total = self.weight_of(rows)
         if self.weights is None:
-            return int(np.count_nonzero(rows))
-        weights = self.weights * rows
-        shares = weights / weights.sum()
+            return total
+        shares = self.weights * rows / total
         return 1 / dot(shares, shares)

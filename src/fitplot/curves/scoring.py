@@ -19,7 +19,7 @@ from fitplot._core.model.scored import Scores, Tested, ask_scores, predicted_col
 from fitplot._core.prose import count
 from fitplot._core.types import Array, Ints, Label, Rows, Vector
 from fitplot.curves.kind import C, CurveKind
-from fitplot.curves.marks import is_model_rule
+from fitplot.curves.marks import BY_MODEL
 from fitplot.curves.rows import ScoredRows, check_classes
 
 FoldResults: TypeAlias = Mapping[str, Any]  # what `cross_validate` returns
@@ -33,7 +33,9 @@ def read_data(y: Vector, kind: CurveKind[C], X: Rows = None) -> Data:
     if y is None:
         as_vector(y, y_name)  # which refuses it
     data = Data.read(X, y, kind.sample_weight, y_name, kind.groups)
-    return replace(data, y_name=y_name)
+    # Groups are numbered once, for all the parts into which the rows may be split.
+    groups = None if data.groups is None else data.units
+    return replace(data, y_name=y_name, groups=groups)
 
 
 def score_rows(
@@ -48,7 +50,7 @@ def score_rows(
 
     tested = [(source, data.X)]
     rows = _rows(ask_scores(tested, kind.response_method), tested, data, kind, name)
-    if source.is_function or not any(map(is_model_rule, kind.mark_rules)):
+    if source.is_function or BY_MODEL not in kind.criteria:
         return rows
     columns = predicted_columns(source, data, rows.classes)
     return rows if columns is None else replace(rows, predicted=columns[rows.positions])
@@ -77,7 +79,7 @@ def score_folds(
     stacked = replace(data, X=None).take(positions)
     scores = ask_scores(tested, kind.response_method)
     rows = _rows(scores, tested, stacked, replace(kind, ci=None), None)
-    folds = np.repeat(np.arange(len(tests)) + 1, [len(test) for test in tests])
+    folds = np.concatenate([np.full_like(test, k) for k, test in enumerate(tests, 1)])
     kept = rows.positions
     return replace(rows, positions=positions[kept], folds=folds[kept])
 
@@ -232,7 +234,7 @@ def _check_folds(cv_results: FoldResults, kind: CurveKind[C]) -> None:
             "rows, so they are not independent. Their spread is drawn instead. For "
             "band or compare, use a held-out test set."
         )
-    if kind.mark_rules:
+    if kind.criteria:
         raise ValueError(
             "mark needs one model, but each fold has its own, with its own thresholds. "
             "Use from_estimator on a held-out test set."

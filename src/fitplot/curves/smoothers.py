@@ -9,7 +9,12 @@ from fitplot._core.types import Floats, Ints
 from fitplot._core.wald import logistic_covariance
 from fitplot.curves import methods
 from fitplot.curves.intervals import proportion
-from fitplot.curves.recalibration import TIE_DECIMALS, Recalibration, fit_logistic
+from fitplot.curves.recalibration import (
+    TIE_DECIMALS,
+    Recalibration,
+    bin_means,
+    fit_logistic,
+)
 from fitplot.curves.sample import Sample
 
 _MOST_COUNTED = 25  # distinct risks; the shares at more would make a ragged line
@@ -53,13 +58,9 @@ class CountedShares:
     def __init__(self, sample: Sample, codes: Ints) -> None:
         self.sample = sample
         self.codes = codes
-        totals = np.bincount(codes, sample.weights)
-        self.used = np.flatnonzero(totals)
-        totals = totals[self.used]
-        risks = np.bincount(codes, sample.weighted(sample.scores))
-        positives = np.bincount(codes, sample.weighted(sample.is_positive))
-        self.predicted = risks[self.used] / totals
-        self.observed = positives[self.used] / totals
+        self.used, totals, (self.predicted, self.observed) = bin_means(
+            codes, sample.weights, sample.scores, sample.is_positive
+        )
         self.ici = np.average(abs(self.observed - self.predicted), weights=totals)
 
     def band(self, level: float) -> Floats:

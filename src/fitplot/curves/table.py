@@ -1,16 +1,17 @@
 """Every number of a figure, as the rows of a table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 
+from fitplot._core import prose
 from fitplot._core.labels import plain
 from fitplot._core.types import Seed
 from fitplot.curves import methods
 from fitplot.curves.intervals import proportion, why_no_inference
-from fitplot.curves.kind import C, CurveKind, Statistic
+from fitplot.curves.kind import C, Statistic
 from fitplot.curves.marks import ROUNDING, Cutoff
 from fitplot.curves.polyline import Polyline
 from fitplot.curves.report import Series
@@ -18,10 +19,12 @@ from fitplot.curves.roc_bands import confidence_band
 
 Row: TypeAlias = dict[str, object]
 
+_OTHER_RATES = {"sensitivity": "specificity", "specificity": "sensitivity"}
 
-def table_rows(kind: CurveKind[C], series: Series[C]) -> Iterator[Row]:
+
+def table_rows(series: Series[C]) -> Iterator[Row]:
     """Give a row for each number of one curve."""
-    for one in _numbers(kind, series):
+    for one in _numbers(series):
         low, high = one.interval or (None, None)
         is_test = one.name == "difference"
         row = {
@@ -35,7 +38,9 @@ def table_rows(kind: CurveKind[C], series: Series[C]) -> Iterator[Row]:
             "method": None,
         }
         if one.method and one.interval:
-            row["method"] = one.method.name + _qualifier(series, is_test)
+            pairing = series.pairing if is_test else ""
+            parts = one.method.name, pairing, series.curve._variance_method.name
+            row["method"] = prose.joined(", ", parts)
         yield {key: _plain_cell(cell) for key, cell in row.items()}
 
 
@@ -45,7 +50,7 @@ def _plain_cell(cell: object) -> object:
     return None if is_nan else plain(cell)
 
 
-def _numbers(kind: CurveKind[C], series: Series[C]) -> Iterator[Statistic]:
+def _numbers(series: Series[C]) -> Iterator[Statistic]:
     """List all that is known of one curve, in the table's order."""
     curve = series.curve
     if curve._samples:
@@ -56,7 +61,7 @@ def _numbers(kind: CurveKind[C], series: Series[C]) -> Iterator[Statistic]:
         yield Statistic("rows", positives if is_micro else len(sample.scores))
         if curve.pos_label is not None:
             yield Statistic("positives", positives)
-    for one in series.statistics + (series.details or kind.details(curve)):
+    for one in series.statistics + series.details:
         yield one
         if one.deviation is not None:
             yield Statistic(f"{one.name}_sd", one.deviation)
@@ -70,18 +75,8 @@ def _numbers(kind: CurveKind[C], series: Series[C]) -> Iterator[Statistic]:
             )
     for mark in series.marks:
         yield from _rates(mark, curve.level)
-        if isinstance(mark.rule, Mapping) and "precision" not in mark.rule:
-            ((name, target),) = mark.rule.items()
-            yield _rate_at_target(mark, name, target, curve.level, kind.random_state)
-
-
-def _qualifier(series: Series[C], is_test: bool) -> str:
-    """Say what follows a method's name, such as ", paired, cluster-robust"."""
-    sample = series.curve._samples[0]
-    text = f", {series.pairing}" if is_test else ""
-    if sample.n_groups:
-        return f"{text}, cluster-robust"
-    return text if sample.weights is None else f"{text}, weighted"
+        if mark.criterion.name in _OTHER_RATES:
+            yield _rate_at_target(mark, curve.level, series.kind.random_state)
 
 
 def _rates(mark: Cutoff, level: float) -> Iterator[Statistic]:
@@ -100,20 +95,18 @@ def _rates(mark: Cutoff, level: float) -> Iterator[Statistic]:
         yield Statistic(name, share, ci, threshold=mark.threshold, method=methods.RATES)
 
 
-def _rate_at_target(
-    mark: Cutoff, name: str, target: float, level: float, random_state: Seed
-) -> Statistic:
-    """Read the other rate off the ROC curve, where the rate `name` is at its target.
+def _rate_at_target(mark: Cutoff, level: float, random_state: Seed) -> Statistic:
+    """Read the other rate off the ROC curve, where a mark's rate is at its target.
 
     The interval is the curve's pointwise band there. For a target sensitivity, the
     curve is mirrored, so that the classes change places.
     """
+    name, target = mark.criterion
+    other = _OTHER_RATES[name]
     sample = mark.sample
     fpr, tpr = sample.counts.rates
     line = Polyline(fpr, tpr)
-    other = "sensitivity"
     if name == "sensitivity":
-        other = "specificity"
         line = Polyline(1 - tpr[::-1], 1 - fpr[::-1])
         sample = replace(sample, is_positive=~sample.is_positive)
     at = np.array([1 - target + ROUNDING])

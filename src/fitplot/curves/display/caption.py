@@ -3,21 +3,22 @@
 Some may be repeated or empty, and `prose.paragraph` leaves those out.
 """
 
-from collections.abc import Mapping
-
 from fitplot._core import prose
 from fitplot._core.labels import percent
 from fitplot.curves import methods
 from fitplot.curves.display.legend import MOST_STATISTICS
 from fitplot.curves.kind import C
-from fitplot.curves.marks import MarkRule
+from fitplot.curves.marks import OPTIMA, TARGETS, Criterion
 from fitplot.curves.methods import Method
 from fitplot.curves.report import Report, Series
 
-_NAMED_RULES = {
+_CRITERIA = {
     "youden": "the threshold that maximises Youden's index (Youden 1950)",
     "closest": "the threshold closest to perfect sensitivity and specificity",
     "model": "the model's own cut-off",
+    "sensitivity": "the most specific threshold with a sensitivity of at least {}",
+    "specificity": "the most sensitive threshold with a specificity of at least {}",
+    "precision": "the most sensitive threshold with a precision of at least {}",
 }
 _CHOSEN = "A threshold chosen on these rows looks better here than it will on new ones."
 
@@ -57,28 +58,20 @@ def rows(report: Report[C]) -> str:
     return f"The data are {prose.series(dict.fromkeys(tallies))}."
 
 
-def marks(rules: list[MarkRule]) -> list[str]:
+def marks(criteria: list[Criterion]) -> list[str]:
     """Say by which rules the marked points were picked, if there are any."""
-    if not rules:
+    if not criteria:
         return []
     phrases = []
     numbers = []
     caveat = ""
-    for rule in rules:
-        if isinstance(rule, Mapping):
-            ((rate, target),) = rule.items()
-            best = "specific" if rate == "sensitivity" else "sensitive"
-            least = percent(target)
-            phrases.append(
-                f"the most {best} threshold with a {rate} of at least {least}"
-            )
-            caveat = _CHOSEN
-        elif isinstance(rule, str):
-            phrases.append(_NAMED_RULES[rule])
-            if rule != "model":
-                caveat = _CHOSEN
+    for name, value in criteria:
+        if name == "threshold":
+            numbers.append(f"{value:g}")
         else:
-            numbers.append(f"{rule:g}")
+            phrases.append(_CRITERIA[name].format(percent(value)))
+        if name in (*OPTIMA, *TARGETS):
+            caveat = _CHOSEN
     if numbers:
         noun = "thresholds" if len(numbers) > 1 else "threshold"
         phrases.append(f"the {noun} {prose.series(numbers)}")
@@ -120,21 +113,15 @@ def inference(report: Report[C]) -> list[str]:
         return []
 
     found += [methods.TESTS.format(one.pairing) for one in report.series if one.pairing]
-    sample = first.curve._samples[0]
-    if sample.n_groups:
-        found.append(methods.GROUPS)
-    elif sample.weights is not None:
-        found.append(methods.WEIGHTS)
-    return found
+    return [*found, first.curve._variance_method.sentence]
 
 
 def _shown_methods(report: Report[C], series: Series[C]) -> list[Method]:
     """List the methods of a curve's tests, and of the intervals that are drawn."""
-    details = series.details or report.kind.details(series.curve)
-    every = series.statistics + details
+    every = series.statistics + series.details
     # Among other curves, the legend gives many statistics without their intervals.
     is_bare = len(report.listed) > 1 and len(series.statistics) > MOST_STATISTICS
-    shown = details if is_bare else every
+    shown = series.details if is_bare else every
     intervals = [one.method for one in shown if one.method and one.interval]
     tests = [one.comparer.method for one in every if one.comparer and one.test]
     return intervals + tests

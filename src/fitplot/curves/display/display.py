@@ -1,11 +1,10 @@
 """The display that all kinds of score curve share."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Generic, Self, Unpack, cast
+from typing import Any, ClassVar, Generic, Self, Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from fitplot._core.labels import percent
@@ -18,7 +17,6 @@ from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.display import Display
 from fitplot._draw.keywords import LineProperties
-from fitplot._draw.legend import check_legend
 from fitplot._draw.panels import draw_panels
 from fitplot._draw.style import Colors, Style
 from fitplot._draw.undo import undone_if_stopped
@@ -47,7 +45,8 @@ class CurveDisplay(Display, Generic[C]):
 
     _kind: ClassVar[type[CurveKind[Any]]]
     _result: ClassVar[type[Curve]]
-    _helper: ClassVar[str]  # the name of its plot_ function, for messages
+    _helper: ClassVar[str]  # the name of its plot_ function
+    _calls: ClassVar[str]  # the two right calls of that, for messages
     _axis_labels: ClassVar[tuple[str, str]]
     _corner: ClassVar[str]  # where the legend is likely to find room
     _baseline_label: ClassVar[str] = ""  # A diagonal needs none.
@@ -55,8 +54,12 @@ class CurveDisplay(Display, Generic[C]):
     _baseline_sentence: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
-        """Name the kind's options in the signature of each constructor."""
+        """Spell out the right calls, and the options of each constructor."""
         super().__init_subclass__()
+        plot = cls._helper
+        cls._calls = (
+            f"{plot}(ax, estimator, X, y) or {plot}(ax, y_true=y, y_score=scores)"
+        )
         show = shows_options(cls._kind, cls.plot)
         for name in "from_estimator", "from_predictions", "from_cv_results":
             setattr(cls, name, classmethod(show(getattr(cls, name).__func__)))
@@ -115,8 +118,7 @@ class CurveDisplay(Display, Generic[C]):
         >>> {row["statistic"]: row["estimate"] for row in display.table()}
         {'rows': 4, 'positives': 2, 'auc': 0.75}
         """
-        report = self._figure_report
-        return [row for one in report.series for row in table_rows(report.kind, one)]
+        return [row for one in self._figure_report.series for row in table_rows(one)]
 
     @classmethod
     @shows_progress
@@ -135,10 +137,10 @@ class CurveDisplay(Display, Generic[C]):
         >>> RocDisplay.from_estimator(LogisticRegression().fit(X, y), X, y).curve.auc
         1.0
         """
-        advice = f"Pass several as a dict of these by name. Call {cls._calls()}."
+        advice = f"Pass several as a dict of these by name. Call {cls._calls}."
         named = by_name(estimator, "estimator")
         models = {key: Model(given, advice) for key, given in named.items()}
-        _check_given(X, y, cls._calls())
+        _check_given(X, y, cls._calls)
         return cls._from(models, X, y, keywords, are_folds=False)
 
     @classmethod
@@ -218,15 +220,9 @@ class CurveDisplay(Display, Generic[C]):
         return display.plot(**style)
 
     @classmethod
-    def _calls(cls) -> str:
-        """Spell out the two right calls of the ``plot_`` function, for a message."""
-        plot = cls._helper
-        return f"{plot}(ax, estimator, X, y) or {plot}(ax, y_true=y, y_score=scores)"
-
-    @classmethod
     def _from_helper(cls, arguments: Keywords) -> Self:
         """Pass the `locals()` of a ``plot_`` function to the constructor they suit."""
-        axes.check_axes(arguments["ax"], cls._calls())
+        axes.check_axes(arguments["ax"], cls._calls)
         keywords = dict(arguments)
         keywords |= keywords.pop("line_kwargs")
         estimator, X, y, y_true, y_score = map(keywords.pop, _INPUTS)
@@ -235,7 +231,7 @@ class CurveDisplay(Display, Generic[C]):
             return cls.from_predictions(y_true, y_score, **keywords)
         if estimator is not None and y_true is None and y_score is None:
             return cls.from_estimator(estimator, X, y, **keywords)
-        raise TypeError(f"Call either {cls._calls()}. Got {given or 'no data'}.")
+        raise TypeError(f"Call either {cls._calls}. Got {given or 'no data'}.")
 
     def _report_of(self, curves: C | Sequence[C]) -> Report[C]:
         """Check results that were computed earlier, and take each for a model."""
@@ -247,7 +243,7 @@ class CurveDisplay(Display, Generic[C]):
                 f"{type(self).__name__}.from_predictions(y_true, y_score)."
             )
         kind = self._kind()
-        series = [Series(one, kind.statistics(one), source=one.name) for one in listed]
+        series = [Series(kind, one, source=one.name) for one in listed]
         if len(series) > 1:  # Panels and `colors` must tell nameless curves apart.
             for number, one in enumerate(series, 1):
                 one.source = one.source or f"Model {number}"
@@ -270,18 +266,15 @@ class CurveDisplay(Display, Generic[C]):
 
         The parameters are those of the ``plot_`` function, such as :func:`plot_roc`.
         """
-        axes.check_axes(ax, self._calls())
+        whole = self._start_plot(ax, self._calls, legend)
         check_digits(digits)
-        check_legend(legend)
         names = name, line_kwargs.get("label"), self.name
         name = next((given for given in names if given is not None), None)
-        is_grid = axes.is_grid(ax)
-        # Given several Axes, any panel draws the whole figure again.
-        whole = self._to_draw(ax)
+        has_panels = axes.is_grid(ax)
         # A look that an earlier call has used on any of the panels is taken on all.
         first_look = max((Canvas(one).n_looks for one in axes.list_axes(ax)), default=0)
         plans = plan_lines(
-            whole._report, is_grid, first_look, colors, dict(line_kwargs)
+            whole._report, has_panels, first_look, colors, dict(line_kwargs)
         )
         curve_names(whole._report, name)  # Bad mathtext raises before any drawing.
         whole._shown_name = name
@@ -290,18 +283,12 @@ class CurveDisplay(Display, Generic[C]):
         def draw(display: Self, own: Axes) -> None:
             display._draw(own, plans, name, digits, chance, legend)
 
-        if axes.is_grid(ax):
-            reports, titles = split(whole._report)
-            parts = {key: whole._part(report) for key, report in reports.items()}
-            return draw_panels(whole, ax, parts, titles, draw)
-        draw(self, self._take_axes(ax))
-        return self
-
-    def _part(self, report: Report[C]) -> Self:
-        """Return the display of one panel, which shares this one's window."""
-        part = type(self)(report, name=self.name)
-        part._whole = self
-        return part
+        if not axes.is_grid(ax):
+            draw(self, self._take_axes(ax))
+            return self
+        reports, titles = split(whole._report)
+        parts = {key: type(self)(one, name=whole.name) for key, one in reports.items()}
+        return draw_panels(whole, ax, parts, titles, draw)
 
     def _draw(
         self,
@@ -314,8 +301,6 @@ class CurveDisplay(Display, Generic[C]):
     ) -> None:
         """Draw on one Axes. The other arguments are those of `plot`, checked."""
         report = self._report
-        self.ax_ = ax
-        self.figure_ = cast(Figure, ax.get_figure(root=True))
         canvas = Canvas(ax)
         axes.label_axes(ax, *self._axis_labels)
         vertices = [report.kind.line(curve) for curve in self.curves]
@@ -350,7 +335,7 @@ class CurveDisplay(Display, Generic[C]):
             caption.rows(report),
             *(series.on_folds for series in report.series),
             self._baseline_sentence if self._has_baseline else "",
-            *caption.marks(report.kind.mark_rules),
+            *caption.marks(report.kind.criteria),
             *self._own_sentences(),
             *caption.readings(report),
             *caption.inference(report),

@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 
 from fitplot._core.labels import percent
 from fitplot._core.names import Description
+from fitplot._core.prose import joined
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.memory import Register, recall, remember
 from fitplot._draw.naming import Identity, name_models
@@ -62,7 +63,7 @@ def curve_names(
         if is_panel and series.from_data:
             users = ""
         own = with_math(users) + literal(series.from_data)
-        names.append(_joined(", ", prefix, own))
+        names.append(joined(", ", [prefix, own]))
     return names
 
 
@@ -132,7 +133,7 @@ def _word_entries(canvas: Canvas, known: dict[Line2D, _CurveFacts]) -> None:
         if any(tests) or canvas.is_panel or facts.has_long_name:
             first = broken
         else:
-            first = _joined(": ", name, literal("; ".join(numbers)))
+            first = joined(": ", [name, literal("; ".join(numbers))])
         write = canvas.reword if canvas.has_entry(line) else canvas.entry
         write(line, [legend_label(first), legend_label(broken)])
 
@@ -157,12 +158,12 @@ def _broken(name: str, numbers: list[str], tests: list[str], is_alone: bool) -> 
     a third statistic with its test, stands by the name.
     """
     comma = ",\n" if len(numbers) == 1 else ", "
-    phrases = [_joined(comma, *pair) for pair in zip(numbers, tests, strict=True)]
+    phrases = [joined(comma, pair) for pair in zip(numbers, tests, strict=True)]
     if is_alone:
         text = literal("\n".join(phrases))
         if not name and len(phrases) <= MOST_STATISTICS:
             text = text.replace(" (", "\n(")
-        return _joined("\n", name, text)
+        return joined("\n", [name, text])
 
     by_name = ""
     if len(phrases) == 1:
@@ -170,8 +171,8 @@ def _broken(name: str, numbers: list[str], tests: list[str], is_alone: bool) -> 
         phrases = numbers
     elif len(phrases) > MOST_STATISTICS:
         by_name = phrases.pop()
-    heading = _joined(", ", name, literal(by_name))
-    return _joined("\n", heading, literal("; ".join(phrases)))
+    heading = joined(", ", [name, literal(by_name)])
+    return joined("\n", [heading, literal("; ".join(phrases))])
 
 
 def _among_others(facts: _CurveFacts) -> _CurveFacts:
@@ -196,11 +197,6 @@ def _name_positive_classes(canvas: Canvas, known: dict[Line2D, _CurveFacts]) -> 
         if len(set(names)) > 1:
             text = f"Positive classes: {', '.join(names)}"
         canvas.note([text], topic="class")
-
-
-def _joined(separator: str, *parts: str) -> str:
-    """Join those parts that are not empty."""
-    return separator.join(filter(None, parts))
 
 
 # ---- Numbers as text

@@ -1,9 +1,7 @@
 """The colour, dash and width of each score curve: ours, and what the user asks for."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.colors import is_color_like
 from matplotlib.lines import Line2D
@@ -83,8 +81,6 @@ def plan_lines(
 
 def _colors_of_models(report: Report[C], colors: Colors) -> dict[Label, Color]:
     """Read `colors` by `Series.source`. A lone model goes by its curve's name."""
-    if isinstance(colors, Mapping):  # The keys of a dict of models became text.
-        colors = {str(key): color for key, color in colors.items()}
     sources = {source or report.main.curve.name: source for source in report.origins}
     chosen = read_colors(colors, list(sources), "models")
     return {sources[name]: chosen[name] for name in sources if name in chosen}
@@ -117,7 +113,7 @@ def line_style(
     """Return the properties of a curve's line: ours, and over them the user's."""
     look, user = plan
     style = canvas.look(look).line
-    width = mpl.rcParams["lines.linewidth"]
+    width = canvas.line_width
     if report.of_folds or report.has_faint_classes:
         bold = style | {"linewidth": _BOLD_WIDTH * width} | user
         return _faint(canvas, report, bold) if series.role == "faint" else bold

@@ -1,7 +1,6 @@
 """Drawing operating points, and writing their thresholds as labels."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from itertools import product
 
@@ -9,12 +8,13 @@ import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 
+from fitplot._core.arrays import grouped
 from fitplot._core.labels import as_text, percent
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.style import Color
 from fitplot._draw.text import small_font
 from fitplot.curves.kind import C, Curve
-from fitplot.curves.marks import Cutoff
+from fitplot.curves.marks import BY_MODEL, Cutoff
 from fitplot.curves.report import Report
 
 _FLOAT_DIGITS = 17  # which print any float64 exactly
@@ -23,6 +23,13 @@ _GIVEN_DIGITS = 6  # A threshold that the user typed keeps its digits, up to the
 _FULL_SHAPES = "osD"
 _FULL_SIZE = 0.68
 _OTHER_SIZE = 0.85
+_REASONS = {
+    "youden": "Youden",
+    "closest": "closest",
+    "sensitivity": "sens. ≥ {}",
+    "specificity": "spec. ≥ {}",
+    "precision": "prec. ≥ {}",
+}
 
 
 def draw_marks(
@@ -41,10 +48,11 @@ def draw_marks(
     colors = []
     for series, line, shape in zip(report.series, lines, shapes, strict=True):
         color = line.get_color()
-        by_place = defaultdict(list)  # Marks that land together share a label.
-        for mark in series.marks:
-            place = report.kind.place(series.curve, mark.point)
-            by_place[place].append(_label(mark, series.curve, digits))
+        curve = series.curve
+        by_place = grouped(  # Marks that land together share a label.
+            (report.kind.place(curve, mark.point), _label(mark, curve, digits))
+            for mark in series.marks
+        )
         for place, words in by_place.items():
             texts.append((place, ", ".join(dict.fromkeys(words))))
             colors.append(color)
@@ -56,7 +64,7 @@ def draw_marks(
         label.set_color(color)
         if label.arrow_patch:
             label.arrow_patch.set_color(color)
-    is_model = report.kind.mark_rules == ["model"]
+    is_model = report.kind.criteria == [BY_MODEL]
     canvas.explain(points, "Operating point" if is_model else "Threshold")
     return points, labels
 
@@ -80,18 +88,14 @@ def _draw_points(
 
 def _label(mark: Cutoff, curve: Curve, digits: int) -> str:
     """Write a mark's threshold, and the rule that picked it."""
-    rule = mark.rule
-    if isinstance(rule, Mapping):
-        ((name, target),) = rule.items()
-        reason = f"{name[:4]}. ≥ {percent(target)}"
-    elif not isinstance(rule, str):
+    name, value = mark.criterion
+    if name == "model":
+        return "model's cut-off"
+    if name == "threshold":
         # The curve may be of log-odds, while the user's number is a probability.
         unit = "" if mark.sample is curve._only_sample() else " (probability)"
         return _threshold(mark, _GIVEN_DIGITS) + unit
-    elif rule == "model":
-        return "model's cut-off"
-    else:
-        reason = "Youden" if rule == "youden" else rule
+    reason = _REASONS[name].format(percent(value))
     return f"{_threshold(mark, digits)} ({reason})"
 
 
