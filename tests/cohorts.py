@@ -1,8 +1,16 @@
-"""Simulated patients with known risks, which the tests of score curves share."""
+"""What the tests of score curves share: above all, patients with known risks."""
+
+from unittest.mock import patch
 
 import numpy as np
 from hypothesis import strategies as st
 from scipy.special import expit, logit
+
+from fitplot.curves.display.display import CurveDisplay
+
+# A decorator or a context, within which displays make no figure. It is for tests that
+# read only curves, tables and captions, which `compute_` functions do not all give.
+undrawn = patch.object(CurveDisplay, "plot", lambda display, **style: display)
 
 # One cohort, from twelve sites of unequal size that differ a little in their risk.
 _RNG = np.random.default_rng(3)

@@ -18,7 +18,7 @@ from fitplot import (
     plot_net_benefit,
 )
 
-from cohorts import COHORT_RISKS, COHORT_Y, SITES, N, patients, rows_of
+from cohorts import COHORT_RISKS, COHORT_Y, SITES, N, patients, rows_of, undrawn
 
 Y, RISKS = patients(300)
 
@@ -50,7 +50,7 @@ def test_the_slope_of_weighted_groups_has_the_sandwich_interval():
 @pytest.mark.parametrize("decimals", [1, 9])
 def test_bins_equal_scikit_learn_and_are_drawn_and_tabulated(decimals):
     risks = RISKS.round(decimals)
-    display = plot_calibration(None, y_true=Y, y_score=risks, bins=10)
+    display = plot_calibration(None, y_true=Y, y_score=risks, bins=10, legend=False)
     observed, predicted = calibration_curve(Y, risks, n_bins=10, strategy="quantile")
     assert_allclose(display.bins_[0].get_data(), [predicted, observed])
     rows = [row for row in display.table() if row["statistic"] == "observed"]
@@ -101,7 +101,9 @@ def test_a_curve_of_one_threshold_or_one_risk_is_drawn_as_a_dot():
 def test_the_foot_shows_each_outcome_on_its_own_side():
     risks = np.where(Y, 0.81, 0.11)
     risks[np.flatnonzero(Y)[:5]] = 0.11
-    up, down = plot_calibration(None, y_true=Y, y_score=risks).distributions_
+    up, down = plot_calibration(
+        None, y_true=Y, y_score=risks, legend=False
+    ).distributions_
     for bars, sign, peak in (up, 1, 0.81), (down, -1, 0.11):
         x, y = bars.get_paths()[0].vertices.T
         assert abs(x[np.argmax(sign * y)] - peak) < 0.03
@@ -165,6 +167,7 @@ def test_a_risk_that_rounding_puts_out_of_range_is_accepted(compute, risk):
 @pytest.mark.parametrize(
     ("shift", "scale", "wrong"), [(0, 1, None), (1, 1, 1), (0, 2, 0)]
 )
+@undrawn
 def test_subgroups_differ_in_calibration_not_in_prevalence(shift, scale, wrong):
     rng = np.random.default_rng(0)
     is_old = rng.random(N) < 0.5

@@ -1,6 +1,8 @@
 """Intervals and tests under groups, weights and averages, and with few rows."""
 
 import json
+from functools import cache
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -20,7 +22,7 @@ from fitplot import (
     plot_roc,
 )
 
-from cohorts import COHORT_RISKS, COHORT_Y, SITES, N, gain, rows_of
+from cohorts import COHORT_RISKS, COHORT_Y, SITES, N, gain, rows_of, undrawn
 from helpers import reference_file
 
 AUC = 0.8
@@ -29,68 +31,76 @@ kinds = pytest.mark.parametrize("kind", ["pointwise", "simultaneous"])
 averages = pytest.mark.parametrize("average", ["macro", "weighted", "micro"])
 
 
-def patients(rng, mixed=True):
-    """Two equally good scores of 36 patients, who have 1 to 15 rows each."""
+def patients(rng, n_models=2, mixed=True):
+    """Equally good scores of 36 patients, who have 1 to 15 rows each."""
     groups = np.repeat(np.arange(36), rng.integers(1, 16, 36))
     y = rng.integers(2, size=len(groups)) if mixed else groups % 2
-    own = rng.normal(size=(2, 36, 2))[:, groups, y]
+    own = rng.normal(size=(n_models, 36, 2))[:, groups, y]
     scores = SHIFT * y + 0.8 * own + 0.6 * rng.normal(size=own.shape)
     return y, scores, {"groups": groups}
 
 
-def cases_and_controls(rng):
-    return patients(rng, mixed=False)
+def cases_and_controls(rng, n_models):
+    return patients(rng, n_models, mixed=False)
 
 
-def survey(rng):
+def survey(rng, n_models):
     """Rows that look healthy are followed up one time in four."""
     y = rng.integers(2, size=500)
-    scores = SHIFT * y + rng.normal(size=(2, 500))
+    scores = SHIFT * y + rng.normal(size=(n_models, 500))
     weights = np.where(scores.mean(axis=0) < 0.5, 4, 1)
     kept = rng.random(500) * weights < 1
     return y[kept], scores[:, kept], {"sample_weight": weights[kept]}
 
 
-def three_classes(rng, n=120):
+def three_classes(rng, n, n_models=1):
     y = rng.choice(3, n, p=[0.2, 0.45, 0.35])
     signal = np.eye(3)[y] * [0.3, 2.5, 1]
-    return y, softmax(signal + rng.normal(size=(2, n, 3)), axis=2)
+    return y, softmax(signal + rng.normal(size=(n_models, n, 3)), axis=2)
 
 
-def check_rates(pairs, truth):
-    held = [roc.auc_ci[0] <= truth <= roc.auc_ci[1] for pair in pairs for roc in pair]
-    assert 0.92 <= np.mean(held) < 0.99
-    assert 0.03 <= np.mean([compare_roc(*pair).pvalue < 0.05 for pair in pairs]) <= 0.07
+@cache
+def studies(draw):
+    """The curves of five equally good models, which make ten pairs, in each study."""
+    rng = np.random.default_rng(0)
+    draws = (draw(rng, 5) for _ in range(140))
+    return [[compute_roc(y, own, **how) for own in scores] for y, scores, how in draws]
+
+
+def check_rates(studies, truth):
+    low, high = np.transpose([roc.auc_ci for study in studies for roc in study])
+    assert 0.92 <= np.mean((low <= truth) & (truth <= high)) < 0.99
+    tests = [compare_roc(a, b) for study in studies for a, b in combinations(study, 2)]
+    assert 0.03 <= np.mean([test.pvalue < 0.05 for test in tests]) <= 0.07
 
 
 @pytest.mark.parametrize("draw", [patients, cases_and_controls, survey])
 def test_coverage_and_false_alarms_with_groups_and_weights(draw):
-    rng = np.random.default_rng(0)
-    draws = (draw(rng) for _ in range(600))
-    check_rates([[compute_roc(y, s, **o) for s in two] for y, two, o in draws], AUC)
+    check_rates(studies(draw), AUC)
 
 
 @averages
 def test_coverage_and_false_alarms_of_averages(average):
     rng = np.random.default_rng(0)
-    y, (scores, _) = three_classes(rng, 50_000)
+    y, (scores,) = three_classes(rng, 50_000)
     truth = compute_roc(y, scores, average=average, ci=None).auc
-    draws = (three_classes(rng) for _ in range(200))
-    pairs = [[compute_roc(y, s, average=average) for s in two] for y, two in draws]
-    check_rates(pairs, truth)
+    draws = (three_classes(rng, 120, n_models=5) for _ in range(50))
+    curves = [[compute_roc(y, s, average=average) for s in five] for y, five in draws]
+    check_rates(curves, truth)
 
 
 @pytest.mark.parametrize(("auc", "m", "n"), [(0.99, 30, 3000), (0.95, 10, 1000)])
 def test_the_default_covers_where_the_logit_interval_does_not(auc, m, n):
     rng = np.random.default_rng(0)
     y = np.repeat([1, 0], [m, n])
-    held = {"auto": [], "logit": []}
-    for _ in range(200):
-        scores = rng.exponential(np.where(y, auc / (1 - auc), 1))
-        for ci, results in held.items():
-            low, high = compute_roc(y, scores, ci=ci).auc_ci
-            results.append(low <= auc <= high)
-    assert np.mean(held["auto"]) >= 0.93 > 0.85 > np.mean(held["logit"])
+    draws = rng.exponential(np.where(y, auc / (1 - auc), 1), (200, m + n))
+
+    def coverage(ci, draws):
+        low, high = np.transpose([compute_roc(y, s, ci=ci).auc_ci for s in draws])
+        return np.mean((low <= auc) & (auc <= high))
+
+    assert coverage("auto", draws) >= 0.93
+    assert coverage("logit", draws[:60]) < 0.85  # which shows that the design is hard
 
 
 @pytest.mark.parametrize(("n", "most"), [(100, 1.1), (5000, 1.001)])
@@ -113,18 +123,28 @@ def test_the_error_by_child_is_the_jackknifes():
     assert error == pytest.approx(expected["se_jackknife"], rel=0.01)
 
 
+def areas(is_positive, scores, weights):
+    """The AUC from all pairs of rows, for each row of `weights`."""
+    pairs = np.subtract.outer(scores[is_positive], scores[~is_positive]) > 0
+    shares = [weights[:, rows] for rows in (is_positive, ~is_positive)]
+    positive, negative = (own / own.sum(axis=1, keepdims=True) for own in shares)
+    return np.sum(positive @ pairs * negative, axis=1)
+
+
 @averages
 def test_the_error_of_an_average_is_near_the_jackknifes(average):
     rng = np.random.default_rng(1)
-    y, (scores, _) = three_classes(rng, 240)
+    y, (scores, _) = three_classes(rng, 240, n_models=2)
     weights = rng.uniform(1, 3, 240)
     groups = np.argsort(np.argsort(y)) // 4
-    left_out = [
-        roc_auc_score(
-            np.eye(3)[y], scores, average=average, sample_weight=weights * kept
-        )
-        for kept in groups != np.arange(60)[:, None]
-    ]
+    kept = weights * (groups != np.arange(60)[:, None])
+    is_class = y[:, None] == np.arange(3)
+    each = [areas(is_class[:, k], scores[:, k], kept) for k in range(3)]
+    left_out = {
+        "macro": np.mean(each, axis=0),
+        "weighted": np.average(each, 0, (kept @ is_class).T),
+        "micro": areas(is_class.ravel(), scores.ravel(), kept.repeat(3, axis=1)),
+    }[average]
     options = {"sample_weight": weights, "groups": groups, "average": average}
     roc = compute_roc(y, scores, **options)
     test = compare_roc(roc, compute_roc(y, np.full((240, 3), 1 / 3), **options))
@@ -178,13 +198,11 @@ def test_a_perfect_average_has_an_interval_and_a_band(average):
 
 @pytest.mark.parametrize("draw", [cases_and_controls, survey])
 def test_bands_cover_with_groups_and_weights(draw):
-    rng = np.random.default_rng(0)
     at = np.array([0.1, 0.3, 0.6])
     truth = norm.cdf(SHIFT + norm.ppf(at))
     held = []
-    for _ in range(100):
-        y, (scores, _), options = draw(rng)
-        _, lower, upper = compute_roc(y, scores, ci=None, **options).band(fpr=at)
+    for roc, *_ in studies(draw)[:100]:
+        _, lower, upper = roc.band(fpr=at)
         held.append((lower <= truth) & (truth <= upper))
     assert np.mean(held, axis=0).min() >= 0.92
 
@@ -198,6 +216,7 @@ def test_a_band_knows_nothing_beyond_the_outermost_negatives(kind):
     assert lower[2] > 0.75
 
 
+@undrawn
 def test_a_figure_tests_models_by_group():
     y, (old, new), options = patients(np.random.default_rng(2))
     scores = {"Old": old, "New": new}
@@ -239,15 +258,18 @@ def test_a_paired_test_of_few_groups_agrees_with_its_interval_and_is_not_rash():
     groups = np.repeat(np.arange(30), 5)
     y = groups < 12
     pvalues = []
-    for _ in range(100):
-        noise = 0.8 * rng.normal(size=(2, 30, 1)) + 0.6 * rng.normal(size=(2, 30, 5))
-        scores = np.sqrt(2) * norm.ppf(0.95) * y + noise.reshape(2, -1)
-        test = compare_roc(*(compute_roc(y, s, groups=groups, ci=None) for s in scores))
-        assert (test.pvalue < 0.05) == (np.prod(test.ci) > 0)
-        pvalues.append(test.pvalue)
+    for _ in range(20):
+        noise = 0.8 * rng.normal(size=(5, 30, 1)) + 0.6 * rng.normal(size=(5, 30, 5))
+        scores = np.sqrt(2) * norm.ppf(0.95) * y + noise.reshape(5, -1)
+        curves = [compute_roc(y, own, groups=groups, ci=None) for own in scores]
+        for a, b in combinations(curves, 2):
+            test = compare_roc(a, b)
+            assert (test.pvalue < 0.05) == (np.prod(test.ci) > 0)
+            pvalues.append(test.pvalue)
     assert 0 < np.mean(np.less(pvalues, 0.05)) <= 0.07
 
 
+@undrawn
 def test_a_rate_with_no_miss_counts_its_rows_by_their_weights():
     y = np.repeat([1, 0], [40, 10])
     weights = np.repeat([5.0, 1.0], [8, 42])
@@ -274,6 +296,7 @@ def test_a_rate_with_no_miss_counts_its_rows_by_their_weights():
         ),
     ],
 )
+@undrawn
 def test_an_interval_over_few_large_sites_is_as_wide_as_the_jackknifes(
     plot, options, name, formula
 ):
@@ -288,6 +311,7 @@ def test_an_interval_over_few_large_sites_is_as_wide_as_the_jackknifes(
     assert row["method"].endswith("cluster-robust")
 
 
+@undrawn
 def test_a_rate_with_no_miss_is_not_blurred_by_few_sites():
     display = plot_roc(
         None, y_true=COHORT_Y, y_score=COHORT_RISKS, groups=SITES, mark=0

@@ -2,6 +2,7 @@
 
 import io
 import pickle
+from contextlib import nullcontext
 from functools import cache
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
 import fitplot
+
+from cohorts import undrawn
 
 SHAPE = {"n_features": 5, "n_informative": 3, "flip_y": 0.2, "random_state": 0}
 X, Y = make_classification(240, **SHAPE)
@@ -85,9 +88,11 @@ def kind(request):
 @cache
 def folds(model, n_rows=240, cv=3):
     keep = {"return_estimator": True, "return_indices": True}
-    return cross_validate(model, X[:n_rows], Y[:n_rows], cv=cv, **keep)
+    unscored = {"scoring": lambda *_: 0}
+    return cross_validate(model, X[:n_rows], Y[:n_rows], cv=cv, **keep, **unscored)
 
 
+@undrawn
 def test_a_model_its_scores_and_their_result_agree(kind):
     words = pd.Series(np.where(Y, "ill", "well"), index=np.arange(240)[::-1])
     for display in (
@@ -99,6 +104,7 @@ def test_a_model_its_scores_and_their_result_agree(kind):
         assert_allclose(kind.estimates(display), [kind.truth(Y, RISKS)])
 
 
+@undrawn
 def test_dicts(kind):
     for display in (
         kind.plot(None, {"a": MODEL, "b": OTHER}, X, Y),
@@ -119,11 +125,13 @@ def test_several_classes(kind, average):
         "weighted": np.average(each, weights=is_class.sum(axis=0)),
         "micro": kind.truth(is_class.ravel(), risks.ravel()),
     }[average]
-    display = kind.plot(None, MODEL3, X3, Y3, average=average)
+    with nullcontext() if average == "macro" else undrawn:  # All are drawn alike.
+        display = kind.plot(None, MODEL3, X3, Y3, average=average)
     assert_allclose(kind.estimates(display), [*each, mean])
     assert all(r["low"] < r["estimate"] < r["high"] for r in kind.rows(display))
 
 
+@undrawn
 def test_a_dict_of_folds(kind):
     results = {"a": folds(MODEL), "b": folds(OTHER)}
     expected = []
@@ -144,6 +152,7 @@ def left_out_risks():
     return risks[:, 1]
 
 
+@undrawn
 def test_leave_one_out_is_pooled(kind, left_out_risks):
     results = folds(OTHER, 30, LEAVE_ONE_OUT)
     display = kind.display.from_cv_results(results, X[:30], Y[:30])
@@ -157,6 +166,7 @@ def test_copies_within_a_group_add_no_knowledge(kind):
     assert kind.width(y, risks) == pytest.approx(width / 2, rel=0.1)
 
 
+@undrawn
 def test_weights_count_but_their_scale_does_not(kind):
     weights = np.arange(240) % 4
     display = kind.plot(None, MODEL, X, Y, sample_weight=weights)
@@ -167,6 +177,7 @@ def test_weights_count_but_their_scale_does_not(kind):
     assert widths[0] > kind.width(Y, RISKS)
 
 
+@undrawn
 def test_subgroups(kind):
     site = np.where(np.arange(240) < 100, "north", "south")
     display = kind.plot(None, y_true=Y, y_score=RISKS, by=site)
@@ -176,7 +187,8 @@ def test_subgroups(kind):
 
 def test_a_display_pickles_and_saves_and_its_result_is_brief(kind):
     display = pickle.loads(pickle.dumps(kind.plot(None, MODEL, X, Y)))
-    display.plot().figure_.savefig(io.BytesIO(), format="pdf")
+    display.plot().ax_.set_axis_off()  # Ticks are matplotlib's, and slow to save.
+    display.figure_.savefig(io.BytesIO(), format="pdf")
     assert_allclose(kind.estimates(display), [kind.truth(Y, RISKS)])
     assert repr(display.curve).startswith(f"{kind.result}(name='LogisticRegression'")
     assert len(repr(display.curve)) < 200
@@ -193,7 +205,8 @@ def test_scores_that_are_no_probabilities_are_refused(kind):
     assert not ax.has_data()
     advised = CalibratedClassifierCV(LinearSVC(), cv=2).fit(X, Y)
     expected = kind.truth(Y, advised.predict_proba(X)[:, 1])
-    assert_allclose(kind.estimates(kind.plot(ax, advised, X, Y)), [expected])
+    with undrawn:
+        assert_allclose(kind.estimates(kind.plot(ax, advised, X, Y)), [expected])
 
 
 @pytest.mark.parametrize("kind", KINDS[2:], ids=lambda kind: kind.name)

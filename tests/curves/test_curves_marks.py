@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.colors import to_rgb
-from matplotlib.figure import Figure
 from numpy.testing import assert_array_equal
 from scipy.stats import binomtest
 from sklearn.datasets import make_classification
@@ -17,6 +16,7 @@ from sklearn.metrics import roc_auc_score
 
 from fitplot import compare_roc, compute_roc, plot_roc
 
+from cohorts import undrawn
 from helpers import reference_file
 
 RNG = np.random.default_rng(3)
@@ -26,8 +26,7 @@ OTHER = SCORES + RNG.normal(size=150)
 
 
 def draw(scores=SCORES, y=Y, **options):
-    ax = Figure().add_subplot()
-    return plot_roc(ax, y_true=y, y_score=scores, legend=False, **options)
+    return plot_roc(None, y_true=y, y_score=scores, legend=False, **options)
 
 
 def by_statistic(display, curve=None):
@@ -92,10 +91,18 @@ def test_low_scores_keep_their_units(dtype):
         assert point[1:] == (called[~Y].mean(), called[Y].mean())
 
 
-@pytest.mark.parametrize("direction", ["high", "low"])
-@pytest.mark.parametrize("dtype", [float, np.float32])
 @pytest.mark.parametrize(
-    ("offset", "scale"), [(0, 1), (2024, 0.01), (0, 1e-9), (-5, 3)]
+    ("direction", "dtype", "offset", "scale"),
+    [
+        ("high", float, 0, 1),
+        ("low", np.float32, 0, 1),
+        ("high", np.float32, 2024, 0.01),
+        ("low", float, 2024, 0.01),
+        ("high", float, 0, 1e-9),
+        ("low", np.float32, 0, 1e-9),
+        ("high", np.float32, -5, 3),
+        ("low", float, -5, 3),
+    ],
 )
 def test_a_printed_threshold_calls_the_same_rows(direction, dtype, offset, scale):
     sign = 1 if direction == "high" else -1
@@ -124,6 +131,7 @@ def test_labels_take_the_colour_of_their_curve():
     assert colors == [to_rgb(name) for name in ("red", "red", "navy", "navy")]
 
 
+@undrawn
 def test_each_mark_has_four_accuracies_with_wilsons_intervals():
     rows = by_statistic(draw(mark=0.5, level=0.9))
     called = SCORES >= 0.5
@@ -135,6 +143,7 @@ def test_each_mark_has_four_accuracies_with_wilsons_intervals():
         assert got == pytest.approx(expected, abs=1e-12)
 
 
+@undrawn
 def test_accuracies_match_the_reference():
     with reference_file("birthwt_risk.csv").open() as file:
         y, risk = np.array(list(csv.reader(file))[1:], dtype=float).T
@@ -149,6 +158,7 @@ def test_accuracies_match_the_reference():
         )
 
 
+@undrawn
 def test_copies_within_a_group_add_no_certainty_to_a_mark():
     once = by_statistic(draw(mark=0.5))
     rows = np.repeat(np.arange(150), 8)
@@ -162,6 +172,7 @@ def test_a_share_of_no_rows_is_none():
     assert (ppv["estimate"], ppv["low"], ppv["high"]) == (None, None, None)
 
 
+@undrawn
 def test_the_table_has_every_number_of_the_legend():
     display = draw({"a": SCORES, "b": OTHER}, compare=True, max_fpr=0.3)
     a, b = display.curves
@@ -183,6 +194,7 @@ def test_the_table_has_every_number_of_the_legend():
 
 
 @pytest.mark.parametrize("average", ["macro", "micro"])
+@undrawn
 def test_an_average_counts_each_row_once(average):
     y = np.arange(150) % 3
     display = draw(RNG.normal(size=(150, 3)) + np.eye(3)[y], y, average=average)

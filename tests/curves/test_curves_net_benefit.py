@@ -12,7 +12,16 @@ from fitplot import (
     plot_net_benefit,
 )
 
-from cohorts import COHORT_RISKS, COHORT_Y, N, gain, patients, rows_of, tied_rows
+from cohorts import (
+    COHORT_RISKS,
+    COHORT_Y,
+    N,
+    gain,
+    patients,
+    rows_of,
+    tied_rows,
+    undrawn,
+)
 
 Y, RISKS = patients(300)
 
@@ -105,6 +114,7 @@ def test_a_yes_or_no_test_is_ordinary_input(dtype):
     )
 
 
+@undrawn
 def test_each_later_model_has_a_difference_at_each_threshold():
     models = {"a": COHORT_RISKS, "b": COHORT_RISKS**2, "c": COHORT_RISKS**0.5}
     display = plot_net_benefit(None, y_true=COHORT_Y, y_score=models, compare=True)

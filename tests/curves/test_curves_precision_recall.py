@@ -13,7 +13,7 @@ from fitplot import (
     plot_precision_recall,
 )
 
-from cohorts import COHORT_RISKS, COHORT_Y, patients, tied_rows
+from cohorts import COHORT_RISKS, COHORT_Y, patients, tied_rows, undrawn
 
 Y, RISKS = patients(300)
 
@@ -27,8 +27,8 @@ def test_precision_recall_equals_scikit_learn(rows, is_weighted):
     theirs = precision_recall_curve(y, scores, sample_weight=weights)
     for name, values in zip(("precision", "recall", "thresholds"), theirs, strict=True):
         assert_allclose(getattr(curve, name), values)
-    area = average_precision_score(y, scores, sample_weight=weights)
-    assert curve.average_precision == pytest.approx(area)
+    precision, recall, _ = theirs
+    assert curve.average_precision == pytest.approx(-np.diff(recall) @ precision[:-1])
 
 
 def test_the_line_is_steps_with_no_invented_start():
@@ -74,6 +74,13 @@ def test_a_mark_of_a_low_marker_lies_at_its_precision_and_recall():
         plot_precision_recall(None, y_true=Y, y_score=RISKS, mark=2)
 
 
+def area(y, scores):
+    """The mean, over the positives, of the precision at their scores."""
+    is_called = scores >= scores[y, None]
+    return np.mean(is_called[:, y].sum(axis=1) / is_called.sum(axis=1))
+
+
+@undrawn
 def test_the_paired_test_agrees_with_a_jackknife():
     y, a = patients(150)
     b = (a + np.random.default_rng(1).normal(0, 0.2, 150)).round(1)
@@ -82,10 +89,7 @@ def test_the_paired_test_agrees_with_a_jackknife():
     )
 
     def difference(rows):
-        first, second = (
-            compute_precision_recall(y[rows], s[rows], ci=None) for s in (a, b)
-        )
-        return second.average_precision - first.average_precision
+        return area(y[rows], b[rows]) - area(y[rows], a[rows])
 
     error = np.std([difference(np.arange(150) != i) for i in range(150)]) * 149**0.5
     test = display.comparisons["b"]
@@ -94,7 +98,7 @@ def test_the_paired_test_agrees_with_a_jackknife():
 
 
 def test_the_interval_covers_with_thirty_rare_positives():
-    truth = average_precision_score(*patients(400_000, -4.2))
+    truth = compute_precision_recall(*patients(400_000, -4.2)).average_precision
     curves = [
         compute_precision_recall(*patients(1000, -4.2, seed=k)) for k in range(300)
     ]
@@ -102,6 +106,7 @@ def test_the_interval_covers_with_thirty_rare_positives():
     assert 0.92 <= np.mean((low < truth) & (truth < high)) < 1
 
 
+@undrawn
 def test_heavy_negatives_leave_the_average_precision_no_interval_or_test():
     weights = np.where(COHORT_Y, 1, 20)
     curve = compute_precision_recall(COHORT_Y, COHORT_RISKS, sample_weight=weights)

@@ -20,6 +20,7 @@ from fitplot import (
     plot_roc,
 )
 
+from cohorts import undrawn
 from helpers import reference_file
 
 markers = pytest.mark.parametrize("marker", ["s100b", "ndka", "wfns"])
@@ -115,6 +116,7 @@ def test_who_buys_matches_the_published_table():
     assert labels == "0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1"
 
 
+@undrawn
 def test_the_birth_weight_reference():
     y, risks = np.loadtxt(
         reference_file("birthwt_risk.csv"), delimiter=",", skiprows=1

@@ -4,11 +4,20 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from fitplot import RocDisplay, compare_roc, compute_roc, plot_roc
 
+from cohorts import undrawn
+
 Y = [0, 1, 0, 1]
 SCORES = [0.1, 0.4, 0.5, 0.8]
+
+
+@pytest.fixture(scope="module")
+def ax():
+    """One serves all refusals, as each must leave it empty."""
+    return Figure().add_subplot()
 
 
 @pytest.mark.parametrize(
@@ -57,8 +66,7 @@ SCORES = [0.1, 0.4, 0.5, 0.8]
         ({"name": r"$\nothing$"}, "nothing"),
     ],
 )
-def test_bad_input_is_refused_before_anything_is_drawn(change, message):
-    ax = plt.figure().add_subplot()
+def test_bad_input_is_refused_before_anything_is_drawn(ax, change, message):
     with pytest.raises((ValueError, TypeError), match=message):
         plot_roc(ax, **{"y_true": Y, "y_score": SCORES} | change)
     assert (len(ax.lines), ax.get_xlabel(), ax.get_box_aspect()) == (0, "", None)
@@ -95,6 +103,7 @@ def test_a_paired_test_of_different_rows_is_refused(other):
     ("y", "scores"),
     [(Y, [0, 1, 1, 1]), (Y, [False, True, True, True]), ([2, 4, 2, 4], [2, 4, 4, 4])],
 )
+@undrawn
 def test_hard_labels_warn_at_the_callers_line(y, scores):
     with pytest.warns(UserWarning, match="only hard labels") as caught:
         plot_roc(None, y_true=y, y_score=scores, pos_label=y[1])

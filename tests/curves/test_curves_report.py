@@ -11,6 +11,8 @@ from sklearn.model_selection import FixedThresholdClassifier
 
 from fitplot import compare_roc, compute_roc, plot_roc
 
+from cohorts import undrawn
+
 Y = np.arange(120) % 2
 NOISE = np.random.default_rng(0).normal(size=(4, 120))
 SCORES = {
@@ -21,6 +23,7 @@ SCORES = {
 }
 
 
+@undrawn
 def test_each_model_is_compared_with_the_first_at_the_given_level():
     display = plot_roc(None, y_true=Y, y_score=SCORES, compare=True, level=0.8)
     assert list(display.comparisons) == ["B", "C", "D"]

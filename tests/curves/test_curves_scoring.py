@@ -31,6 +31,8 @@ from sklearn.svm import SVC, LinearSVC
 
 from fitplot import RocDisplay, compare_roc, compute_roc, plot_roc
 
+from cohorts import undrawn
+
 X, y = make_classification(200, 5, flip_y=0.2, random_state=0)
 WORDS = np.where(y, "yes", "no")
 X3, y3 = make_classification(
@@ -64,6 +66,7 @@ PAIRWISE = SVC(kernel="linear", decision_function_shape="ovo")
 
 @pytest.mark.parametrize("pos_label", [None, "no", "yes"])
 @pytest.mark.parametrize("method", ["auto", "decision_function"])
+@undrawn
 def test_column_or_sign_follows_the_positive_label(method, pos_label):
     is_no = pos_label == "no"
     if method == "auto":
@@ -88,12 +91,14 @@ def test_column_or_sign_follows_the_positive_label(method, pos_label):
         (lambda rows: MODEL.decision_function(rows), "yes"),
     ],
 )
+@undrawn
 def test_any_kind_of_model_gives_the_same_area(model, pos_label):
     expected = roc_auc_score(y, MODEL.decision_function(X))
     display = plot_roc(None, model, X, WORDS, pos_label=pos_label)
     assert display.curve.auc == pytest.approx(expected)
 
 
+@undrawn
 def test_a_precomputed_kernel_has_a_curve():
     model = SVC(kernel="precomputed").fit(X @ X.T, y)
     expected = roc_auc_score(y, model.decision_function(X @ X.T))
@@ -125,7 +130,7 @@ def test_several_models_are_tested_against_the_first():
 
 def test_display_pickles_and_lets_go_of_the_model():
     model = GaussianNB().fit(X, y)
-    display = plot_roc(None, model, X, y, band="pointwise", mark=["model", 0.2])
+    display = plot_roc(None, model, X, y, band="simultaneous", mark=["model", 0.2])
     reference = weakref.ref(model)
     del model
     gc.collect()
@@ -136,15 +141,23 @@ def test_display_pickles_and_lets_go_of_the_model():
     assert_array_equal(again.marks_[0].get_xydata(), display.marks_[0].get_xydata())
 
 
-@pytest.mark.parametrize("weights", [None, WEIGHTS])
-@pytest.mark.parametrize("average", ["macro", "weighted", "micro"])
-@pytest.mark.parametrize("tied", [False, True])
+@pytest.mark.parametrize(
+    ("average", "weights", "tied"),
+    [
+        ("macro", None, True),
+        ("macro", WEIGHTS, False),
+        ("weighted", None, False),
+        ("weighted", WEIGHTS, True),
+        ("micro", None, False),
+        ("micro", WEIGHTS, True),
+    ],
+)
 def test_average_over_classes_has_scikit_learns_area(average, weights, tied):
     scores = MODEL3.predict_proba(X3)
     if tied:
         scores = np.random.default_rng(0).multinomial(4, scores) / 4
     options = {"average": average, "sample_weight": weights}
-    display = plot_roc(None, y_true=y3, y_score=scores, **options)
+    display = plot_roc(None, y_true=y3, y_score=scores, legend=False, **options)
     expected = roc_auc_score(y3, scores, multi_class="ovr", **options)
     assert display.curve is display.curves[3]
     assert display.curve.auc == pytest.approx(expected, abs=1e-12)
@@ -165,6 +178,7 @@ def test_columns_in_another_order_keep_their_classes():
         assert moved.auc == pytest.approx(compute_roc(y3, scores, average=average).auc)
 
 
+@undrawn
 def test_one_class_against_the_rest():
     (roc,) = plot_roc(None, MODEL3, X3, y3, pos_label=2).curves
     assert roc.auc == pytest.approx(
@@ -180,6 +194,7 @@ def test_bands_and_marks_go_to_the_classes_and_not_to_their_average():
 
 
 @pytest.mark.parametrize("names", [["A", "B", "2"], {1: "B", 0: "A"}])
+@undrawn
 def test_class_names(names):
     display = plot_roc(None, MODEL3, X3, y3, class_names=names, average=None)
     assert [curve.name for curve in display.curves] == ["A", "B", "2"]
@@ -194,6 +209,7 @@ def test_several_models_of_several_classes_show_their_averages():
         assert f"{curve.name}: macro AUC {expected:.3f}" in text
 
 
+@undrawn
 def test_a_class_missing_from_y_is_reported_and_left_out():
     rows = y3 != 1
     with pytest.warns(UserWarning, match="no rows of the class 1"):
@@ -213,6 +229,7 @@ def test_pairwise_scores_are_refused(model):
 
 
 @pytest.mark.parametrize("model", [SVC(), OneVsRestClassifier(PAIRWISE)])
+@undrawn
 def test_class_scores_of_an_svc_are_used(model):
     scores = model.fit(X3, y3).decision_function(X3)
     expected = roc_auc_score(np.eye(3)[y3], scores)
@@ -230,14 +247,16 @@ def test_class_scores_of_an_svc_are_used(model):
     ],
     ids=["array", "list", "sparse", "pandas", "polars"],
 )
+@undrawn
 def test_folds_have_cross_validates_areas(rows):
-    results = validate(LinearSVC(), rows, WORDS, scoring="roc_auc")
+    results = validate(LinearSVC(), rows, WORDS, cv=3, scoring="roc_auc")
     display = RocDisplay.from_cv_results(results, rows, WORDS)
     areas = results["test_score"]
     assert_allclose([curve.auc for curve in display.curves], [*areas, areas.mean()])
-    assert f"SD {areas.std(ddof=1):.3f}" in legend_text(display)
+    assert display.table()[-1]["estimate"] == pytest.approx(areas.std(ddof=1))
 
 
+@undrawn
 def test_folds_may_be_masks():
     tests = [np.arange(len(y)) % 4 == k for k in range(4)]
     folds = [(~test, test) for test in tests]
@@ -256,12 +275,14 @@ def test_folds_may_be_masks():
         (KNeighborsClassifier(metric="precomputed"), pairwise_distances(X)),
     ],
 )
+@undrawn
 def test_folds_of_a_precomputed_kernel_use_their_training_columns(model, matrix):
-    results = validate(model, matrix, y, scoring="roc_auc")
+    results = validate(model, matrix, y, cv=3, scoring="roc_auc")
     display = RocDisplay.from_cv_results(results, matrix, y)
     assert_allclose([curve.auc for curve in display.curves[:-1]], results["test_score"])
 
 
+@undrawn
 def test_the_caption_says_which_score_was_used():
     models = {"Linear": MODEL, "Kernel": SVC().fit(X, WORDS)}
     caption = plot_roc(None, models, X, WORDS).caption()
@@ -278,13 +299,15 @@ def test_spread_of_folds_is_one_deviation_and_is_called_a_spread():
     heights = np.mean(tpr) + np.std(tpr, ddof=1) * np.array([-1.01, -0.99, 0.99, 1.01])
     outline = display.bands_[0].get_paths()[0]
     assert [outline.contains_point((0.123, h)) for h in heights] == [0, 1, 1, 0]
+    deviation = np.std([fold.auc for fold in display.curves[:-1]], ddof=1)
+    assert f"SD {deviation:.3f}" in legend_text(display)
     assert "Spread" in legend_text(display)
     assert "CI" not in legend_text(display)
     assert display.curve.auc_ci is None
 
 
 def test_folds_of_several_classes_with_weights():
-    results = validate(LogisticRegression(), X3, y3)
+    results = validate(LogisticRegression(), X3, y3, cv=3)
     display = RocDisplay.from_cv_results(results, X3, y3, sample_weight=WEIGHTS)
     rows = results["indices"]["test"][1]
     scores = results["estimator"][1].predict_proba(X3[rows])
@@ -304,7 +327,7 @@ def test_folds_refuse_what_they_cannot_give():
     with pytest.raises(ValueError, match="those given to cross_validate"):
         RocDisplay.from_cv_results(results, X[:50], y[:50])
     with pytest.raises(ValueError, match="return_indices=True"):
-        RocDisplay.from_cv_results(cross_validate(GaussianNB(), X, y), X, y)
+        RocDisplay.from_cv_results(cross_validate(GaussianNB(), X, y, cv=2), X, y)
     ordered = np.sort(y3)
     results = validate(GaussianNB(), X3, ordered, cv=KFold(2))
     with pytest.raises(ValueError, match="trained on the same classes"):

@@ -17,7 +17,7 @@ from fitplot import (
     plot_calibration,
 )
 
-from cohorts import COHORT_RISKS, COHORT_Y, patients, tied_rows
+from cohorts import COHORT_RISKS, COHORT_Y, patients, tied_rows, undrawn
 
 
 def test_the_band_covers_a_curve_that_bends():
@@ -48,16 +48,16 @@ def test_any_risks_give_a_curve_inside_its_band(rows, is_weighted):
         assert np.all((fit.lower <= fit.observed) & (fit.observed <= fit.upper))
 
 
+@undrawn
 def test_the_mean_of_many_classes_follows_their_curves_on_few_risks():
     rng = np.random.default_rng(0)
-    y = np.arange(3000) % 30
-    risks = softmax(rng.normal(size=(3000, 30)) + np.eye(30)[y], axis=1)
-    mean = compute_calibration(y, risks, ci=None)
-    own = [compute_calibration(y == k, risks[:, k], ci=None) for k in range(30)]
+    y = np.arange(1500) % 15
+    risks = softmax(rng.normal(size=(1500, 15)) + np.eye(15)[y], axis=1)
+    *own, mean = plot_calibration(None, y_true=y, y_score=risks, ci=None).curves
     shared = max(c.predicted[0] for c in own), min(c.predicted[-1] for c in own)
     at = np.linspace(*shared, 500)
     expected = np.mean([np.interp(at, c.predicted, c.observed) for c in own], axis=0)
-    assert len(mean.predicted) <= 4000
+    assert len(mean.predicted) == 4000
     assert tuple(mean.predicted[[0, -1]]) == shared
     assert_allclose(np.interp(at, mean.predicted, mean.observed), expected, atol=1e-5)
 

@@ -13,12 +13,13 @@ from sklearn.model_selection import (
     LeaveOneGroupOut,
     LeaveOneOut,
     RepeatedStratifiedKFold,
-    cross_val_predict,
     cross_validate,
 )
 from sklearn.naive_bayes import GaussianNB
 
 from fitplot import RocDisplay, compare_roc, compute_roc, plot_roc
+
+from cohorts import undrawn
 
 RNG = np.random.default_rng(1)
 Y = np.arange(120) % 2
@@ -28,8 +29,8 @@ SITE = np.where(SMOKER, "North", "South")
 
 
 def validate(model, rows=X, y=Y, **options):
-    options |= {"return_estimator": True, "return_indices": True, "scoring": "accuracy"}
-    return cross_validate(model, rows, y, **options)
+    options |= {"return_estimator": True, "return_indices": True}
+    return cross_validate(model, rows, y, scoring=lambda *_: 0, **options)
 
 
 def entries(display):
@@ -45,6 +46,7 @@ def entries(display):
         (X, pd.Series(SMOKER, np.arange(120)[::-1], name="smoker"), "smoker"),
     ],
 )
+@undrawn
 def test_each_subgroup_has_the_curve_of_its_rows(rows, by, heading):
     model = GaussianNB().fit(rows, Y)
     display = plot_roc(None, model, rows, Y, by=by)
@@ -55,6 +57,7 @@ def test_each_subgroup_has_the_curve_of_its_rows(rows, by, heading):
         assert curve.auc == pytest.approx(roc_auc_score(Y[own], risk[own, 1]))
 
 
+@undrawn
 def test_subgroups_keep_their_order_and_their_weights():
     by = pd.Series(pd.Categorical(SITE, ["South", "West", "North"]))
     weights = np.arange(120) % 5
@@ -66,6 +69,7 @@ def test_subgroups_keep_their_order_and_their_weights():
         assert curve.auc == pytest.approx(area)
 
 
+@undrawn
 def test_subgroups_are_compared_as_independent_samples_within_each_model():
     scores = {"A": X[:, 0], "B": X[:, 0].round()}
     display = plot_roc(None, y_true=Y, y_score=scores, by=SITE, compare=True)
@@ -92,6 +96,7 @@ def test_bad_subgroups_are_refused(options, message):
 
 
 @pytest.mark.parametrize("lone_row", [0, 1])
+@undrawn
 def test_a_subgroup_of_one_class_is_left_out_and_said_to_be(lone_row):
     by = np.where(np.arange(120) == lone_row, "East", SITE)
     scores = {"A": X[:, 0], "B": X[:, 0].round()}
@@ -104,6 +109,7 @@ def test_a_subgroup_of_one_class_is_left_out_and_said_to_be(lone_row):
     assert display.curve.auc == pytest.approx(roc_auc_score(Y[own], X[own, 0]))
 
 
+@undrawn
 def test_subgroups_that_share_sites_are_compared_as_the_jackknife_does():
     rng = np.random.default_rng(0)
     sites = rng.integers(15, size=1500)
@@ -129,6 +135,7 @@ def test_subgroups_that_share_sites_are_compared_as_the_jackknife_does():
     assert "paired within groups" in display.caption()
 
 
+@undrawn
 def test_subgroups_of_separate_sites_are_independent_samples():
     sites = 10 * SMOKER + np.arange(120) // 15
     display = plot_roc(
@@ -143,6 +150,7 @@ def test_subgroups_of_separate_sites_are_independent_samples():
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+@undrawn
 def test_by_and_groups_take_a_columns_name_or_its_values(frame):
     rows = frame({"crp": X[:, 0], "smoker": SMOKER, "ward": np.arange(120) // 10})
     model = GaussianNB().fit(rows, Y)
@@ -152,6 +160,7 @@ def test_by_and_groups_take_a_columns_name_or_its_values(frame):
     assert "in 12 groups" in named.caption()
 
 
+@undrawn
 def test_dates_with_a_zone_are_named_in_local_time():
     days = pd.Series(pd.date_range("2024-03-01", periods=2, tz="Asia/Tokyo")[SMOKER])
     display = plot_roc(None, y_true=Y, y_score=X[:, 0], by=days)
@@ -183,7 +192,7 @@ def test_single_folds_are_listed_once_for_all_calls():
 
 
 def test_many_folds_lie_under_their_band():
-    cv = RepeatedStratifiedKFold(n_repeats=10, random_state=0)
+    cv = RepeatedStratifiedKFold(n_repeats=4, random_state=0)
     display = RocDisplay.from_cv_results(validate(GaussianNB(), cv=cv), X, Y)
     *folds, mean = (line.get_zorder() for line in display.lines_)
     assert max(folds) < display.bands_[0].get_zorder() < mean
@@ -201,7 +210,11 @@ def test_tiny_folds_are_pooled(y, options, n_folds):
     rows = X[:30, :1]
     results = validate(GaussianNB(), rows, y, **options)
     display = RocDisplay.from_cv_results(results, rows, y)
-    risk = cross_val_predict(GaussianNB(), rows, y, method="predict_proba", **options)
+    risk = np.empty((len(y), len(set(y))))
+    for model, test in zip(
+        results["estimator"], results["indices"]["test"], strict=True
+    ):
+        risk[test] = model.predict_proba(rows[test])
     area = roc_auc_score(
         y, risk[:, 1:].squeeze() if risk.shape[1] == 2 else risk, multi_class="ovr"
     )

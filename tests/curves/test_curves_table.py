@@ -13,13 +13,14 @@ from fitplot import (
     plot_roc,
 )
 
-from cohorts import COHORT_RISKS, COHORT_Y, N, rows_of
+from cohorts import COHORT_RISKS, COHORT_Y, N, rows_of, undrawn
 
 
 @pytest.mark.parametrize("direction", ["high", "low"])
 @pytest.mark.parametrize(
     ("fixed", "free"), [("sensitivity", "specificity"), ("specificity", "sensitivity")]
 )
+@undrawn
 def test_a_rate_at_a_target_allows_for_its_threshold(fixed, free, direction):
     y = np.arange(N) < N / 2
     scores = np.random.default_rng(0).normal(size=N) + y
@@ -46,6 +47,7 @@ def test_a_rate_at_a_target_allows_for_its_threshold(fixed, free, direction):
         (plot_net_benefit, {}),
     ],
 )
+@undrawn
 def test_every_interval_and_test_names_its_method(plot, options):
     models = {"a": COHORT_RISKS, "b": COHORT_RISKS.round(2)}
     table = plot(None, y_true=COHORT_Y, y_score=models, compare=True, **options).table()

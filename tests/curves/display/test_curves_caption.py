@@ -18,6 +18,8 @@ from fitplot import (
     plot_roc,
 )
 
+from cohorts import undrawn
+
 RNG = np.random.default_rng(0)
 Y = np.arange(1200) % 4 == 0
 RISKS = expit(RNG.normal(size=1200) + 1.5 * Y - 1.5)
@@ -27,7 +29,8 @@ MODELS = {"Old": RISKS, "New": RISKS**2}
 
 
 def caption(plot, **options):
-    return plot(None, **{"y_true": Y, "y_score": RISKS} | options).caption()
+    with undrawn:
+        return plot(None, **{"y_true": Y, "y_score": RISKS} | options).caption()
 
 
 @pytest.fixture(scope="module")
@@ -106,6 +109,7 @@ def test_each_calibration_curve_has_its_smoother_named():
     assert "6 knots for Old and New; counted shares for Score." in text
 
 
+@undrawn
 def test_the_models_of_a_dict_are_named_with_their_classes():
     models = {
         "Bayes": GaussianNB().fit(X, Y),
@@ -124,6 +128,7 @@ def test_an_average_says_how_its_classes_count():
 
 
 @pytest.mark.parametrize(("cv", "phrase"), [(3, "3 folds"), (LeaveOneOut(), "pooled")])
+@undrawn
 def test_folds_have_no_interval_and_say_so(cv, phrase):
     rows = RISKS[:24, None]
     y = Y[:24]
@@ -158,14 +163,17 @@ def test_a_comparison_pickles_with_its_caption_and_table(plot):
 def test_a_caption_names_the_curves_the_rows_and_only_a_drawn_baseline(
     plot, start, baseline
 ):
-    display = plot(None, y_true=Y, y_score=MODELS)
+    display = plot(None, y_true=Y, y_score=MODELS, legend=False)
     text = display.caption()
     assert text.startswith(f"{start} curves of Old and New")
     assert "1,200 rows" in text
     assert baseline in text
-    assert baseline not in display.plot(chance=False).caption()
+    assert (
+        baseline not in display.plot(display.ax_, chance=False, legend=False).caption()
+    )
 
 
+@undrawn
 def test_a_caption_names_the_estimator_and_the_subgroups():
     table = pd.DataFrame({"x": X[:, 0], "smokes": SITES < 6})
     model = LogisticRegression().fit(table, Y)
@@ -175,6 +183,7 @@ def test_a_caption_names_the_estimator_and_the_subgroups():
     assert text.startswith("ROC curve of Our score (LogisticRegression)")
 
 
+@undrawn
 def test_a_caption_explains_marks_areas_bins_and_folds_only_where_they_are(usual):
     keep = {"cv": 3, "return_estimator": True, "return_indices": True}
     folds = cross_validate(LogisticRegression(), X, Y, **keep)

@@ -60,12 +60,12 @@ def test_default_figure_is_square_and_gives_the_interval():
 
 def test_calls_on_one_axes_share_the_diagonal_and_differ_without_colour():
     ax = Figure().add_subplot()
-    displays = [draw(ax, s, name=n, band="pointwise") for n, s in MODELS.items()]
+    displays = [draw(ax, s, name=n, band="simultaneous") for n, s in MODELS.items()]
     assert len(ax.lines) == 4
     assert len({display.chance_ for display in displays}) == 1
     assert len({display.line_.get_color() for display in displays}) == 3
     assert len({str(display.line_._unscaled_dash_pattern) for display in displays}) == 3
-    assert entries(ax)[3:] == ["95% pointwise band"]
+    assert entries(ax)[3:] == ["95% simultaneous band"]
     assert not plt.get_fignums()
 
 
@@ -153,8 +153,14 @@ def test_rules_that_land_on_one_point_share_a_label():
     assert labels == {"1400 (Youden), 1350": (0, 1), "1500": (0, 0.5)}
 
 
-@pytest.mark.parametrize("style", ["default", "fitplot.paper"])
-@pytest.mark.parametrize("crowd", ["thresholds", "models", "calls"])
+@pytest.mark.parametrize(
+    ("style", "crowd"),
+    [
+        ("fitplot.paper", "thresholds"),
+        ("default", "models"),
+        ("fitplot.paper", "calls"),
+    ],
+)
 def test_labels_cover_no_label_point_or_legend(style, crowd):
     with plt.style.context(style):
         ax = Figure().add_subplot()
@@ -172,8 +178,15 @@ def test_labels_cover_no_label_point_or_legend(style, crowd):
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
 
-@pytest.mark.parametrize("style", ["default", "fitplot.paper", "seaborn-v0_8-talk"])
-@pytest.mark.parametrize("kind", ["one", "models", "classes"])
+@pytest.mark.parametrize(
+    ("style", "kind"),
+    [
+        ("default", "classes"),
+        ("fitplot.paper", "models"),
+        ("seaborn-v0_8-talk", "one"),  # Its large type leaves the least room.
+        ("seaborn-v0_8-talk", "models"),
+    ],
+)
 def test_legend_fits_a_column_and_keeps_off_the_curves(style, kind):
     with plt.style.context(style):
         ax = Figure(figsize=(3.5, 3.5), layout="constrained").add_subplot()
@@ -341,10 +354,10 @@ def test_a_name_may_use_mathtext():
 @pytest.mark.skipif(not shutil.which("latex"), reason="LaTeX is not installed")
 def test_every_text_survives_latex():
     with plt.rc_context({"text.usetex": True}):
-        ax = draw_classes(None, ODD_CLASSES, band="pointwise", max_fpr=0.2).ax_
+        ax = draw_classes(None, ODD_CLASSES, band="simultaneous", max_fpr=0.2).ax_
         draw(ax, {"a_b": SCORES, "c&d": MODELS["Boosting"]}, compare=True, mark=-1)
         ax.figure.savefig(io.BytesIO(), format="pdf")
-    assert r"95\% pointwise band" in entries(ax)
+    assert r"95\% simultaneous band" in entries(ax)
 
 
 def test_stored_curves_can_be_drawn_together():

@@ -17,6 +17,8 @@ from sklearn.model_selection import cross_validate
 import fitplot
 from fitplot import plot_calibration, plot_net_benefit, plot_precision_recall, plot_roc
 
+from cohorts import undrawn
+
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(600, 2))
 LOG_ODDS = 1.4 * X[:, 0] - 1
@@ -34,17 +36,25 @@ def entries(ax):
     return [text.get_text() for text in ax.get_legend().get_texts()]
 
 
-@pytest.mark.parametrize("plot", HELPERS[:3])
 @pytest.mark.parametrize(
-    "options",
-    [{"y_score": ONE}, {"y_score": RISKS}, {"y_score": RISKS, "compare": True}],
-    ids=["one", "several", "compared"],
+    ("plot", "options"),
+    [
+        (plot_roc, {"y_score": ONE}),
+        (plot_precision_recall, {"y_score": RISKS}),
+        (plot_roc, {"y_score": RISKS, "compare": True}),
+        # Its three statistics are laid out otherwise than an area.
+        (plot_calibration, {"y_score": ONE}),
+        (plot_calibration, {"y_score": RISKS}),
+        (plot_calibration, {"y_score": RISKS, "compare": True}),
+    ],
 )
 def test_the_words_of_a_legend_do_not_depend_on_the_room(plot, options):
+    with undrawn:
+        display = plot(None, y_true=Y, **options)
     words = []
     for inches in 2.5, 4, 12:
         ax = Figure(figsize=(inches, inches), layout="constrained").add_subplot()
-        plot(ax, y_true=Y, **options)
+        display.plot(ax)
         words.append(re.split(r"[:;\s]+", " ".join(entries(ax))))
     assert words[0] == words[1] == words[2]
 
@@ -106,7 +116,10 @@ def test_the_four_panel_figure_has_one_format_and_hides_no_curve():
         for other in displays:
             for line in other.lines_:
                 points = other.ax_.transData.transform(line.get_xydata())
-                shown = points[[other.ax_.bbox.contains(*xy) for xy in points]]
+                frame = other.ax_.bbox
+                shown = points[
+                    ((frame.min <= points) & (points <= frame.max)).all(axis=1)
+                ]
                 assert not box.count_contains(shown)
 
 

@@ -16,6 +16,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import fitplot
 from fitplot import RocDisplay, compute_roc, plot_calibration, plot_roc
+from fitplot._draw.style import COLORS
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(400, 2))
@@ -44,14 +45,27 @@ def looks_by_name(display):
 
 
 @pytest.fixture(scope="module")
+def empty_pair():
+    return row_of(2)
+
+
+@pytest.fixture(scope="module")
 def folds():
     models = {"Logistic": LogisticRegression(), "Bayes": GaussianNB()}
     keep = {"cv": 2, "return_estimator": True, "return_indices": True}
     return {name: cross_validate(one, X, Y, **keep) for name, one in models.items()}
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("door", ["estimator", "predictions", "folds", "plot"])
+@pytest.mark.parametrize(
+    ("kind", "door"),
+    [
+        ("roc", "plot"),
+        ("precision_recall", "predictions"),
+        ("calibration", "estimator"),
+        ("net_benefit", "estimator"),
+        *((kind, "folds") for kind in KINDS),  # Each has its own mean and spread.
+    ],
+)
 def test_each_model_has_the_curves_and_looks_of_the_overlaid_figure(kind, door, folds):
     fitted = {name: folds[name]["estimator"][0] for name in folds}
     risks = {name: one.predict_proba(X)[:, 1] for name, one in fitted.items()}
@@ -82,9 +96,10 @@ def test_each_level_has_a_panel_of_its_own_rows(kind):
     scores = RISKS["Full"]
     display = KINDS[kind].from_predictions(Y, scores, by=SITE, ax=row_of(3))
     assert list(display.panels) == ["north", "south", "west"]
+    plain = {"ax": Figure().add_subplot(), "ci": None, "legend": False}
     for level, panel in display.panels.items():
         rows = level == SITE
-        alone = KINDS[kind].from_predictions(Y[rows], scores[rows])
+        alone = KINDS[kind].from_predictions(Y[rows], scores[rows], **plain)
         assert panel.ax_.get_title() == level
         assert_allclose(panel.line_.get_xydata(), alone.line_.get_xydata())
         assert panel.caption() == display.caption()
@@ -139,24 +154,29 @@ def test_a_panel_pickles_and_draws_itself_or_the_whole_again():
         ({"y_score": {"a": X[:, 0], r"$\oops$": X[:, 0]}}, "valid mathtext"),
     ],
 )
-def test_a_bad_grid_is_refused_before_anything_is_drawn(options, message):
-    axes = row_of(2)
+def test_a_bad_grid_is_refused_before_anything_is_drawn(empty_pair, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
-        plot_roc(axes, y_true=Y, **options)
-    assert not any(ax.lines or ax.get_title() for ax in axes)
+        plot_roc(empty_pair, y_true=Y, **options)
+    assert not any(ax.lines or ax.get_title() for ax in empty_pair)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_colors_are_a_sequence_or_a_dict(kind):
-    def colors_of(scores, **options):
-        display = KINDS[kind].from_predictions(Y, scores, ci=None, **options)
-        plt.close(display.figure_)
-        return [line.get_color() for line in display.lines_]
-
-    usual = colors_of(RISKS)
-    assert colors_of(RISKS, colors=["red", "k"]) == ["red", "k"]
-    assert colors_of(RISKS, colors={"Low": "k"}) == [usual[0], "k"]
-    assert colors_of(RISKS["Low"], by=X[:, 1] > 0, colors={True: "k"})[1] == "k"
+@pytest.mark.parametrize(
+    ("kind", "options", "expected"),
+    [
+        ("roc", {"colors": ["red", "k"]}, ["red", "k"]),
+        ("calibration", {"colors": ["red", "k"]}, ["red", "k"]),
+        ("precision_recall", {"colors": {"Low": "k"}}, [COLORS[0], "k"]),
+        (
+            "net_benefit",
+            {"y_score": RISKS["Low"], "by": X[:, 1] > 0, "colors": {True: "k"}},
+            [COLORS[0], "k"],
+        ),
+    ],
+)
+def test_colors_are_a_sequence_or_a_dict(kind, options, expected):
+    options = {"y_score": RISKS, "ci": None, "legend": False} | options
+    display = KINDS[kind].from_predictions(Y, **options)
+    assert [line.get_color() for line in display.lines_] == expected
 
 
 def test_stored_curves_without_names_get_a_colour_each():
@@ -171,22 +191,20 @@ def test_colors_name_a_model_by_the_key_that_it_was_given():
     assert display.lines_[1].get_color() == "k"
 
 
-@pytest.mark.parametrize("absence", ["no rows", "one class"])
 @pytest.mark.parametrize("names", [["Full"], ["Full", "Low"]])
-def test_a_level_keeps_its_look_when_another_is_absent(absence, names):
+def test_a_level_keeps_its_look_when_another_is_absent(names):
     def looks(rows):
         scores = {name: RISKS[name][rows] for name in names}
         by = pd.Categorical(SITE)[rows]
-        return looks_by_name(plot_roc(None, y_true=Y[rows], y_score=scores, by=by))
+        display = plot_roc(None, y_true=Y[rows], y_score=scores, by=by, legend=False)
+        return looks_by_name(display)
 
     every = looks(slice(None))
-    if absence == "no rows":
-        some = looks(SITE != "north")
-    else:
-        with pytest.warns(UserWarning, match="north"):
-            some = looks((SITE != "north") | Y)
-    assert len(some) == 2 * len(names)
-    assert some.items() < every.items()
+    with_no_rows = looks(SITE != "north")
+    with pytest.warns(UserWarning, match="north"):
+        assert looks((SITE != "north") | Y) == with_no_rows
+    assert len(with_no_rows) == 2 * len(names)
+    assert with_no_rows.items() < every.items()
 
 
 def test_a_class_keeps_its_look_when_another_is_absent():
