@@ -193,7 +193,7 @@ def _place_rows(
 
 def _classifier(model: Model, data: Data, view: View, rows: PlacedRows) -> Classifier:
     """Read a model's answers as classes, from those at the rows and over the window."""
-    in_view = rows.placed[view.contains(rows.points)[rows.placed]]
+    in_view = np.flatnonzero(view.contains(rows.points))
     in_window = partial(view.evaluate_unit, model.predict)
     return read_classifier(model, data, rows.placed, in_view, view.floats, in_window)
 

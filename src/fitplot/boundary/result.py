@@ -232,7 +232,7 @@ class Boundary:
         labels = [self._shapes.labels[code] for code in found.rule.codes]
         given = labels if between is None else between
         pair = tuple(given) if isinstance(given, Iterable) else ()
-        if pair not in permutations(labels, 2):
+        if pair not in [*permutations(labels, 2)]:
             raise ValueError(
                 f"between must be two different classes out of {listing(labels)}. Got "
                 f"{between!r}."

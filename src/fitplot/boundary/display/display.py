@@ -1,6 +1,6 @@
 """The display of a boundary, and the one call that makes it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
@@ -256,8 +256,7 @@ class BoundaryDisplay(Display):
         def draw(part: Self, ax: Axes) -> None:
             # Only the panels of one model have scores that can be compared.
             owner = self if part.boundary._level else part
-            peers = list(owner.boundaries.values())
-            part._draw(ax, untitled, peers, colorbar=False)
+            part._draw(ax, untitled, owner.boundaries.values(), colorbar=False)
 
         def add_bar(panels: list[Axes]) -> None:
             bar = shading.draw_colorbar([own.shade_ for own in parts.values()], panels)
@@ -277,7 +276,7 @@ class BoundaryDisplay(Display):
         return first
 
     def _draw(
-        self, ax: Axes, choices: _Choices, peers: list[Boundary], colorbar: bool
+        self, ax: Axes, choices: _Choices, peers: Collection[Boundary], colorbar: bool
     ) -> None:
         """Draw on one Axes, from the bottom up. `peers` share sizes and shading."""
         boundary = self.boundary
@@ -347,7 +346,7 @@ class BoundaryDisplay(Display):
         """The fills and the hatches, each with its label."""
         return [*self.regions_.items(), *self.hatches_.items()]
 
-    def _unexplained_top(self, peers: list[Boundary]) -> float | None:
+    def _unexplained_top(self, peers: Collection[Boundary]) -> float | None:
         """Return the greatest score of a shading that no colorbar puts numbers to."""
         has_bar = self.colorbar_ or len(peers) > 1
         if not self.shade_ or self.shade_.is_probability or has_bar:

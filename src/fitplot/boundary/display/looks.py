@@ -73,8 +73,8 @@ def choose_palette(
     # What the user's choices go by: a sequence's order, and a dict's keys.
     ordered = classes or list(groups.values())
     labels = names if classes else ordered
-    if isinstance(hatches, bool):
-        hatches = dict(zip(labels, cycle(HATCHES))) if hatches else None
+    if hatches is True:
+        hatches = dict(zip(labels, cycle(HATCHES)))
     if isinstance(markers, str) and len(markers) >= len(ordered) and "$" not in markers:
         markers = list(markers)  # a letter each
 

@@ -99,7 +99,7 @@ _DEFAULT_BAR: Register[Artist, tuple[Colorbar, ShadeKey]] = Register("bar")
 def draw_shading(
     canvas: Canvas,
     boundary: Boundary,
-    peers: list[Boundary],
+    peers: Iterable[Boundary],
     regions: dict[Label, PathPatch],
     looks: Looks,
 ) -> ShadeKey | None:
