@@ -101,15 +101,16 @@ def on_dose(final, y):
 
 
 def test_by_takes_a_columns_values_as_it_does_its_name():
-    frame = X[["dose", "site"]]
+    frame = X.loc[X.site < "c", ["dose", "site"]]
+    site = frame.site
 
     def model(rows):
         return rows.dose + (rows.site == "a")
 
     named = compute_regression(model, frame, features="dose", by="site")
-    for values in X.site, X.site.to_numpy(), list(X.site), pl.Series(list(X.site)):
+    for values in site, site.to_numpy(), list(site), pl.Series(list(site)):
         given = compute_regression(model, frame, features="dose", by=values)
-        assert list(given) == list(named) == list("abcde")
+        assert list(given) == list(named) == ["a", "b"]
         assert_allclose(given["a"].prediction, named["a"].prediction)
 
 

@@ -57,6 +57,7 @@ def in_batches(
     """Call a model on the `items`, a batch at a time, and join its answers.
 
     Each item becomes `rows_each` rows of `width` values, which sets a batch's size.
+    With no items the model is not called, and the answers are empty.
     """
     n_rows = min(_ROWS_IN_BATCH, _CELLS_IN_BATCH // width)
     size = max(1, n_rows // rows_each)
@@ -72,4 +73,4 @@ def in_batches(
                 "(multi-label or multi-output models) are drawn one at a time."
             )
         outputs.append(output)
-    return np.concatenate(outputs)
+    return np.concatenate(outputs) if outputs else np.empty(0)
