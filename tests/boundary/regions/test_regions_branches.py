@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import shapely
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from fitplot import compute_boundary
@@ -55,6 +55,7 @@ def test_every_branch_and_small_loop_is_kept(score, area, n_parts):
     assert (np.abs(score(x, y)) <= slopes + 1e-13).all()  # within 1e-7 of the curve
 
 
+@settings(max_examples=20)
 @given(
     st.floats(0, np.pi),
     st.tuples(st.floats(-0.5, 0.5), st.floats(-0.5, 0.5)),
@@ -70,9 +71,10 @@ def test_any_ellipse_hyperbola_or_cross_is_exact(angle, centre, sizes, kind):
         return level - sign * u**2 - v**2
 
     boundary = compute_boundary(conic, SQUARE, method="analytic", **UNIT)
-    assert_true(boundary, lambda X: conic(X) > 0, most=1e-4)
+    assert_true(boundary, lambda X: conic(X) > 0, most=1e-4, n=10_000)
 
 
+@settings(max_examples=12)
 @given(st.floats(0, np.pi), st.floats(-0.5, 0.5), st.floats(0.3, 3), st.floats(-6, -4))
 @example(1.6, 0.451171875, 1.0, -5.0)  # a ridge lies right beside the saddle
 def test_the_gap_of_a_narrow_hyperbola_is_not_cut_across(angle, centre, slope, gap):

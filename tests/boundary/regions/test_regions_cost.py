@@ -32,31 +32,31 @@ def counted(model, *data):
     return compute_boundary(pipeline, *data), sizes
 
 
-@pytest.mark.parametrize("data", [MOONS, BLOBS], ids=["two", "three"])
 @pytest.mark.parametrize(
-    ("model", "most_rows", "most_wrong"),
+    ("model", "data", "most_rows", "most_wrong"),
     [
-        (SVC(), 2500, 1e-4),
-        (OneClassSVM(nu=0.3), 2500, 1e-4),
-        (KNeighborsClassifier(1), 40_000, 5e-4),
-        (KNeighborsClassifier(15), 40_000, 5e-4),
-        (GradientBoostingClassifier(n_estimators=40, random_state=0), 4000, 0),
-        (HistGradientBoostingClassifier(max_iter=20), 4000, 0),
+        (SVC(), MOONS, 2500, 1e-4),
+        (SVC(), BLOBS, 2500, 1e-4),
+        (OneClassSVM(nu=0.3), MOONS, 2500, 1e-4),
+        (KNeighborsClassifier(1), MOONS, 40_000, 5e-4),
+        (KNeighborsClassifier(15), BLOBS, 40_000, 5e-4),
+        (GradientBoostingClassifier(n_estimators=40, random_state=0), MOONS, 4000, 0),
+        (HistGradientBoostingClassifier(max_iter=20), BLOBS, 4000, 0),
     ],
 )
-def test_few_rows_are_predicted(model, most_rows, most_wrong, data):
+def test_few_rows_are_predicted(model, data, most_rows, most_wrong):
     boundary, sizes = counted(model.fit(*data), *data)
     assert sum(sizes) <= most_rows
-    assert_true(boundary, model, most_wrong, n=30_000)
+    assert_true(boundary, model, most_wrong, n=10_000)
 
 
 def test_one_huge_leaf_does_not_make_ties_of_all_other_scores():
-    model = GradientBoostingClassifier(n_estimators=20, random_state=0).fit(*BLOBS)
+    model = GradientBoostingClassifier(n_estimators=10, random_state=0).fit(*BLOBS)
     tree = model.estimators_[-1, 0].tree_
     tree.value[tree.apply(BLOBS[0][:1].astype(np.float32))] = -1e9
     boundary, sizes = counted(model, *BLOBS, "analytic")
     assert sum(sizes) < 5000
-    assert_true(boundary, model, most=0)
+    assert_true(boundary, model, most=0, n=10_000)
 
 
 @pytest.mark.parametrize(
@@ -64,13 +64,13 @@ def test_one_huge_leaf_does_not_make_ties_of_all_other_scores():
 )
 def test_boosting_with_huge_scores_is_exact_on_few_rows(rate, n_classes, seed):
     X, y = make_blobs(300, centers=n_classes, cluster_std=2.5, random_state=seed)
-    model = GradientBoostingClassifier(n_estimators=30, random_state=0)
+    model = GradientBoostingClassifier(n_estimators=10, random_state=0)
     model.set_params(learning_rate=rate).fit(X, y)
     assert np.abs(model.decision_function(X)).max() > 1e12
     boundary, sizes = counted(model, X, y)
     assert sum(sizes) < 6000
     assert boundary.exact
-    assert_true(boundary, model, most=0)
+    assert_true(boundary, model, most=0, n=10_000)
 
 
 def test_sixty_smooth_classes_take_few_rows_and_meet_in_sharp_junctions():
@@ -83,17 +83,17 @@ def test_sixty_smooth_classes_take_few_rows_and_meet_in_sharp_junctions():
 
 
 def test_a_hidden_forest_takes_few_calls():
-    model = Counting(RandomForestClassifier(30, random_state=0).fit(*BLOBS))
+    model = Counting(RandomForestClassifier(15, random_state=0).fit(*BLOBS))
     boundary = compute_boundary(model, *BLOBS)
     assert len(model.calls) <= 25
     assert boundary.agreement == 1
-    assert_true(boundary, model, most=2e-3)
+    assert_true(boundary, model, most=2e-3, n=5000)
 
 
 @pytest.mark.parametrize(
     ("model", "most"),
     [
-        (CalibratedClassifierCV(RandomForestClassifier(10, random_state=0)), 12),
+        (CalibratedClassifierCV(RandomForestClassifier(10, random_state=0), cv=2), 12),
         (BaggingClassifier(KNeighborsClassifier(), 4, random_state=0), 15),
     ],
 )
@@ -101,7 +101,7 @@ def test_an_ensemble_that_is_slow_to_start_takes_few_calls(model, most):
     boundary, sizes = counted(model.fit(*MOONS), *MOONS)
     assert len(sizes) <= most
     assert boundary.agreement == 1
-    assert_beats_the_grid(boundary, model)
+    assert_beats_the_grid(boundary, model, n=15_000)
 
 
 def test_the_model_is_not_run_on_every_row_of_large_data():

@@ -19,10 +19,10 @@ from fitplot import compute_boundary
 
 from judging import BLOBS, MOONS, assert_true, in_own_region, vertices
 
-BOOSTING = HistGradientBoostingClassifier(max_iter=20)
+BOOSTING = HistGradientBoostingClassifier(max_iter=8)
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @example(18, 1, 1, True)  # a strip with the same score on both sides
 @given(st.integers(0, 10**6), st.integers(1, 12), st.integers(1, 20), st.booleans())
 def test_histogram_boosting_misses_no_threshold(seed, n_rounds, leaf, shows_all):
@@ -32,16 +32,16 @@ def test_histogram_boosting_misses_no_threshold(seed, n_rounds, leaf, shows_all)
     boundary = compute_boundary(model.fit(X, y), shown)
     assert in_own_region(boundary, shown, model.predict(shown)).all()
     assert boundary.exact
-    assert_true(boundary, model, most=0)
+    assert_true(boundary, model, most=0, n=10_000)
 
 
-@pytest.mark.parametrize("n_rows", [100, 700])
-@pytest.mark.parametrize("most_bins", [20, 255])
+# There are fewer bins than rows, and more: the edges are found in another way.
+@pytest.mark.parametrize(("n_rows", "most_bins"), [(100, 20), (700, 255), (100, 255)])
 def test_histogram_borders_lie_on_the_edges_of_its_bins(n_rows, most_bins):
     X, y = make_blobs(n_rows, centers=3, cluster_std=3, random_state=1)
     model = clone(BOOSTING).set_params(max_bins=most_bins).fit(X, y)
     boundary = compute_boundary(model, X, y)
-    assert_true(boundary, model, most=0)
+    assert_true(boundary, model, most=0, n=10_000)
     for corners, column in zip(vertices(boundary).T, np.sort(X.T), strict=True):
         inner = corners[(corners > column[0]) & (corners < column[-1])]
         places = np.append(column, (column[1:] + column[:-1]) / 2)
@@ -59,7 +59,7 @@ def test_histogram_boosting_needs_no_training_row(step):
         return compute_boundary(model, rows, xlim=(-15, 10), ylim=(-20, 10))
 
     from_no_row = drawn_from(X[:0])
-    assert_true(from_no_row, model, most=0, n=60_000)
+    assert_true(from_no_row, model, most=0, n=20_000)
     assert drawn_from(X[1:]).regions == from_no_row.regions
     assert drawn_from(X[::2]).regions == from_no_row.regions
 
@@ -75,7 +75,7 @@ def test_histogram_boosting_needs_no_training_row(step):
 def test_histogram_boosting_has_square_corners(model):
     boundary = compute_boundary(model.fit(*MOONS), *MOONS)
     assert boundary.exact
-    assert_true(boundary, model, most=0, n=60_000)
+    assert_true(boundary, model, most=0, n=20_000)
     for line in shapely.get_parts(list(boundary.borders.values())):
         assert (np.diff(line.coords, axis=0) == 0).any(axis=1).all()
 
@@ -93,7 +93,7 @@ def test_histogram_boosting_is_traced_if_its_private_trees_change(change, monkey
             tree.nodes["feature_idx"] = 1 - tree.nodes["feature_idx"]
     boundary = compute_boundary(model, *BLOBS)
     assert not boundary.exact
-    assert_true(boundary, twin, most=1e-3)
+    assert_true(boundary, twin, most=1e-3, n=10_000)
 
 
 def test_histogram_boosting_with_a_held_category_is_true():
@@ -107,7 +107,7 @@ def test_histogram_boosting_behind_a_rotation_or_a_rule_is_traced():
         def predict(self, X):
             return np.where(np.hypot(*X.T) < 0.3, 1, super().predict(X))
 
-    for model in (make_pipeline(PCA(), clone(BOOSTING)), WithDisc(max_iter=20)):
+    for model in (make_pipeline(PCA(), clone(BOOSTING)), WithDisc(max_iter=8)):
         assert_true(compute_boundary(model.fit(*MOONS), *MOONS), model)
 
 

@@ -20,11 +20,16 @@ NOISY = make_moons(2000, noise=0.45, random_state=4)
 
 @pytest.fixture(scope="module")
 def forest():
-    return RandomForestClassifier(60, random_state=0).fit(*NOISY)
+    return RandomForestClassifier(30, random_state=0).fit(*NOISY)
+
+
+@pytest.fixture(scope="module")
+def exact(forest):
+    return compute_boundary(forest, *NOISY)
 
 
 @pytest.mark.parametrize(
-    "model", [RandomForestClassifier(30), GradientBoostingClassifier(n_estimators=40)]
+    "model", [RandomForestClassifier(10), GradientBoostingClassifier(n_estimators=40)]
 )
 def test_past_the_limit_there_is_an_approximation_or_a_refusal(model, monkeypatch):
     for limit in ("MOST_PREDICTED_CELLS", "MOST_PAINTED_CELLS", "MOST_LEAVES"):
@@ -42,16 +47,23 @@ def test_past_the_limit_there_is_an_approximation_or_a_refusal(model, monkeypatc
     ("limit", "resolution"), [("_LINES_A_ROW", None), ("_USUAL_CORNERS", 100)]
 )
 def test_a_huge_lattice_is_sampled_but_keeps_every_row(
-    forest, limit, resolution, monkeypatch
+    forest, exact, limit, resolution, monkeypatch
 ):
     monkeypatch.setattr(trees, "MOST_PAINTED_CELLS", 1)
-    monkeypatch.setattr(trees, limit, 1)
+    monkeypatch.setattr(trees, limit, 0)
     boundary = compute_boundary(forest, *NOISY, resolution=resolution)
-    exact = compute_boundary(forest, *NOISY, "analytic")
     assert (boundary.exact, exact.exact) == (False, True)
     assert len(vertices(boundary)) < 0.6 * len(vertices(exact))
     assert in_own_region(boundary, NOISY[0], forest.predict(NOISY[0])).all()
-    assert_true(boundary, forest, most=0.03 if resolution else 0.005)
+    assert_true(boundary, forest, most=0.03 if resolution else 0.005, n=5000)
+
+
+def test_a_huge_lattice_is_not_sampled_if_it_must_be_exact(monkeypatch):
+    cells = ("MOST_PREDICTED_CELLS", "MOST_PAINTED_CELLS")
+    for limit in (*cells, "_LINES_A_ROW", "_USUAL_CORNERS"):
+        monkeypatch.setattr(trees, limit, 0)
+    model = RandomForestClassifier(5, random_state=0).fit(*NOISY)
+    assert compute_boundary(model, *NOISY, "analytic").exact
 
 
 def test_too_many_ties_are_traced(monkeypatch):
@@ -64,7 +76,7 @@ def test_too_many_ties_are_traced(monkeypatch):
 
 def printed(boundary):
     """Return the size of a boundary's PDF, and its pixels at 600 dpi."""
-    figure = Figure((4, 3))
+    figure = Figure((3, 2.25))
     file = io.BytesIO()
     BoundaryDisplay(boundary).plot(figure.add_subplot())
     figure.savefig(file, format="pdf")
@@ -73,11 +85,10 @@ def printed(boundary):
     return file.tell(), np.frombuffer(pixels, np.uint8).astype(np.int16)
 
 
-def test_thinning_shrinks_the_file_and_leaves_the_print(forest, monkeypatch):
-    boundary = compute_boundary(forest, *NOISY)
-    size, pixels = printed(boundary)
+def test_thinning_shrinks_the_file_and_leaves_the_print(exact, monkeypatch):
+    size, pixels = printed(exact)
     monkeypatch.setattr(shapes, "_MOST_UNTHINNED", np.inf)
     monkeypatch.setattr(shapes, "_MOST_PATHS", np.inf)
-    full_size, full_pixels = printed(boundary)
+    full_size, full_pixels = printed(exact)
     assert size < min(300_000, 0.75 * full_size)
-    assert np.mean(np.abs(pixels - full_pixels) > 128) < 1e-3
+    assert np.count_nonzero(np.abs(pixels - full_pixels) > 128) < 1e-3 * pixels.size

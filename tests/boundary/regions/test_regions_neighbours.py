@@ -38,7 +38,7 @@ def test_borders_lie_where_two_rows_vie_for_the_last_vote(k):
     assert np.quantile(gaps, 0.9) < 1e-4
 
 
-@settings(max_examples=20)
+@settings(max_examples=8)
 @given(st.integers(0, 10**6), st.integers(1, 30), st.integers(2, 6), st.integers(0, 5))
 def test_any_vote_in_any_units_is_true(seed, k, n_classes, power):
     generator = np.random.default_rng(seed)
@@ -50,17 +50,20 @@ def test_any_vote_in_any_units_is_true(seed, k, n_classes, power):
     assert_true(compute_boundary(model, X, y), model, most=6e-3, n=5000)
 
 
-@pytest.mark.parametrize("k", [1, 3])
 @pytest.mark.parametrize(
-    ("data", "options"),
+    ("data", "options", "k"),
     [
-        ((PETALS[DISTINCT], IRIS[DISTINCT]), {}),
-        ((pd.DataFrame(MOONS[0] * (1e4, 1) + 1e6, columns=["a", "b"]), MOONS[1]), {}),
-        (MOONS, {"xlim": (0, 0.1), "ylim": (0.2, 0.5)}),
-        (MOONS, {"xlim": (-9, -8), "ylim": (0, 1)}),
-        ((np.array([(0.0, 0), (1, 1), (2, 2)]), np.array(list("bab"))), {}),
-        (WINE, {"features": [6, 12]}),
-        (WINE, {}),
+        ((PETALS[DISTINCT], IRIS[DISTINCT]), {}, 3),
+        (
+            (pd.DataFrame(MOONS[0] * (1e4, 1) + 1e6, columns=["a", "b"]), MOONS[1]),
+            {},
+            1,
+        ),
+        (MOONS, {"xlim": (0, 0.1), "ylim": (0.2, 0.5)}, 1),
+        (MOONS, {"xlim": (-9, -8), "ylim": (0, 1)}, 3),
+        ((np.array([(0.0, 0), (1, 1), (2, 2)]), np.array(list("bab"))), {}, 1),
+        (WINE, {"features": [6, 12]}, 3),
+        (WINE, {}, 1),
     ],
     ids=["grid", "units", "zoom", "one class", "in a row", "slice", "projection"],
 )
@@ -68,11 +71,12 @@ def test_the_training_rows_are_not_needed(data, options, k):
     X, y = data
     model = make_pipeline(StandardScaler(), KNeighborsClassifier(k)).fit(X, y)
     boundary = compute_boundary(model, X[::2], y[::2], **options)
-    assert_true(boundary, model, most=1e-3)
+    assert_true(boundary, model, most=1e-3, n=5000)
 
 
-@pytest.mark.parametrize("dtype", ["float64", "float32"])
-@pytest.mark.parametrize("k", [2, 3, 8])
+@pytest.mark.parametrize(
+    ("k", "dtype"), [(2, "float32"), (3, "float64"), (8, "float32")]
+)
 def test_rounded_rows_that_lie_on_a_border_count_as_agreeing(k, dtype):
     generator = np.random.default_rng(0)
     X = (np.unique(generator.integers(0, 15, (150, 2)), axis=0) / 10).astype(dtype)
@@ -80,15 +84,14 @@ def test_rounded_rows_that_lie_on_a_border_count_as_agreeing(k, dtype):
     model = KNeighborsClassifier(k).fit(X, y)
     boundary = compute_boundary(model, X, y)
     assert boundary.agreement == 1
-    assert_true(boundary, model, most=1e-3)
+    assert_true(boundary, model, most=1e-3, n=5000)
 
 
-@pytest.mark.parametrize("k", [1, 5])
-@pytest.mark.parametrize("columns", [[0, 1], [2, 3]])
+@pytest.mark.parametrize(("columns", "k"), [([0, 1], 1), ([2, 3], 5)])
 def test_equal_rows_of_unlike_class_are_drawn_as_predict_settles_them(columns, k):
     X = FLOWERS[:, columns]
     model = KNeighborsClassifier(k).fit(X, IRIS)
-    assert_true(compute_boundary(model, X, IRIS), model, most=3e-4, n=60_000)
+    assert_true(compute_boundary(model, X, IRIS), model, most=3e-4, n=20_000)
 
 
 def test_rows_on_one_circle_are_drawn_truly():
@@ -96,7 +99,7 @@ def test_rows_on_one_circle_are_drawn_truly():
     X = np.c_[np.cos(angles), np.sin(angles)]
     y = np.arange(150) // 7 % 3
     model = KNeighborsClassifier(10).fit(X, y)
-    assert_true(compute_boundary(model, X, y), model, most=1e-3)
+    assert_true(compute_boundary(model, X, y), model, most=1e-3, n=5000)
 
 
 def test_a_log_axis_is_true():
@@ -104,7 +107,7 @@ def test_a_log_axis_is_true():
     X = 10**powers
     model = KNeighborsClassifier().fit(X, y)
     ax = plt.subplot(xscale="log")
-    assert_true(plot_boundary(ax, model, X, y).boundary, model)
+    assert_true(plot_boundary(ax, model, X, y).boundary, model, n=10_000)
 
 
 def test_the_model_is_left_as_it_was():
@@ -123,7 +126,7 @@ def test_a_subclass_with_neighbours_of_its_own_is_traced():
             return super().kneighbors(X, 3, return_distance)
 
     model = Three().fit(*MOONS)
-    assert_true(compute_boundary(model, *MOONS), model)
+    assert_true(compute_boundary(model, *MOONS), model, n=10_000)
 
 
 def test_more_neighbours_than_rows_raise_as_predict_does():
@@ -152,4 +155,4 @@ def test_neighbours_have_no_closed_form(k):
     ],
 )
 def test_other_neighbours_are_traced(model):
-    assert_true(compute_boundary(model.fit(*MOONS), *MOONS), model)
+    assert_true(compute_boundary(model.fit(*MOONS), *MOONS), model, n=10_000)

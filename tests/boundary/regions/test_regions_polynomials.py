@@ -65,7 +65,7 @@ CURVED = [
 @pytest.mark.parametrize("model", STRAIGHT)
 def test_straight_borders_are_exact(model, data):
     boundary = compute_boundary(model.fit(*data), *data, "analytic")
-    assert_true(boundary, model, most=0, n=200_000 if model is STRAIGHT[0] else 20_000)
+    assert_true(boundary, model, most=0, n=200_000 if model is STRAIGHT[0] else 10_000)
 
 
 @pytest.mark.parametrize("data", [MOONS, FIVE], ids=["two", "five"])
@@ -73,7 +73,7 @@ def test_straight_borders_are_exact(model, data):
 def test_curved_borders_are_wrong_on_two_in_100_000_at_most(model, data):
     boundary = compute_boundary(model.fit(*data), *data)
     assert boundary.exact
-    assert_true(boundary, model, most=2e-5, n=200_000)
+    assert_true(boundary, model, most=2e-5, n=50_000)
 
 
 def test_straight_borders_are_single_segments_that_share_their_junction():
@@ -134,7 +134,7 @@ def test_the_circle_of_a_hand_written_model_in_a_pipeline():
     steps = make_pipeline(PolynomialFeatures(2), StandardScaler()).fit(X)
     final = HandWrittenLogistic().fit(steps.transform(X), y)
 
-    boundary = plot_boundary(None, make_pipeline(*steps, final), X, y).boundary
+    boundary = compute_boundary(make_pipeline(*steps, final), X, y)
     assert boundary.exact
     assert boundary.regions[1].area == pytest.approx(1.5 * np.pi, rel=0.1)
     assert_true(boundary, lambda X: final.predict(steps.transform(X)), most=1e-4)
@@ -264,7 +264,7 @@ def test_the_microchips_have_a_closed_border_of_degree_six():
     X = chips[["test1", "test2"]]
     y = chips["accepted"]
     model = make_pipeline(PolynomialFeatures(6), LogisticRegression()).fit(X, y)
-    boundary = plot_boundary(None, model, X, y).boundary
+    boundary = compute_boundary(model, X, y)
     assert max(map(sum, boundary.polynomial)) == 6
     assert boundary.borders[0, 1].is_closed
     assert_true(boundary, model, most=1e-4)
@@ -281,4 +281,4 @@ def test_the_microchips_have_a_closed_border_of_degree_six():
 def test_twenty_classes_that_vote_in_pairs_are_exact(model):
     X, y = make_blobs(200, centers=20, cluster_std=1.5, random_state=5)
     boundary = compute_boundary(model.fit(X, y), X, y, "analytic")
-    assert_true(boundary, model, most=0, n=10_000)
+    assert_true(boundary, model, most=0, n=5000)

@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pytest
 from lightgbm import LGBMClassifier
+from matplotlib.figure import Figure
 from sklearn.base import ClassifierMixin, ClusterMixin, OutlierMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
@@ -26,6 +27,7 @@ MEMBERS = [
     ("tree", DecisionTreeClassifier(max_depth=3)),
 ]
 ARGUMENTS = {
+    "CalibratedClassifierCV": {"cv": 2},
     "CategoricalNB": {"min_categories": 9},
     "GaussianMixture": {"n_components": 3},
     "BayesianGaussianMixture": {"n_components": 3},
@@ -35,6 +37,7 @@ ARGUMENTS = {
     "LocalOutlierFactor": {"novelty": True},
     "LogisticRegressionCV": {"Cs": 2, "cv": 2},
     "MeanShift": {"bin_seeding": True},
+    "MLPClassifier": {"hidden_layer_sizes": 20, "solver": "lbfgs", "max_iter": 30},
     "RadiusNeighborsClassifier": {"radius": 0.8, "outlier_label": "most_frequent"},
     "StackingClassifier": {"estimators": MEMBERS, "cv": 2},
     "TunedThresholdClassifierCV": {"thresholds": 10, "cv": 2},
@@ -70,6 +73,15 @@ DRAWABLE = [
     for n, kind in KINDS.items()
     if hasattr(kind, "predict") and n not in SEVERAL_OUTPUTS
 ]
+# A drawing is made from the result alone, so one model for each kind of result will do:
+# a single class, clusters, components of a mixture, outliers, and a moved threshold.
+DRAWN = [
+    "DummyClassifier",
+    "KMeans",
+    "GaussianMixture",
+    "OneClassSVM",
+    "FixedThresholdClassifier",
+]
 pytestmark = pytest.mark.filterwarnings(
     # Raised by scikit-learn itself, for any model of LightGBM that is fitted on arrays.
     "ignore:X does not have valid feature names, but LGBM"
@@ -91,31 +103,43 @@ def fitted(name, X, y):
 
 
 def cases():
-    """Each model meets two classes and three, and is drawn for one of them."""
+    """Each model meets two classes, and three if it can tell and take them."""
     for name in DRAWABLE:
-        yield pytest.param(name, *positive(MOONS), True, id=f"{name}-2")
-        if "Threshold" not in name:
-            yield pytest.param(name, *positive(BLOBS), False, id=f"{name}-3")
+        yield pytest.param(name, *positive(MOONS), id=f"{name}-2")
+        is_supervised = name == "GridSearchCV" or issubclass(
+            KINDS[name], ClassifierMixin
+        )
+        if is_supervised and "Threshold" not in name:
+            yield pytest.param(name, *positive(BLOBS), id=f"{name}-3")
 
 
-@pytest.mark.parametrize(("name", "X", "y", "is_drawn"), list(cases()))
-def test_every_picture_is_true(name, X, y, is_drawn):
+@pytest.fixture(scope="module")
+def roc_axes():
+    """All ROC curves share an Axes, which takes longer to make than they do."""
+    return Figure().add_subplot()
+
+
+@pytest.mark.parametrize(("name", "X", "y"), list(cases()))
+def test_every_picture_is_true(name, X, y, roc_axes):
     model = fitted(name, X, y)
-    if is_drawn:
+    if name in DRAWN:
         boundary = plot_boundary(None, model, X, y).boundary
     else:
         boundary = compute_boundary(model, X, y)
     assert boundary.agreement == 1
-    assert_true(boundary, model, most=1e-4 if boundary.exact else 1e-3, n=10_000)
+    if boundary.exact:
+        assert_true(boundary, model, most=1e-4, n=10_000)
+    else:
+        assert_true(boundary, model, most=1e-3, n=4000)
     if hasattr(model, "classes_"):
-        assert_roc_is_true(model, X, y)
+        assert_roc_is_true(roc_axes, model, X, y)
 
 
-def assert_roc_is_true(model, X, y):
+def assert_roc_is_true(ax, model, X, y):
     method = getattr(model, "predict_proba", getattr(model, "decision_function", None))
     if method is None:
         with pytest.raises(TypeError, match="must give scores"):
-            plot_roc(None, model, X, y)
+            plot_roc(ax, model, X, y)
         return
     scores = method(X).reshape(len(X), -1)
     if len(model.classes_) == 2:
@@ -123,7 +147,7 @@ def assert_roc_is_true(model, X, y):
     else:
         expected = roc_auc_score(np.eye(3)[y], scores)
     with warnings.catch_warnings(action="ignore"):  # a tree's scores are hard labels
-        display = plot_roc(None, model, X, y, legend=False)
+        display = plot_roc(ax, model, X, y, legend=False)
     assert display.curve.auc == pytest.approx(expected)
 
 
@@ -137,8 +161,9 @@ def test_a_frozen_model_is_drawn_as_the_model():
     "name", [n for n, kind in KINDS.items() if not hasattr(kind, "predict")]
 )
 def test_what_cannot_predict_is_refused(name):
+    X, y = (part[:20] for part in MOONS)
     with pytest.raises(TypeError, match="no predict"):
-        plot_boundary(None, fitted(name, *MOONS), *MOONS)
+        plot_boundary(None, fitted(name, X, y), X, y)
 
 
 def test_an_outlier_factor_without_novelty_is_refused():

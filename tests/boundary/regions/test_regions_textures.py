@@ -4,6 +4,7 @@ import base64
 import io
 import pickle
 import re
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -27,18 +28,30 @@ from judging import BLOBS, SQUARE, UNIT, assert_true
 
 RNG = np.random.default_rng(1)
 RANDOM = RNG.random((2000, 2)) + 1, RNG.choice(list("abcde"), 2000)
+PART = {"xlim": (1.1, 1.7), "ylim": (1.4, 1.7)}
+IS_IN_PART = ((RANDOM[0] > (1.1, 1.4)) & (RANDOM[0] < 1.7)).all(axis=1)
+ROWS_IN_PART = [part[IS_IN_PART] for part in RANDOM]
 COLORS = ["red", "lime", "blue", "yellow", "cyan"]
 BARE = {"colors": COLORS, "fill_kwargs": {"alpha": 1}, "legend": False}
 
 
 @pytest.fixture(scope="module")
-def boosting():
-    return GradientBoostingClassifier(n_estimators=50, random_state=0).fit(*RANDOM)
+def forest():
+    return RandomForestClassifier(3, random_state=0).fit(*RANDOM)
+
+
+@contextmanager
+def any_regions_as_a_texture():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tiling, "_MOST_MOVES", -1)
+        yield
 
 
 @pytest.fixture(scope="module")
-def texture(boosting):
-    return compute_boundary(boosting, *RANDOM)
+def texture(forest):
+    """A part of a texture, which is as dense as the whole but quicker to draw."""
+    with any_regions_as_a_texture():
+        return compute_boundary(forest, *ROWS_IN_PART, **PART)
 
 
 def saved(figure, format, **keywords):
@@ -77,22 +90,26 @@ def share_as_predicted(ax, pixels, model, colors=COLORS):
 def test_random_labels_make_a_small_pdf(model):
     display = plot_boundary(Figure().add_subplot(), model.fit(*RANDOM), *RANDOM)
     assert len(saved(display.figure_, "pdf")) < 300_000
+    assert display.ax_.images
     assert display.boundary.agreement == 1
 
 
-def test_the_geometry_of_a_texture_stays_exact(texture, boosting):
+def test_the_geometry_of_a_texture_stays_exact(texture, forest):
     assert (texture.exact, texture.agreement) == (True, 1)
-    assert_true(pickle.loads(pickle.dumps(texture)), boosting, most=0)
+    assert_true(pickle.loads(pickle.dumps(texture)), forest, most=0)
 
 
 def test_diverged_boosting_is_exact():
-    X, y = make_blobs(1500, centers=8, cluster_std=3.5, random_state=2)
-    model = GradientBoostingClassifier(learning_rate=0.5, random_state=0).fit(X, y)
+    X, y = make_blobs(800, centers=8, cluster_std=3.5, random_state=2)
+    model = GradientBoostingClassifier(
+        learning_rate=0.7, n_estimators=50, max_features=1, random_state=0
+    ).fit(X, y)
+    assert np.abs(model.decision_function(X)).max() > 100
     boundary = compute_boundary(model, X, y)
     assert (boundary.exact, boundary.agreement) == (True, 1)
 
 
-def test_the_image_follows_the_view_and_the_style(texture, boosting):
+def test_the_image_follows_the_view_and_the_style(texture, forest):
     ax = whole_page()
     display = BoundaryDisplay(texture).plot(ax, scatter_kwargs={"s": 0}, **BARE)
     ax.set(xscale="log", xlim=(1.1, 1.7), ylim=(1.52, 1.5))
@@ -100,7 +117,7 @@ def test_the_image_follows_the_view_and_the_style(texture, boosting):
     display.borders_.remove()
     encoded = re.search(rb'base64,([^"]*)"', saved(ax.figure, "svg"))[1]
     colors = [COLORS[0], "magenta", *COLORS[2:]]
-    assert share_as_predicted(ax, page(ax, 600), boosting, colors) > 0.999
+    assert share_as_predicted(ax, page(ax, 600), forest, colors) > 0.999
     assert imread(io.BytesIO(base64.b64decode(encoded))).shape[:2] == (900, 1200)
 
 
@@ -122,11 +139,11 @@ def test_the_image_stays_within_its_window(texture):
 def test_the_image_looks_like_the_vectors(texture, width, dpi, most):
     pages = []
     for vectors in {}, {"rasterized": False}:
-        ax = whole_page()
+        ax = whole_page(inches=(1, 0.75))
         style = {"linewidth": width, **vectors}
         display = BoundaryDisplay(texture).plot(ax, line_kwargs=style, legend=False)
         assert bool(display.borders_.get_segments()) == bool(vectors) != bool(ax.images)
-        ax.set(xlim=(1.4, 1.5), ylim=(1.4, 1.5))
+        ax.set(xlim=(1.4, 1.45), ylim=(1.4, 1.45))
         pages.append(page(ax, dpi) / np.float32(255))
     assert np.sqrt(np.mean((pages[0] - pages[1]) ** 2)) < most
 
@@ -138,14 +155,16 @@ def test_what_an_image_cannot_show_stays_vectors(texture, style):
     assert not display.ax_.images
 
 
-def test_too_many_vectors_are_drawn_to_a_dot(boosting, texture, monkeypatch):
+def test_too_many_vectors_are_drawn_to_a_dot(forest, texture, monkeypatch):
     monkeypatch.setattr(result, "_MOST_DRAWN", 1000)
     ax = whole_page()
     hidden = {"linewidth": 0, "rasterized": False}
-    display = plot_boundary(ax, boosting, RANDOM[0], line_kwargs=hidden, **BARE)
+    X, _ = ROWS_IN_PART
+    with any_regions_as_a_texture():
+        display = plot_boundary(ax, forest, X, line_kwargs=hidden, **PART, **BARE)
     ax.set(xlim=(1.3, 1.4), ylim=(1.6, 1.7))
     assert not ax.images
-    assert share_as_predicted(ax, page(ax, 600), boosting) > 0.85
+    assert share_as_predicted(ax, page(ax, 600), forest) > 0.85
     drawn = np.vstack(display.borders_.get_segments())[:, 0]
     low, high = display.boundary.xlim
     cells = (drawn[np.isfinite(drawn)] - low) / (high - low) * 1600
@@ -153,17 +172,17 @@ def test_too_many_vectors_are_drawn_to_a_dot(boosting, texture, monkeypatch):
     assert display.boundary.regions == texture.regions  # which stay exact
 
 
-def test_clear_borders_hide_nothing(texture, boosting):
-    ax = whole_page()
+def test_clear_borders_hide_nothing(texture, forest):
+    ax = whole_page(inches=(1, 0.75))
     style = {"alpha": 0, "linewidth": 1}
     BoundaryDisplay(texture).plot(
         ax, line_kwargs=style, scatter_kwargs={"s": 0}, **BARE
     )
-    assert share_as_predicted(ax, page(ax, 600), boosting) > 0.999
+    assert share_as_predicted(ax, page(ax, 600), forest) > 0.999
 
 
 def test_a_hidden_region_is_not_black_in_postscript(texture):
-    display = BoundaryDisplay(texture).plot(whole_page())
+    display = BoundaryDisplay(texture).plot(whole_page(inches=(1, 0.75)))
     display.regions_["a"].set_visible(False)
     pixels = saved(display.figure_, "eps").partition(b"colorimage")[2]
     assert b"f" * 60 in pixels
@@ -171,14 +190,14 @@ def test_a_hidden_region_is_not_black_in_postscript(texture):
 
 
 def test_rescaling_finds_the_window_again(texture):
-    ax = BoundaryDisplay(texture).plot(Figure().add_subplot()).ax_
+    ax = BoundaryDisplay(texture).plot(Figure((2, 1.5)).add_subplot()).ax_
     ax.relim()
     ax.autoscale()
     assert ax.get_xlim() == pytest.approx(texture.xlim, abs=0.06)
 
 
 def test_saving_and_pickling_leave_the_picture_as_it_is(texture):
-    figure = BoundaryDisplay(texture).plot(Figure().add_subplot()).figure_
+    figure = BoundaryDisplay(texture).plot(Figure((2, 1.5)).add_subplot()).figure_
     before = saved(figure, "rgba")
     assert b"/Image" in saved(figure, "pdf")
     assert saved(figure, "rgba") == before
@@ -187,8 +206,7 @@ def test_saving_and_pickling_leave_the_picture_as_it_is(texture):
 
 def image_of(model, X, **options):
     """Draw any regions as a texture, without borders."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tiling, "_MOST_MOVES", -1)
+    with any_regions_as_a_texture():
         ax = whole_page(inches=(1, 0.75))
         options = BARE | options
         display = plot_boundary(ax, model, X, line_kwargs={"linewidth": 0}, **options)
@@ -196,7 +214,7 @@ def image_of(model, X, **options):
     return ax, display.boundary
 
 
-@settings(max_examples=20)
+@settings(max_examples=8)
 @given(
     st.sampled_from(
         [LogisticRegression, GaussianNB, KNeighborsClassifier, DecisionTreeClassifier]

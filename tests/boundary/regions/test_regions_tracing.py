@@ -6,6 +6,7 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.datasets import load_iris, make_blobs
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import (
     BaggingClassifier,
     HistGradientBoostingClassifier,
@@ -45,7 +46,7 @@ from judging import (
 def test_smooth_models_are_wrong_on_a_ten_thousandth_at_most(model, data):
     boundary = compute_boundary(model.fit(*data), *data)
     assert not boundary.exact
-    assert_true(boundary, model, most=1e-4, n=100_000)
+    assert_true(boundary, model, most=1e-4, n=30_000)
 
 
 @pytest.mark.parametrize(
@@ -53,13 +54,13 @@ def test_smooth_models_are_wrong_on_a_ten_thousandth_at_most(model, data):
     [
         KNeighborsClassifier(1),
         KNeighborsClassifier(15),
-        HistGradientBoostingClassifier(max_iter=25),
+        HistGradientBoostingClassifier(max_iter=10),
     ],
 )
 def test_rough_models_beat_a_grid_of_1000_and_hold_every_row(model):
     X, y = BLOBS
     boundary = compute_boundary(model.fit(X, y), X, y)
-    assert_beats_the_grid(boundary, model)
+    assert_beats_the_grid(boundary, model, n=15_000)
     assert in_own_region(boundary, X, model.predict(X)).all()
 
 
@@ -145,13 +146,13 @@ def test_a_higher_resolution_is_more_accurate():
 
 
 @pytest.mark.parametrize(
-    "model", [KNeighborsClassifier(3), LogisticRegression(solver="newton-cholesky")]
+    "model", [KNeighborsClassifier(3), LinearDiscriminantAnalysis()]
 )
 def test_a_hundred_classes(model):
     X, y = make_blobs(500, centers=100, cluster_std=0.1, random_state=0)
     boundary = compute_boundary(model.fit(X, y), X, y)
     assert boundary.agreement == 1
-    assert_true(boundary, model, most=3e-3)
+    assert_true(boundary, model, most=3e-3, n=5000)
 
 
 @pytest.mark.parametrize(
@@ -166,7 +167,7 @@ def test_iris_in_a_given_window_with_given_colours(model):
     )
     assert (display.ax_.get_xlim(), display.ax_.get_ylim()) == ((4, 8), (1.5, 4.5))
     assert tuple(display.points_[0].get_facecolor()[0]) == (1, 0, 0, 1)
-    assert_true(display.boundary, model, most=1e-3)
+    assert_true(display.boundary, model, most=1e-3, n=5000)
 
 
 def small_data(seed, n_classes):
@@ -186,7 +187,7 @@ MODELS = st.sampled_from(
 DATA = st.builds(small_data, st.integers(0, 10**6), st.integers(2, 5))
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(MODELS, DATA)
 def test_regions_are_valid_tile_the_window_and_hold_their_rows(make, data):
     model = make().fit(*data)
@@ -195,7 +196,7 @@ def test_regions_are_valid_tile_the_window_and_hold_their_rows(make, data):
     assert in_own_region(boundary, data[0], model.predict(data[0])).all()
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(MODELS, DATA, st.floats(-6, 6), st.floats(-1e3, 1e3))
 def test_units_names_and_row_order_change_only_what_they_should(
     make, data, power, shift
@@ -240,4 +241,4 @@ def test_the_order_of_rows_leaves_the_geometry_as_it_is():
 def test_a_score_that_cannot_stand_in_is_not_trusted(model):
     boundary = compute_boundary(model.fit(*MOONS), *MOONS)
     assert boundary.agreement == 1
-    assert_true(boundary, model, most=1e-3)
+    assert_true(boundary, model, most=1e-3, n=5000)

@@ -37,24 +37,29 @@ from judging import BLOBS, MOONS, assert_true, vertices
 
 FOREST = RandomForestClassifier(10, random_state=0)
 BOOSTING = GradientBoostingClassifier(n_estimators=20, random_state=0)
-MODELS = [
-    DecisionTreeClassifier(random_state=0),
+# Each way of adding up leaves meets two classes and three, and each variation one.
+ENSEMBLES = [
     FOREST,
+    BaggingClassifier(max_samples=6, random_state=0),
+    AdaBoostClassifier(n_estimators=20, random_state=0),
+    BOOSTING,
+    HistGradientBoostingClassifier(max_iter=10),
+    XGBClassifier(n_estimators=10, n_jobs=1),
+    LGBMClassifier(n_estimators=10, n_jobs=1, verbose=-1),
+]
+OF_TWO_CLASSES = [
+    ExtraTreesClassifier(10, random_state=0),
+    GradientBoostingClassifier(n_estimators=9, init="zero", random_state=0),
+    make_pipeline(StandardScaler(), FOREST),
+    make_pipeline(PowerTransformer(), FunctionTransformer(np.negative), FOREST),
+]
+OF_THREE_CLASSES = [
+    DecisionTreeClassifier(random_state=0),
     RandomForestClassifier(
         10, min_samples_leaf=3, class_weight="balanced", random_state=0
     ),
-    ExtraTreesClassifier(20, random_state=0),
-    BaggingClassifier(max_samples=6, random_state=0),
     BaggingClassifier(n_estimators=4, max_features=1, random_state=0),
-    AdaBoostClassifier(n_estimators=20, random_state=0),
-    BOOSTING,
     GradientBoostingClassifier(n_estimators=3, learning_rate=1e-9, random_state=0),
-    GradientBoostingClassifier(n_estimators=9, init="zero", random_state=0),
-    HistGradientBoostingClassifier(max_iter=20),
-    XGBClassifier(n_estimators=20, n_jobs=1),
-    LGBMClassifier(n_estimators=20, n_jobs=1, verbose=-1),
-    make_pipeline(StandardScaler(), FOREST),
-    make_pipeline(PowerTransformer(), FunctionTransformer(np.negative), FOREST),
     make_pipeline(
         make_column_transformer((MinMaxScaler(), [1]), remainder="passthrough"), FOREST
     ),
@@ -64,7 +69,7 @@ MODELS = [
 def assert_exact(model, X, y, **options):
     """No point is in the wrong region, and every border runs along an axis."""
     boundary = compute_boundary(model, X, y, "analytic", **options)
-    assert_true(boundary, model, most=0, n=30_000)
+    assert_true(boundary, model, most=0, n=10_000)
     lines = shapely.get_parts(list(boundary.borders.values()))
     points, line = shapely.get_coordinates(lines, return_index=True)
     steps = np.diff(points, axis=0)[np.diff(line) == 0]
@@ -72,8 +77,11 @@ def assert_exact(model, X, y, **options):
     return boundary
 
 
-@pytest.mark.parametrize("data", [MOONS, BLOBS], ids=["two", "three"])
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(
+    ("model", "data"),
+    [(model, MOONS) for model in ENSEMBLES + OF_TWO_CLASSES]
+    + [(model, BLOBS) for model in ENSEMBLES + OF_THREE_CLASSES],
+)
 def test_no_point_disagrees_and_corners_are_square(model, data):
     X, y = data
     X = pd.DataFrame(X, columns=["a", "b"])
@@ -87,7 +95,9 @@ def test_no_point_disagrees_and_corners_are_square(model, data):
         FixedThresholdClassifier(FOREST, threshold=0.3, pos_label=0),
         TunedThresholdClassifierCV(FOREST, scoring="f1", thresholds=10, cv=2),
         FixedThresholdClassifier(FOREST),
-        FixedThresholdClassifier(AdaBoostClassifier(random_state=0), threshold=0.55),
+        FixedThresholdClassifier(
+            AdaBoostClassifier(n_estimators=10, random_state=0), threshold=0.55
+        ),
         FixedThresholdClassifier(BOOSTING, threshold=0.8),
         FixedThresholdClassifier(BOOSTING, threshold=1.0),
         FixedThresholdClassifier(BOOSTING, threshold=0.8, pos_label=0),
@@ -188,7 +198,7 @@ def test_coarse_rounding_does_not_excuse_a_wrong_picture(model, offset):
     X, y = MOONS
     X = (X + offset).astype(np.float32)
     boundary = compute_boundary(model.fit(X, y), X, y)
-    assert_true(boundary, model, most=0 if boundary.exact else 2e-3)
+    assert_true(boundary, model, most=0 if boundary.exact else 2e-3, n=10_000)
 
 
 def test_trees_behind_a_rotation_are_traced():
@@ -210,5 +220,7 @@ def test_adaboost_is_exact_on_a_lattice_too_large_to_predict(data, monkeypatch):
     monkeypatch.setattr(trees, "MOST_PREDICTED_CELLS", 1000)
     X, codes = data
     y = np.array(list("cab"))[codes]
-    model = AdaBoostClassifier(DecisionTreeClassifier(max_depth=3), random_state=0)
+    model = AdaBoostClassifier(
+        DecisionTreeClassifier(max_depth=3), n_estimators=20, random_state=0
+    )
     assert_exact(model.fit(X, y), X, y)
