@@ -29,7 +29,8 @@ def height_range(
         return axis.transform.back(whole)
 
     # The core is the points, and the middle half of each curve.
-    stops = np.linspace(x[0], x[-1], _EVEN_STOPS)
+    first, last = extremes(x)
+    stops = np.linspace(first, last, _EVEN_STOPS)
     even = [on_page(np.interp(stops, x, y)) for y in curves]
     quartiles = [np.quantile(values, [0.25, 0.75]) for values in even if len(values)]
     core = extremes(np.concatenate([points, *quartiles]))

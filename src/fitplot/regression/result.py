@@ -206,6 +206,11 @@ class Regression:
         return values if len(values) > 1 else first_or(values, None)
 
     @property
+    def _panel_key(self) -> Label:
+        """The value of its first tag, which gives it its Axes among several."""
+        return self._tags[0].value
+
+    @property
     def _by_tag(self) -> Tag | None:
         return next((tag for tag in self._tags if tag.is_by), None)
 

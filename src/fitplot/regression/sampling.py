@@ -111,8 +111,7 @@ def _average_curve(model: Model, view: View, points: Points) -> tuple[Points, Fl
         largest = np.argsort(-rises, kind="stable")[:_AVERAGE_HALVINGS]
         middles = midpoints(scale.to_unit(x))[largest]
         middles = scale.snapped(scale.to_data(middles))
-        x, first = np.unique(np.r_[x, middles], return_index=True)
-        y = np.r_[y, _ask(model, view, middles)][first]
+        x, y = _merged([x, middles], [y, _ask(model, view, middles)])
     return x[:, None], y
 
 
@@ -148,16 +147,15 @@ def refine(
         is_changing = ~_are_level(ys[is_bent])
         ends_x = _pairs(xs[is_bent])[is_changing]
         ends_y = _pairs(ys[is_bent])[is_changing]
-        found_x.append(ends_x.ravel())
-        found_y.append(ends_y.ravel())
+        found_x.append(ends_x)
+        found_y.append(ends_y)
 
     if np.diff(_to_unit(scale, ends_x)).sum() > _MOST_UNSETTLED:
         warn(
             "The model's prediction jumps too often to follow, so the curve is a "
             "sample of it. A narrower xlim shows more detail."
         )
-    all_x, first = np.unique(np.concatenate(found_x), return_index=True)
-    all_y = np.concatenate(found_y)[first]
+    all_x, all_y = _merged(found_x, found_y)
 
     # Bands need the first stops even on a tread, but not the sides of an idle split.
     is_level = _are_level(all_y)
@@ -175,6 +173,12 @@ def interpolate(view: View, grid: Points, fit: Floats, points: Points) -> Floats
     x, y = view.to_unit(points).T * (side - 1)
     lattice = fit.reshape(side, side)
     return ndimage.map_coordinates(lattice, [y, x], order=1, mode="nearest")
+
+
+def _merged(xs: list[Floats], ys: list[Floats]) -> tuple[Floats, Floats]:
+    """Join batches of stops and of their heights, of any shape, into one curve."""
+    x, first = np.unique(np.concatenate(xs, axis=None), return_index=True)
+    return x, np.concatenate(ys, axis=None)[first]
 
 
 def _pairs(values: Floats) -> Floats:
@@ -225,23 +229,23 @@ def sample_surface(model: Model, view: View) -> tuple[Points, Floats]:
     """
     values = np.empty((0, 0))
     for cells in (_AVERAGE_CELLS,) if view.is_average else _CELLS:
-        steps = np.linspace(0, 1, cells + 1)
+        side = cells + 1
+        steps = np.linspace(0, 1, side)
         grid = view.to_data(np.stack(np.meshgrid(steps, steps), -1).reshape(-1, 2))
         coarse = values
-        values = np.empty((cells + 1, cells + 1))
-        new = np.ones(values.shape, dtype=bool)
+        values = np.empty((side, side))
+        new = np.ones((side, side), dtype=bool)
         if coarse.size:
             values[::2, ::2] = coarse
             new[::2, ::2] = False
         values[new] = view.evaluate(model.values, grid[new.ravel()])
-        if _is_enough(values, stride=2):
+        if _is_enough(values, np.arange(0, side, 2)):
             break
     return grid, values.ravel()
 
 
-def _is_enough(values: Floats, stride: int) -> bool:
-    """Whether every `stride`-th line of a square lattice stands in for the others."""
-    rows = np.arange(0, len(values), stride)
+def _is_enough(values: Floats, rows: Ints) -> bool:
+    """Whether some `rows` of a square lattice, and those columns, stand in for all."""
     errors = (_interpolation_errors(side, rows) for side in (values, values.T))
     return all(error.max() <= _SURFACE_TOLERANCE for error in errors)
 
@@ -266,8 +270,9 @@ def thin_curve(x: Floats) -> Ints:
     """Return the positions of a few thousand stops at most, spread over all of them."""
     if len(x) <= 2 * _THINNED_STOPS:
         return np.arange(len(x))
-    by_distance = np.searchsorted(x, np.linspace(x[0], x[-1], _THINNED_STOPS))
-    by_count = np.linspace(0, len(x) - 1, _THINNED_STOPS).astype(int)
+    first, last = extremes(x)
+    by_distance = np.searchsorted(x, np.linspace(first, last, _THINNED_STOPS))
+    by_count = np.linspace(0, len(x) - 1, _THINNED_STOPS, dtype=int)
     return np.union1d(by_distance, by_count)
 
 
@@ -284,9 +289,8 @@ def mesh_lines(values: Floats) -> tuple[Ints, Ints]:
     """Choose a lattice's rows and columns to draw: evenly, or else at its steps."""
     cells = len(values) - 1
     for facets in _FACETS:
-        stride = cells // facets
-        if _is_enough(values, stride):
-            even = np.arange(0, cells + 1, stride)
+        even = np.arange(0, len(values), cells // facets)
+        if _is_enough(values, even):
             return even, even
     return _greedy_rows(values), _greedy_rows(values.T)
 

@@ -48,7 +48,7 @@ class Noise:
 
     def margins(self) -> Floats:
         """Return how far below and above the fit a new row can fall, (2, m)."""
-        at_rows, at_points = self._sizes
+        at_rows, at_points = self._expected
         scaled = self._errors / at_rows
         level = self._task.options.level
         tail = self._task.tail
@@ -61,7 +61,7 @@ class Noise:
 
     def relative_size(self) -> Floats:
         """Return its size at each point over its root mean square in the rows, (m,)."""
-        at_rows, at_points = self._sizes
+        at_rows, at_points = self._expected
         return at_points / _root_mean_square(at_rows)
 
     def _test(self, weights: Floats | None) -> float:
@@ -69,8 +69,7 @@ class Noise:
 
         It tests the errors' sizes, which find uneven noise in fewer rows than squares.
         """
-        sizes = np.abs(self._errors)
-        terms = self._terms(self._places, self._subgroups)
+        sizes, terms = self._sizes_and_terms
         if weights is not None:
             terms = np.hstack([terms, _rank_terms(weights, weights)])
         coefficients, _, rank, _ = np.linalg.lstsq(terms, sizes, rcond=None)
@@ -80,13 +79,17 @@ class Noise:
         return special.chdtrc(rank - 1, len(sizes) * r_squared)
 
     @cached_property
-    def _sizes(self) -> tuple[Floats, Floats]:
+    def _sizes_and_terms(self) -> tuple[Floats, Floats]:
+        """The rows' absolute errors (n,), and the columns (n, p) that explain them."""
+        return np.abs(self._errors), self._terms(self._places, self._subgroups)
+
+    @cached_property
+    def _expected(self) -> tuple[Floats, Floats]:
         """The expected size of an error at the rows (n,), and at the fits' points (m,).
 
         It is a gamma regression with a log link: multiplicative noise (Harvey 1976).
         """
-        sizes = np.abs(self._errors)
-        terms = self._terms(self._places, self._subgroups)
+        sizes, terms = self._sizes_and_terms
         # A ridge worth one row keeps a level with few rows from a size near 0.
         gamma = GammaRegressor(alpha=1 / len(sizes), solver="newton-cholesky")
         gamma.fit(terms, np.maximum(sizes / sizes.mean(), _SMALLEST_SIZE))

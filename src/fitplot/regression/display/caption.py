@@ -16,11 +16,8 @@ from fitplot.regression.subgroups import PERCENTILES
 _PERCENTILES = f"its {series(f'{p}th' for p in PERCENTILES)} percentiles"
 
 
-def sentences(request: PictureRequest, drawing: Iterable[str]) -> list[str]:
-    """Say what is drawn, the view, the points, and then the methods.
-
-    `drawing` has the sentences that only the picture can give.
-    """
+def sentences(request: PictureRequest) -> list[str]:
+    """Say what is drawn, the view, the points, and then the methods."""
     fits = request.fits
     return [
         _subject(fits),
@@ -28,7 +25,7 @@ def sentences(request: PictureRequest, drawing: Iterable[str]) -> list[str]:
         *_splits(fits, request.has_panels),
         *_of_each(fits, lambda fit: words.view_without_by(fit).sentences()),
         _stops(fits.first),
-        *_points(request, drawing),
+        *_points(request),
         *_of_each(fits, lambda fit: fit._remarks),
         *_bands(fits),
         *(_summary(fits) if request.summary else []),
@@ -135,13 +132,13 @@ def _stops(fit: Regression) -> str:
     return f"It is computed on a lattice of {fit.shape[0]} by {fit.shape[1]} points."
 
 
-def _points(request: PictureRequest, drawing: Iterable[str]) -> Iterator[str]:
+def _points(request: PictureRequest) -> Iterator[str]:
     fits = request.fits
     counts = fits.counts
     # Where classes share an Axes, the picture says how it draws their rows.
     if counts.drawn and not request.panels[0].shows_classes:
         yield from _of_each(fits, lambda fit: [_meaning_of_points(fit)])
-    yield from drawing
+    yield from request.sentences
     if not counts.drawn:
         return
 

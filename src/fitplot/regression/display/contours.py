@@ -61,7 +61,7 @@ class LevelLinePicture(Picture):
         """Draw one fit. Legends take no contours, so an empty line stands for it."""
         canvas = self.canvas
         chosen = self.request.looks[fit].color
-        style = {
+        style: Style = {
             "color": "black" if chosen is None else chosen,
             "linestyle": canvas.next_look(-1).linestyle,  # the filled one has used none
             "linewidth": 0.7 * canvas.line_width,
@@ -189,7 +189,8 @@ def _is_ragged(z: Floats) -> bool:
 
 def _decluttered(z: Floats, levels: Floats) -> tuple[Floats, Floats]:
     """Calm a forest's ragged lines: a median filter for specks, and fewer levels."""
-    inner = levels[(levels > z.min()) & (levels < z.max())]
+    low, high = extremes(z)
+    inner = levels[(levels > low) & (levels < high)]
     step = max(1, math.ceil(len(inner) / _RAGGED_LEVELS))
     start = (len(inner) - 1) % step // 2  # which centres those that are kept
     kept = inner[start::step] if len(inner) else levels

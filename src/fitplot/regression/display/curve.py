@@ -18,13 +18,15 @@ from fitplot._draw.points import (
 )
 from fitplot._draw.style import Color, Style
 from fitplot.regression.display.picture import (
+    EDGE_WIDTH,
     Key,
     Picture,
 )
-from fitplot.regression.heights import height_range
+from fitplot.regression.heights import extremes, height_range
 from fitplot.regression.result import Regression
 from fitplot.regression.sampling import thin_curve
 
+_LINE_WIDTH = 1.25  # times the usual one, to stand out from the points
 _CROWD = 500  # points that can bury a band
 _ROUNDING = 1e-12  # the relative difference of two curves that are the same
 _BAR = np.array([-0.4, 0.4, np.nan])  # the ends of a level's bar, and a gap
@@ -84,7 +86,7 @@ class CurvePicture(Picture):
             x = fit.grid[:, 0]
             heights = height_range(x, fit._heights, fit._row_heights, state)
             margin = _BAR[:2] if fit._is_categorical else 0
-            ax.update_datalim(np.column_stack([x[[0, -1]] + margin, heights]))
+            ax.update_datalim(np.column_stack([extremes(x) + margin, heights]))
         ax.autoscale_view()
         self.obey_limits()
 
@@ -122,12 +124,12 @@ class CurvePicture(Picture):
             # The stops differ a little, as the first band has changed the axis' height.
             _, here, there = np.intersect1d(x, old_x, return_indices=True)
             is_same = np.allclose(y[here], old_y[there], _ROUNDING, 0, equal_nan=True)
-            if is_same and np.array_equal(x[[0, -1]], old_x[[0, -1]]):
+            if is_same and np.array_equal(extremes(x), extremes(old_x)):
                 earlier.remove(line)
                 return line
 
-        width = 1.25 * self.canvas.line_width
-        own = {"linewidth": width, "zorder": 2.5, "solid_capstyle": "butt"}
+        width = _LINE_WIDTH * self.canvas.line_width
+        own: Style = {"linewidth": width, "zorder": 2.5, "solid_capstyle": "butt"}
         style = own | self.look(fit).line | self.request.style
         line = self.canvas.line(x, y, **style)
         self.add_model(fit, line)
@@ -152,7 +154,7 @@ class CurvePicture(Picture):
         n_rows = self.crowd if self.request.has_panels else len(fit.rows)
         if (n_rows > _CROWD or fit._is_categorical) and not fit._is_risk:
             edges = [np.c_[x, lower], np.c_[x, upper]]
-            width = 0.4 * self.canvas.line_width
+            width = EDGE_WIDTH * self.canvas.line_width
             outline = self.canvas.lines(edges, color=color, lw=width, zorder=2.4)
             self.drawn.band_edges_ = self.drawn.band_edges_ or outline
 

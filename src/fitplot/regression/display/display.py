@@ -1,7 +1,8 @@
 """Drawing a regression fit: the display, and the one call that makes it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Self, TypeAlias, Unpack
+from functools import partial
+from typing import Self, Unpack
 
 from matplotlib.axes import Axes
 
@@ -58,7 +59,6 @@ from fitplot.regression.inputs import (
 from fitplot.regression.result import Regression
 
 _CALL = "plot_regression(ax, estimator, X, y)"
-_FitsByPanel: TypeAlias = dict[Label, FitSet]
 
 
 class RegressionDisplay(Artists, Display):
@@ -144,7 +144,6 @@ class RegressionDisplay(Artists, Display):
             for number, (key, fit) in enumerate(fits.items())
         )
         self._request = PictureRequest([self._fits])  # how they were last drawn
-        self._drawing: list[str] = []  # what the last picture adds to the caption
 
     @shows_progress
     @undone_if_stopped
@@ -183,10 +182,8 @@ class RegressionDisplay(Artists, Display):
             else FitSet(map(Regression._without_rows, whole._fits))
         )
         has_panels = axes.is_grid(ax)
-        panels: _FitsByPanel = _split(fits) if has_panels else {None: fits}
+        panels = _split(fits) if has_panels else [fits]
         picture = _choose_picture(ax, first._is_curve, bool(fits.banded), residuals)
-        if axes.is_grid(ax):
-            check_panel_count(ax, len(panels))
         _check_surfaces(panels)
         is_all_filled = picture is ContourPicture and len(fits) == len(panels)
         if colors is not None and is_all_filled:
@@ -196,8 +193,8 @@ class RegressionDisplay(Artists, Display):
 
         style: Style = dict(kwargs)
         names = [name, style.pop("label", None), self.name]
-        whole._request = PictureRequest(
-            panels=list(panels.values()),
+        request = PictureRequest(
+            panels=panels,
             has_panels=has_panels,
             looks=choose_looks(axes.first_axes(ax), fits, has_panels, colors),
             style=picture.checked(style),
@@ -210,36 +207,31 @@ class RegressionDisplay(Artists, Display):
             colorbar=colorbar and picture is ContourPicture,
         )
         if axes.is_grid(ax):
-            return whole._draw_panels(ax, picture, panels)
+            return whole._draw_panels(ax, picture, request)
 
         self._take_axes(ax, "3d" if picture is SurfacePicture else None)
-        self._draw(picture, fits, self._request)
+        self._draw(picture, fits, request)
+        self._request = request
         return self
 
     def _draw_panels(
-        self, grid: axes.AxesGrid, picture: type[Picture], panels: _FitsByPanel
+        self, grid: axes.AxesGrid, picture: type[Picture], request: PictureRequest
     ) -> Self:
         """Make a display for each panel, and draw them as one figure."""
-        request = self._request
-        stored = dict(zip(self._fits, self.regressions.items(), strict=True))
+        entries = zip(self._fits, self.regressions.items(), strict=True)
+        shares = grouped((fit._panel_key, entry) for fit, entry in entries if fit._tags)
         parts = {
-            key: type(self)(dict(stored[fit] for fit in fits), name=self.name)
-            for key, fits in _split(self._fits).items()
+            key: type(self)(dict(own), name=self.name) for key, own in shares.items()
         }
-        fits_of = dict(zip(parts.values(), panels.values(), strict=True))
+        fits_of = dict(zip(parts.values(), request.panels, strict=True))
 
         def draw(part: Self, ax: Axes) -> None:
             part._draw(picture, fits_of[part], request)
 
-        def add_bar(every: list[Axes]) -> None:
-            first, *others = parts.values()
-            first._add_colorbar(every, request)
-            for part in others:
-                part.colorbar_ = first.colorbar_
-
-        titles = [words.panel_title(fits.first) for fits in panels.values()]
+        titles = [words.panel_title(fit) for fit in request.firsts]
+        add_bar = partial(_add_colorbar, request, list(fits_of))
         first = draw_panels(self, grid, parts, titles, draw, add_bar)
-        self._drawing = [text for part in parts.values() for text in part._drawing]
+        self._request = request
         return first
 
     def _draw(self, kind: type[Picture], fits: FitSet, request: PictureRequest) -> None:
@@ -250,10 +242,9 @@ class RegressionDisplay(Artists, Display):
         has_labelled = words.label_axes(ax, request.fits)
         picture = kind(canvas, self, fits, request)
         keys = picture.draw()
-        self._drawing = picture.sentences
         scale_ticks(ax, fits.first._view.scales)
         if not request.has_panels:
-            self._add_colorbar([ax], request)
+            _add_colorbar(request, [self], [ax])
 
         words.enter_fits(canvas, fits, keys, request)
         names_points = has_labelled or request.colorbar
@@ -266,13 +257,8 @@ class RegressionDisplay(Artists, Display):
         canvas.explain(self.test_points_, "Test rows")
         self._legend = words.draw_legend(canvas, request.legend)
 
-    def _add_colorbar(self, panels: list[Axes], request: PictureRequest) -> None:
-        if request.colorbar and self.contours_:
-            label = words.response_label(request.firsts)
-            self.colorbar_ = draw_colorbar(panels, self.contours_, label)
-
     def _sentences(self) -> list[str]:
-        return caption.sentences(self._request, self._drawing)
+        return caption.sentences(self._request)
 
     @classmethod
     @shows_options(RegressionOptions, plot)
@@ -453,6 +439,17 @@ def plot_regression(
     return RegressionDisplay.from_estimator(**arguments.pop("kwargs"), **arguments)
 
 
+def _add_colorbar(
+    request: PictureRequest, displays: Sequence[Artists], panels: list[Axes]
+) -> None:
+    """Give some displays one bar, beside their Axes, if they are to have one."""
+    filled = displays[0].contours_
+    if request.colorbar and filled:
+        bar = draw_colorbar(panels, filled, words.response_label(request.firsts))
+        for display in displays:
+            display.colorbar_ = bar
+
+
 def _choose_picture(
     ax: axes.AxesArgument, is_curve: bool, has_band: bool, residuals: bool = False
 ) -> type[Picture]:
@@ -476,15 +473,15 @@ def _choose_picture(
     return LevelLinePicture if filled_contours(first) else ContourPicture
 
 
-def _split(fits: FitSet) -> _FitsByPanel:
+def _split(fits: FitSet) -> list[FitSet]:
     """Share out fits by their first tag. Without one there is nothing to split by."""
-    panels = grouped((fit._tags[0].value, fit) for fit in fits if fit._tags)
-    return {key: FitSet(own) for key, own in panels.items()}
+    panels = grouped((fit._panel_key, fit) for fit in fits if fit._tags)
+    return [FitSet(own) for own in panels.values()]
 
 
-def _check_surfaces(panels: _FitsByPanel) -> None:
+def _check_surfaces(panels: list[FitSet]) -> None:
     """Refuse the surfaces of several levels on one Axes, which would mix their rows."""
-    for fits in panels.values():
+    for fits in panels:
         if not fits.first._is_curve and len(fits.subgroups) > 1:
             raise ValueError(
                 "by with two features needs one model, and an Axes for each level. "

@@ -25,6 +25,7 @@ from fitplot.regression.display.looks import COLOURED_BY, FitLook
 from fitplot.regression.fit_set import FitSet
 from fitplot.regression.result import Regression
 
+EDGE_WIDTH = 0.4  # of a band's outline, as a share of the usual line's
 Key = list[Artist]  # what takes a fit's label, and any stand-in for it in the legend
 
 
@@ -67,6 +68,8 @@ class PictureRequest:
     legend: bool | str = True
     note: bool = True
     colorbar: bool = True  # whether filled contours are drawn, and get one
+    # What the pictures add to the caption as they draw, since only they know it.
+    sentences: list[str] = field(default_factory=list)
 
     @cached_property
     def fits(self) -> FitSet:
@@ -89,7 +92,7 @@ class Picture(ABC):
 
     def __post_init__(self) -> None:
         self.first_look = self.canvas.n_looks  # earlier calls have used those before it
-        self.sentences: list[str] = []  # for the caption, on what only it knows
+        self.sentences = self.request.sentences
         self.bands: dict[Regression, Artist] = {}  # what the legend shows of each
 
     @staticmethod

@@ -6,7 +6,7 @@ lies below them. So the order is fixed, and a point's look tells its side.
 
 import numpy as np
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import is_color_like, to_rgb
+from matplotlib.colors import is_color_like, to_rgb, to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from mpl_toolkits.mplot3d import Axes3D
@@ -17,7 +17,7 @@ from fitplot._draw.memory import Register, recall, remember
 from fitplot._draw.points import Mark, has_filled_marker, marker_width
 from fitplot._draw.style import Color, Style, checked_style
 from fitplot.regression.display.box import arrange_box
-from fitplot.regression.display.picture import Key, Picture
+from fitplot.regression.display.picture import EDGE_WIDTH, Key, Picture
 from fitplot.regression.heights import extremes
 from fitplot.regression.result import Regression
 from fitplot.regression.sampling import mesh_lines
@@ -87,7 +87,7 @@ class SurfacePicture(Picture):
         else:
             strength = _shades(canvas.ax, facets)[:, None]
             faces = strength * rgb + (1 - strength) * canvas.paper
-            own["facecolor"] = np.c_[faces, np.full(len(faces), 0.65)]
+            own["facecolor"] = to_rgba_array(faces, alpha=0.65)
         surface = _add(canvas.ax, Poly3DCollection, facets, **own | style)
         self.add_model(fit, surface)
         self.drawn.surface_ = self.drawn.surface_ or surface
@@ -115,7 +115,7 @@ class SurfacePicture(Picture):
             Line3DCollection,
             pieces,
             color=self.canvas.tint(color, 0.6),
-            linewidth=0.4 * self.canvas.line_width,
+            linewidth=EDGE_WIDTH * self.canvas.line_width,
             zorder=2.1,
         )
 

@@ -172,7 +172,7 @@ def _facts(fit: Regression, request: PictureRequest) -> _FitFacts:
     tags = inner_tags(fit, request.has_panels)
     levels = [tag for tag in tags if tag.kind != "model"]
     traits = [_trait(fit, tag) for tag in levels]
-    title = levels[0].title if len(levels) == 1 else ""
+    has_title = len(traits) == 1 and " = " in traits[0]
 
     names = [] if request.name is None else [request.name]
     names += [with_math(tag.text) for tag in tags if tag.kind == "model"]
@@ -193,7 +193,7 @@ def _facts(fit: Regression, request: PictureRequest) -> _FitFacts:
     return _FitFacts(
         identity=Identity(name, fit._description, telling),
         level=literal(", ".join(traits)),
-        title=literal(title) if any(" = " in trait for trait in traits) else "",
+        title=literal(levels[0].title) if has_title else "",
         event=event,
         summary=[*_summary(fit)] if request.summary else [],
         view=view,
