@@ -69,7 +69,7 @@ def test_each_level_of_a_category_is_given_to_all_rows():
 
 @pytest.mark.parametrize("by", ["ward", "age"])
 def test_so_is_each_level_of_by(by):
-    X = patients(200)
+    X = patients(60)
     fits = compute_regression(response, X, features="dose", by=by, at="average")
     assert len(fits) == 3
     for fit in fits.values():

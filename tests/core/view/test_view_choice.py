@@ -37,7 +37,7 @@ from view_data import (
     ("load", "model"),
     [
         (load_iris, scaled(LogisticRegression())),
-        (load_iris, RandomForestClassifier(30, random_state=0)),
+        (load_iris, RandomForestClassifier(10, random_state=0)),
         (load_wine, scaled(SVC())),
         (load_wine, SVC()),
         (load_breast_cancer, scaled(LogisticRegression())),
@@ -154,7 +154,7 @@ def test_digits_get_a_map_with_every_class():
     images, digits = (values[:300] for values in load_digits(return_X_y=True))
     models = {
         "svc": SVC(),
-        "forest": RandomForestClassifier(20, random_state=0),
+        "forest": RandomForestClassifier(10, random_state=0),
         "network": MLPClassifier(max_iter=40, random_state=0),
     }
     models = {name: model.fit(images, digits) for name, model in models.items()}

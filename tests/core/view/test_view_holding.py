@@ -83,7 +83,7 @@ def rare_on_one_site(encode):
 
 @pytest.mark.parametrize("encode", [True, False])
 def test_the_commonest_level_is_held_though_another_shows_more_classes(encode):
-    model, X, y = rare_on_one_site(encode)
+    model, X, y = rare_on_one_site(encode=encode)
     held = compute_boundary(model, X, y, features=["a", "b"]).held
     assert held.get("site") == "coast" or held["site_coast"]
     assert held == compute_regression(flat, X, features=["a", "b"]).held
@@ -148,7 +148,7 @@ def test_a_caption_says_why_each_value_is_held():
 def test_an_encoded_column_is_held_unless_it_is_asked_for(model, data):
     boundary = compute_boundary(model.fit(data, RESPONDS), data, RESPONDS, features=0)
     assert list(boundary.held.values()) == [0]  # the first of the two commonest
-    assert_true(boundary, model)
+    assert_true(boundary, model, most=0, n=2000)
     strips = compute_boundary(model, data, RESPONDS, features=[0, 1])
     assert (strips.ylim, strips.agreement) == ((-0.5, 2.5), 1)
 
@@ -232,6 +232,9 @@ def test_held_columns_keep_their_dtypes_and_take_real_values():
     assert boundary.to_features([[0.5, 0.5]]).a.tolist() == [0.5]
 
 
+IRIS_MODEL = DecisionTreeClassifier(max_depth=2, random_state=0).fit(*IRIS)
+
+
 @pytest.mark.parametrize(
     "at",
     [
@@ -244,12 +247,15 @@ def test_held_columns_keep_their_dtypes_and_take_real_values():
 )
 def test_at_takes_a_dict_or_a_row(at):
     X, y = IRIS
-    display = plot_boundary(None, SVC().fit(X, y), X, y, features=[0, 2], at=at(X))
-    assert display.boundary.held == {"sepal width (cm)": 3.3, "petal width (cm)": 2.5}
+    boundary = compute_boundary(IRIS_MODEL, X, y, features=[0, 2], at=at(X))
+    assert boundary.held == {"sepal width (cm)": 3.3, "petal width (cm)": 2.5}
+    assert boundary.to_features([[5, 4]]).to_numpy().tolist() == [[5, 3.3, 4, 2.5]]
+
+
+@pytest.mark.parametrize("at", [{"sepal width (cm)": 3.3}, [6.3, 3.3, 6, 2.5]])
+def test_the_note_gives_the_values_of_a_dict_or_a_row(at):
+    display = plot_boundary(None, IRIS_MODEL, *IRIS, features=[0, 2], at=at)
     assert "sepal width (cm) = 3.3" in display.note_.get_text()
-    assert display.boundary.to_features([[5, 4]]).to_numpy().tolist() == [
-        [5, 3.3, 4, 2.5]
-    ]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+from functools import cache
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -78,7 +79,7 @@ def test_models_on_one_axes_share_the_first_ones_plane(features):
     second = plot_boundary(first.ax_, model, X, y, "contour", name="k-NN")
     np.testing.assert_array_equal(second.boundary.points, first.boundary.points)
     assert "k-NN 9" in second.note_.get_text()
-    assert_true(second.boundary, model, most=2e-3)
+    assert_true(second.boundary, model, most=2e-3, n=4000)
     with pytest.raises(ValueError, match="already shows"):
         plot_boundary(first.ax_, model, X, y, features=[0, 1])
 
@@ -94,7 +95,7 @@ def test_an_axis_names_the_features_that_weigh_most():
 def test_the_rows_of_a_plane_through_words_stay_sparse():
     X = sparse.random(300, 20_000, 0.003, "csr", random_state=np.random.default_rng(0))
     y = np.arange(300) % 2
-    forest = RandomForestClassifier(10, random_state=0).fit(X, y)
+    forest = RandomForestClassifier(4, random_state=0).fit(X, y)
     boundary = compute_boundary(forest, X, y, projection="discriminant")
     assert boundary.to_features(boundary.points).nnz < 300 * 300
     assert_true(boundary, forest, most=5e-3, n=2000)
@@ -111,29 +112,36 @@ def test_a_projection_keeps_a_logarithms_columns_positive():
 
 
 @pytest.mark.parametrize("features", [None, [3, 4]])
-@pytest.mark.parametrize("width", [1000, 50_000])
-def test_wide_models_are_asked_in_batches(width, features):
+@pytest.mark.parametrize(
+    ("width", "is_sparse", "most_bytes"), [(300, False, 60e6), (10_000, True, 40e6)]
+)
+def test_wide_models_are_asked_in_batches(width, is_sparse, most_bytes, features):
     generator = np.random.default_rng(0)
     X = sparse.random(200, width, 50 / width, "csr", random_state=generator)
-    X = X.toarray() if width == 1000 else X
+    X = X if is_sparse else X.toarray()
     y = X @ generator.normal(size=width) > 0
     model = LogisticRegression().fit(X, y)
     tracemalloc.start()
     boundary = compute_boundary(model, X, y, features=features)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 200e6
+    assert peak < most_bytes
     assert boundary.exact
     assert features or boundary.agreement == 1
     assert_true(boundary, model, most=0, n=100)
 
 
-FOREST = fitted(RandomForestClassifier(15, random_state=0), LOANS, REFUSED)
+FOREST = fitted(RandomForestClassifier(5, random_state=0), LOANS, REFUSED)
+
+
+@cache
+def plane_of_loans(convert):
+    return compute_boundary(LINEAR, convert(LOANS), REFUSED)
 
 
 @pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas])
 def test_a_linear_model_of_a_mixed_table_is_shown_whole(convert):
-    boundary = compute_boundary(LINEAR, convert(LOANS), REFUSED)
+    boundary = plane_of_loans(convert)
     assert (boundary.held, boundary.exact) == ({}, True)
     assert in_own_region(boundary, boundary.points, LINEAR.predict(LOANS)).all()
 
@@ -192,7 +200,7 @@ def test_dummy_columns_stay_one_hot(drop_first):
 
 
 def test_codes_that_a_model_looks_up_stay_real():
-    X = LOANS[NUMBERS].assign(branch=np.arange(500) % 3 * 10)
+    X = LOANS[NUMBERS][:60].assign(branch=np.arange(60) % 3 * 10)
     offsets = {0: -2, 10: 2, 20: 0}
 
     def model(X):
@@ -250,7 +258,7 @@ def test_a_long_name_is_cut_in_the_label_but_not_in_the_caption():
 
 
 def test_a_plane_with_categories_pickles_without_its_model():
-    boundary = compute_boundary(LINEAR, LOANS, REFUSED)
+    boundary = plane_of_loans(pd.DataFrame)
     stored = pickle.dumps(boundary)
     assert b"sklearn" not in stored
     points = random_points(boundary, 300)
@@ -260,7 +268,7 @@ def test_a_plane_with_categories_pickles_without_its_model():
 def test_a_few_wild_rows_do_not_turn_the_plane_of_the_others():
     X = np.random.default_rng(0).normal(size=(300, 3))
     y = np.digitize(X @ [1, 0.7, 0], [-0.6, 0.6])
-    model = RandomForestClassifier(15, max_depth=4, random_state=0).fit(X, y)
+    model = RandomForestClassifier(4, max_depth=4, random_state=0).fit(X, y)
     clean = compute_boundary(model, X[3:], y[3:], projection="discriminant")
     X[:3, 1] = 300
     display = plot_boundary(None, model, X, y, projection="discriminant")

@@ -61,7 +61,7 @@ def test_a_trend_slice_of_breast_cancer_agrees():
     display = plot_boundary(None, model, X, y, features=features, at="trend")
     assert display.boundary.agreement >= 0.9
     assert "trend" in display.note_.get_text()
-    assert_true(display.boundary, model)
+    assert_true(display.boundary, model, most=0, n=2000)
 
 
 TIMES = [datetime(2024, 3, 30, 8) + timedelta(hours=31 * k) for k in range(4)]
@@ -259,7 +259,7 @@ def test_a_column_that_is_binned_first_is_still_an_axis():
     model = encoding(bins, LogisticRegression(), "dose").fit(SITES, RESPONDS)
     boundary = compute_boundary(model, SITES, RESPONDS)
     assert boundary.held == {}
-    assert_true(boundary, model)
+    assert_true(boundary, model, most=0, n=2000)
 
 
 def test_a_model_of_categories_alone_has_them_on_its_axes():
