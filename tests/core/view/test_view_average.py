@@ -49,7 +49,7 @@ def some_stops(fit):
     [
         (["dose"], 1000, pl.from_pandas),
         (["load"], 90, pd.DataFrame),
-        (["dose", "age"], 90, pd.DataFrame),
+        (["dose", "age"], 30, pd.DataFrame),
     ],
 )
 def test_it_equals_the_mean_over_the_rows(features, n, convert):

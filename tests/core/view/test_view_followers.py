@@ -120,7 +120,7 @@ def test_columns_that_only_move_with_the_axis_stay_held(n):
     noise = generator.normal(size=(3, n))
     X = np.c_[a, np.arange(n), a + noise[0] / 100, generator.random(n).cumsum()]
     X = np.c_[X, a**2 + noise[1] / 2, (a + 3 * noise[2]).round()]
-    assert list(rows_along(X, 0)[0].held) == [1, 2, 3, 4, 5]
+    assert list(compute_regression(flat, X, features=0).held) == [1, 2, 3, 4, 5]
 
 
 def test_repeated_rows_are_no_evidence_of_a_function():
@@ -162,8 +162,8 @@ def test_noisy_flags_and_near_copies_stay_held_in_few_rows(n):
         generator = np.random.default_rng(seed)
         a = generator.uniform(0, 10, n)
         noise = generator.normal(size=(3, n))
-        for other in a + noise[0] / 5 > 5, (a + noise[1] / 10).round(1):
-            assert list(rows_along(np.c_[a, other], 0)[0].held) == [1]
+        X = np.c_[a, a + noise[0] / 5 > 5, (a + noise[1] / 10).round(1)]
+        assert list(compute_regression(flat, X, features=0).held) == [1, 2]
 
 
 def test_a_flag_follows_an_axis_of_few_whole_numbers():

@@ -203,7 +203,7 @@ def test_a_mixed_frame_takes_one_call(convert, features, final):
     frame, y = mixed_frame()
     X = convert(frame)
     model = mixed_model(final).fit(X, y)
-    boundary = plot_boundary(None, model, X, y, features=features).boundary
+    boundary = compute_boundary(model, X, y, features=features)
     if features:
         assert boundary.held["city"] == "Lima"
         assert boundary.held["rooms"] == frame.rooms.median()

@@ -1,6 +1,7 @@
 """Maps: t-SNE or the user's embedding, and the way back to the nearest anchor."""
 
 import pickle
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -20,10 +21,15 @@ from view_data import CLUSTER_MODEL, CLUSTER_OF, CLUSTERS, NOISE
 RING = 12 * np.exp(1j * np.pi * CLUSTER_OF / 6)[:, None].view(float) + NOISE[:, 12:] / 2
 
 
+@cache
+def on_ring():
+    """Return the boundary at those places, which are given as a list."""
+    places = RING.tolist()
+    return compute_boundary(CLUSTER_MODEL, CLUSTERS, CLUSTER_OF, projection=places)
+
+
 def test_rows_lie_at_the_given_coordinates():
-    boundary = compute_boundary(
-        CLUSTER_MODEL, CLUSTERS, CLUSTER_OF, projection=RING.tolist()
-    )
+    boundary = on_ring()
     np.testing.assert_array_equal(boundary.points, RING)
     assert boundary.agreement > 0.95
     assert not boundary.exact
@@ -44,8 +50,7 @@ def test_a_meaningless_embedding_is_not_flattered():
 
 
 def test_a_point_goes_back_to_a_real_row():
-    boundary = compute_boundary(CLUSTER_MODEL, CLUSTERS, CLUSTER_OF, projection=RING)
-    rows = boundary.to_features(np.random.default_rng(0).uniform(-12, 12, (50, 2)))
+    rows = on_ring().to_features(np.random.default_rng(0).uniform(-12, 12, (50, 2)))
     assert (rows[:, None] == CLUSTERS).all(axis=2).any(axis=1).all()
 
 
@@ -150,9 +155,7 @@ def test_categories_come_from_the_nearest_rows(convert):
 
 
 def test_a_map_pickles_without_its_model():
-    stored = pickle.dumps(
-        compute_boundary(CLUSTER_MODEL, CLUSTERS, CLUSTER_OF, projection=RING)
-    )
+    stored = pickle.dumps(on_ring())
     assert b"sklearn" not in stored
     rows = pickle.loads(stored).to_features(RING)
     assert (CLUSTER_MODEL.predict(rows) == CLUSTER_OF).mean() > 0.95

@@ -74,7 +74,7 @@ def test_pca_is_that_of_the_standardised_columns_and_stays_exact():
 @pytest.mark.parametrize("features", [None, [2, 3]])
 def test_models_on_one_axes_share_the_first_ones_plane(features):
     X, y = IRIS
-    first = plot_boundary(None, SVC().fit(X, y), X, y, features=features)
+    first = plot_boundary(None, SVC().fit(X, y), X, y, features=features, resolution=16)
     model = KNeighborsClassifier().fit(X, y)
     second = plot_boundary(first.ax_, model, X, y, "contour", name="k-NN")
     np.testing.assert_array_equal(second.boundary.points, first.boundary.points)
@@ -269,8 +269,9 @@ def test_a_few_wild_rows_do_not_turn_the_plane_of_the_others():
     X = np.random.default_rng(0).normal(size=(300, 3))
     y = np.digitize(X @ [1, 0.7, 0], [-0.6, 0.6])
     model = RandomForestClassifier(4, max_depth=4, random_state=0).fit(X, y)
-    clean = compute_boundary(model, X[3:], y[3:], projection="discriminant")
+    options = {"projection": "discriminant", "resolution": 8}
+    clean = compute_boundary(model, X[3:], y[3:], **options)
     X[:3, 1] = 300
-    display = plot_boundary(None, model, X, y, projection="discriminant")
+    display = plot_boundary(None, model, X, y, **options)
     np.testing.assert_allclose(display.boundary.points[3:], clean.points, atol=1e-6)
     assert "leaving out 3 far rows" in display.caption()

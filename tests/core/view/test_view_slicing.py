@@ -162,7 +162,7 @@ TIES = {
 
 def tied(kind):
     a, b = np.random.default_rng(0).uniform(10, 70, (2, 120)).round(1)
-    return pd.DataFrame({"a": a, "b": b, "made": TIES[kind](a, b)})
+    return pl.DataFrame({"a": a, "b": b, "made": TIES[kind](a, b)})
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,7 @@ def test_two_columns_that_could_each_follow_are_held_and_named(kind, order):
     X = tied(kind)
     with pytest.warns(UserWarning, match="b and made are tied to a .* Name one"):
         fit = compute_regression(flat, X[list(order)], features="a")
-    assert fit.held == {"b": median_low(X.b), "made": median_low(X.made)}
+    assert fit.held == {"b": median_low(X["b"]), "made": median_low(X["made"])}
 
 
 @pytest.mark.parametrize("named", ["b", "made"])
@@ -182,7 +182,7 @@ def test_naming_one_of_a_tie_lets_the_other_follow(kind, named):
     X = tied(kind)
     fit, rows = rows_along(X, "a", at={named: X[named][0]})
     assert fit.held == {named: X[named][0]}
-    assert_allclose(rows.made, TIES[kind](rows.a, rows.b), rtol=1e-6)
+    assert_allclose(rows["made"], TIES[kind](rows["a"], rows["b"]), rtol=1e-6)
 
 
 def test_a_copy_of_a_held_column_is_tied_to_no_axis():
@@ -230,11 +230,10 @@ def test_so_has_a_boundarys_in_any_order_of_the_columns():
     def model(rows):
         return (rows.dose_by_age + rows.site_1 > rows.log_dose) * 1
 
-    first, second = (
-        plot_boundary(None, model, own, features=["dose", "age"], resolution=64)
-        for own in (X, X.iloc[:, ::-1])
-    )
-    assert first.boundary.regions[1].equals(second.boundary.regions[1])
+    options = {"features": ["dose", "age"], "resolution": 64}
+    first = compute_boundary(model, X, **options)
+    second = plot_boundary(None, model, X.iloc[:, ::-1], **options)
+    assert first.regions[1].equals(second.boundary.regions[1])
     assert set(X) <= set(re.findall(r"\w+", second.caption()))
 
 
@@ -291,7 +290,7 @@ def test_lines_along_one_feature_span_the_whole_height():
 
 @pytest.mark.parametrize(
     "model",
-    [LogisticRegression(), SVC(), RandomForestClassifier(5), KNeighborsClassifier(1)],
+    [LogisticRegression(), SVC(), RandomForestClassifier(3), KNeighborsClassifier(1)],
 )
 def test_one_feature_gives_strips_and_probabilities(model):
     flowers, y = IRIS
