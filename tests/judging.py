@@ -10,6 +10,8 @@ MOONS = make_moons(200, noise=0.25, random_state=0)
 BLOBS = make_blobs(240, centers=3, cluster_std=2.5, random_state=11)
 SQUARE = np.array([[-1.0, -1.0], [1.0, 1.0]])
 UNIT = {"xlim": (-1, 1), "ylim": (-1, 1)}
+# For tests that read neither, since the two take up to half the time of a plot.
+UNWORDED = {"legend": False, "note": False}
 
 
 def random_points(boundary, n):

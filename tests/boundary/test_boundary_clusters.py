@@ -62,7 +62,9 @@ def test_clusters_are_classes_where_the_user_says_which():
     names = np.array(["x", "y", "z"])
     y = names[KMEANS.predict(X)]
     y[:4] = np.where(y[:4] == "x", "y", "x")
-    display = plot_boundary(None, KMEANS, X, y, classes=list(names), errors=True)
+    display = plot_boundary(
+        None, KMEANS, X, y, classes=list(names), errors=True, legend=False
+    )
     np.testing.assert_array_equal(display.errors_.get_offsets(), X[:4])
 
 
@@ -77,7 +79,7 @@ def test_each_panel_draws_the_rows_by_its_own_clusters():
 
 def test_along_one_feature_each_cluster_has_a_lane():
     model = KMeans(3, n_init=1, random_state=0).fit(X[:, :1])
-    display = plot_boundary(None, model, X[:, :1])
+    display = plot_boundary(None, model, X[:, :1], legend=False)
     assert [tick.get_text() for tick in display.ax_.get_yticklabels()] == CLUSTERS
     np.testing.assert_array_equal(display.boundary.points[:, 1], model.labels_)
 
@@ -91,7 +93,7 @@ def test_a_detector_s_rows_are_inliers_and_outliers():
 
 def test_a_detector_is_judged_only_against_its_own_labels():
     truth = np.where(np.arange(len(X)) < 20, -1, 1)
-    display = plot_boundary(None, DETECTOR, X, truth, errors=True)
+    display = plot_boundary(None, DETECTOR, X, truth, errors=True, legend=False)
     wrong = X[DETECTOR.predict(X) != truth]
     np.testing.assert_array_equal(display.errors_.get_offsets(), wrong)
     assert entries(plot_boundary(None, DETECTOR, X, Y).legend_)[2:] == ["0", "1", "2"]
@@ -103,7 +105,7 @@ def test_outliers_stand_for_the_much_rarer_of_two_labels():
     is_odd = DETECTOR.predict(X) == -1
     is_odd[:3] = ~is_odd[:3]
     y = np.where(is_odd, "odd", "usual")
-    display = plot_boundary(None, DETECTOR, X, y, errors=True)
+    display = plot_boundary(None, DETECTOR, X, y, errors=True, legend=False)
     np.testing.assert_array_equal(display.errors_.get_offsets(), X[:3])
     assert "the rarer label of y, odd" in display.caption()
     with pytest.raises(ValueError, match="classes="):
@@ -112,7 +114,7 @@ def test_outliers_stand_for_the_much_rarer_of_two_labels():
 
 def test_rows_that_a_semi_supervised_model_had_no_label_for_are_no_errors():
     y = np.where(np.arange(len(X)) % 3, -1, Y)
-    model = LabelPropagation(kernel="knn", tol=1).fit(X, y)
+    model = LabelPropagation(gamma=0.1, tol=1).fit(X, y)
     display = plot_boundary(None, model, X, y, errors=True)
     wrong = X[(model.predict(X) != y) & (y != -1)]
     np.testing.assert_array_equal(display.errors_.get_offsets(), wrong)

@@ -29,6 +29,7 @@ from judging import (
     MOONS,
     SQUARE,
     UNIT,
+    UNWORDED,
     Counting,
     assert_true,
     drawn_xy,
@@ -158,7 +159,9 @@ def test_rows_without_coordinates_are_counted_in_one_warning():
     holed = X.copy()
     holed[:3, 0] = holed[2:5, 1] = np.nan
     with pytest.warns(UserWarning, match="5 of 200 rows") as caught:
-        display = plot_boundary(None, DecisionTreeClassifier().fit(holed, Y), holed, Y)
+        display = plot_boundary(
+            None, DecisionTreeClassifier().fit(holed, Y), holed, Y, legend=False
+        )
     assert len(caught) == 1
     assert sum(len(points.get_offsets()) for points in display.points_) == 195
 
@@ -237,7 +240,7 @@ def test_an_unused_column_may_hold_lists():
 def test_rows_that_a_log_axis_cannot_show_are_counted():
     ax = plt.subplot(xscale="log")
     with pytest.warns(UserWarning, match=f"{np.sum(X[:, 0] <= 0)} of 200 rows"):
-        plot_boundary(ax, FITTED, X, Y)
+        plot_boundary(ax, FITTED, X, Y, legend=False)
 
 
 def test_a_small_third_class_among_float_labels_is_not_cut_away():
@@ -269,7 +272,7 @@ def test_the_global_generator_is_neither_used_nor_reset():
 
     wide = np.random.default_rng(0).normal(size=(12_000, 3))
     before = state()
-    plot_boundary(None, score, wide, score(wide) > 0, projection="pca")
+    plot_boundary(None, score, wide, score(wide) > 0, projection="pca", **UNWORDED)
     compute_boundary(score, wide[:60], projection="tsne")
     assert state() == before
     coin = DummyClassifier(strategy="uniform").fit(X, Y)
@@ -399,5 +402,7 @@ def test_a_row_without_a_label_is_no_error():
     y = Y.astype(object)
     wrong = FITTED.predict(X) != Y
     y[:100] = None
-    crosses = plot_boundary(None, FITTED, X, y, errors=True).errors_.get_offsets()
+    crosses = plot_boundary(
+        None, FITTED, X, y, errors=True, legend=False
+    ).errors_.get_offsets()
     np.testing.assert_array_equal(crosses, X[100:][wrong[100:]])

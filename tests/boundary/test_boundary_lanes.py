@@ -39,14 +39,14 @@ def test_each_probability_curve_has_the_colour_of_its_class():
     X, y = blobs(3)
     colors = {"ant": "red", "bee": "green", "cat": "blue"}
     model = LogisticRegression().fit(X[:, :1], y)
-    curves = plot_boundary(None, model, X[:, :1], colors=colors).curves_
+    curves = plot_boundary(None, model, X[:, :1], colors=colors, legend=False).curves_
     for label, color in colors.items():
         assert same_color(curves[label].get_color(), color)
 
 
 def test_rows_along_one_feature_lie_at_the_tick_of_their_class():
     X, y = blobs(3)
-    display = plot_boundary(None, SVC().fit(X[:, :1], y), X[:, :1], y)
+    display = plot_boundary(None, SVC().fit(X[:, :1], y), X[:, :1], y, legend=False)
     ticks = display.ax_.get_yticklabels()
     height = {tick.get_text(): tick.get_position()[1] for tick in ticks}
     assert_allclose(display.boundary.points[:, 1], [height[k] for k in y], atol=0.45)
@@ -58,7 +58,7 @@ def test_a_log_axis_keeps_the_curves_and_rows_of_one_feature(scale, n_classes):
     y = (x[:, 0] * n_classes / 9).astype(int)
     model = LogisticRegression().fit(x, y)
     ax = bare_axes(yscale=scale)
-    display = plot_boundary(ax, model, x, y)
+    display = plot_boundary(ax, model, x, y, legend=False)
     ax.figure.draw_without_rendering()
     low, high = ax.get_ylim()
     assert (low, high) == pytest.approx(display.boundary.ylim)
@@ -73,7 +73,7 @@ def test_a_log_axis_keeps_the_curves_and_rows_of_one_feature(scale, n_classes):
 def test_an_axis_that_is_made_logarithmic_later_keeps_the_curve():
     x = np.linspace(0, 9, 90)[:, None]
     y = x[:, 0] > 6
-    display = plot_boundary(None, LogisticRegression().fit(x, y), x, y)
+    display = plot_boundary(None, LogisticRegression().fit(x, y), x, y, legend=False)
     display.ax_.set_yscale("log")
     assert display.ax_.get_ylim()[0] <= display.curves_[True].get_ydata().min()
 
@@ -89,5 +89,5 @@ def test_a_probability_curve_has_the_dashes_of_its_model():
     x = PETALS[:, :1]
     y = SPECIES == 2
     models = {"a": GaussianNB().fit(x, y), "b": LogisticRegression().fit(x, y)}
-    ax = plot_boundary(None, models, x).ax_
+    ax = plot_boundary(None, models, x, legend=False).ax_
     assert [line.is_dashed() for line in ax.lines] == [False, True]

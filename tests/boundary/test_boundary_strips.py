@@ -20,6 +20,7 @@ from fitplot import compute_boundary, plot_boundary
 
 from helpers import image_test, reference_file, without_text
 from judging import (
+    UNWORDED,
     assert_true,
     drawn_xy,
     small_axes,
@@ -59,7 +60,9 @@ def test_strips_are_true_to_predict_despite_missing_values(frame, features):
     columns["soil"][5] = columns["rain"][9] = None
     X = frame(columns)
     with pytest.warns(UserWarning, match="left out"):
-        display = plot_boundary(None, harvest, X, harvest(X), features=features)
+        display = plot_boundary(
+            None, harvest, X, harvest(X), features=features, **UNWORDED
+        )
     assert len(display.boundary.regions) == 2
     assert display.boundary.exact == ("rain" not in features)
     assert_true(display.boundary, harvest, most=0, n=3000)
@@ -81,7 +84,13 @@ def test_levels_keep_their_order_and_borders_lie_halfway_between_them(order):
 def test_rows_are_spread_inside_the_strip_that_has_their_name():
     X = pd.DataFrame(fields())
     display = plot_boundary(
-        None, harvest, X, np.roll(harvest(X), 1), features=["soil", "rain"], errors=True
+        None,
+        harvest,
+        X,
+        np.roll(harvest(X), 1),
+        features=["soil", "rain"],
+        errors=True,
+        **UNWORDED,
     )
     names = np.array([tick.get_text() for tick in display.ax_.get_xticklabels()])
     x, rain = drawn_xy(display.points_).T
@@ -102,7 +111,9 @@ def test_a_named_level_draws_and_judges_its_own_rows_in_the_window_of_all():
     y = harvest(X)
     options = {"features": ["soil", "rain"], "test": (X, y)}
     north = compute_boundary(harvest, X, y, at={"side": "north"}, **options)
-    south = plot_boundary(None, harvest, X, y, at={"side": "south"}, **options)
+    south = plot_boundary(
+        None, harvest, X, y, at={"side": "south"}, **options, **UNWORDED
+    )
     own = sorted(X.rain[X.side == "south"])
     assert sorted(drawn_xy(south.points_)[:, 1]) == own
     assert sorted(drawn_xy(south.test_points_)[:, 1]) == own
@@ -145,7 +156,7 @@ def test_dates_are_true_to_predict_and_have_date_ticks(frame):
     columns["day"][4] = None
     X = frame(columns)
     with pytest.warns(UserWarning, match="1 of 120"):
-        display = plot_boundary(None, alarm, X, alarm(X))
+        display = plot_boundary(None, alarm, X, alarm(X), legend=False)
     assert_true(display.boundary, alarm)
     assert display.boundary.points[0, 0] == pytest.approx(
         mdates.date2num(columns["day"][0]), abs=1e-6
@@ -183,13 +194,13 @@ def test_boundary_dates():
 
 def test_an_axis_that_shows_other_levels_is_refused():
     X = pd.DataFrame(fields())
-    features = ["soil"]
+    options = {"features": ["soil"]} | UNWORDED
     left, right = plt.subplots(1, 2, sharex=True)[1]
-    plot_boundary(left, harvest, X, features=features)
+    plot_boundary(left, harvest, X, **options)
     with pytest.raises(ValueError, match="levels of X on its x axis"):
-        plot_boundary(right, harvest, X[X.soil != "clay"], features=features)
-    assert plot_boundary(right, harvest, X[:80], features=features).regions_
+        plot_boundary(right, harvest, X[X.soil != "clay"], **options)
+    assert plot_boundary(right, harvest, X[:80], **options).regions_
     ax = plt.subplots()[1]
     ax.scatter(list(CUTS), CUTS.values())
     with pytest.raises(ValueError, match="levels of X on its x axis"):
-        plot_boundary(ax, harvest, X, features=features)
+        plot_boundary(ax, harvest, X, **options)

@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from fitplot import BoundaryDisplay, compute_boundary, plot_boundary
 
-from judging import MOONS, row_of
+from judging import MOONS, UNWORDED, row_of
 
 ROWS = pd.DataFrame(np.random.default_rng(0).normal(size=(1200, 3)), columns=[*"abc"])
 AB = {"features": ["a", "b"]}
@@ -35,7 +35,7 @@ def test_a_caption_in_full():
     options = {"test": (X[:30], y[:30]), "xlim": (-9, 9), "ylim": (-9, 1)}
     options |= {"shade": True, "levels": [0.2, 0.8], "class_names": ["up", "down"]}
     model = GaussianNB().fit(X, y)
-    display = plot_boundary(None, model, X, y, errors=True, **options)
+    display = plot_boundary(None, model, X, y, errors=True, **options, **UNWORDED)
     both = np.r_[0:200, 0:30]
     n_wrong = np.sum(model.predict(X[both]) != y[both])
     assert display.caption() == (
@@ -63,7 +63,7 @@ def test_a_grid_s_caption_tells_the_models_methods_apart():
     models = {"Tree": DecisionTreeClassifier(max_depth=2), "SVM": SVC()}
     X, y = (part[:40] for part in MOONS)
     models = {name: model.fit(X, y) for name, model in models.items()}
-    first = plot_boundary(row_of(2), models, X, y, margins=True)
+    first = plot_boundary(row_of(2), models, X, y, margins=True, **UNWORDED)
     caption = first.panels["SVM"].caption()
     assert "Tree (DecisionTreeClassifier(max_depth=2)) and SVM (SVC) along" in caption
     assert "For Tree, the borders are exact." in caption
@@ -73,20 +73,23 @@ def test_a_grid_s_caption_tells_the_models_methods_apart():
 
 def test_the_caption_of_by_counts_each_level_that_is_drawn():
     side = pd.Series(np.where(ROWS.index < 200, "left", "right"), name="side")
-    first = plot_boundary(row_of(2), tilted, ROWS, by=side, **AB)
+    rows = ROWS[["a", "b"]]
+    first = plot_boundary(row_of(2), lambda X: X["a"], rows, by=side, **UNWORDED)
     assert "level of side: left (200 rows) and right (1,000 rows)" in first.caption()
     assert "in a panel for each level" in first.caption()
 
     right = first.panels["right"]
-    for alone in BoundaryDisplay(right.boundary), right.plot(legend=False):
+    for alone in BoundaryDisplay(right.boundary), right.plot(**UNWORDED):
         assert (
             "along a and b, for 1 level of side: right (1,000 rows)." in alone.caption()
         )
 
 
 def test_the_caption_of_by_gives_what_differs_between_panels():
-    rows = ROWS[["a", "b"]].join(pd.get_dummies(grade(ROWS)))
-    first = plot_boundary(row_of(2), lambda X: X["a"] > X["low"], rows, by="low", **AB)
+    rows = ROWS[["a", "b"]].join(pd.get_dummies(grade(ROWS)))[:200]
+    first = plot_boundary(
+        row_of(2), lambda X: X["a"] > X["low"], rows, by="low", **AB, **UNWORDED
+    )
     assert "For low = False, held: high = True, rare = False" in first.caption()
     assert "For low = True, held: high = False, rare = False" in first.caption()
 
@@ -107,4 +110,4 @@ def test_thinning_is_stated_once_it_has_happened():
     rows = np.random.default_rng(0).normal(size=(12_000, 2))
     display = BoundaryDisplay(compute_boundary(lambda X: X[:, 0], rows, rows[:, 0] > 0))
     assert "thinned" not in display.caption()
-    assert "thinned" in display.plot(note=False).caption()
+    assert "thinned" in display.plot(**UNWORDED).caption()

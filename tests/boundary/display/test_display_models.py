@@ -48,7 +48,7 @@ def bent_far_away(X):
 def test_unnamed_models_are_told_apart_in_notes_and_legend():
     ax = plt.subplots(figsize=(8, 5))[1]
     for C in (1, 30):
-        model = SVC(C=C).fit(IRIS, SPECIES)
+        model = SVC(C=C, kernel="linear").fit(IRIS, SPECIES)
         plot_boundary(ax, model, IRIS, features=[2, 3], fill=False)
     names = ["SVC (C=1)", "SVC (C=30)"]
     assert entries(ax.get_legend()) == names
@@ -77,8 +77,8 @@ def test_a_dict_draws_each_border_and_one_set_of_points():
 
 def test_models_of_many_features_share_a_plane_and_each_has_its_note():
     X, y = load_iris(return_X_y=True)
-    models = {"Bayes": GaussianNB().fit(X, y), "SVM": SVC().fit(X, y)}
-    display = plot_boundary(None, models, X, y)
+    models = {"Bayes": GaussianNB().fit(X, y), "SVM": SVC(kernel="linear").fit(X, y)}
+    display = plot_boundary(None, models, X, y, legend=False)
     first, second = display.boundaries.values()
     np.testing.assert_array_equal(first.points, second.points)
     notes = [text.get_text() for text in display.ax_.texts]
@@ -90,7 +90,11 @@ def test_models_of_many_features_share_a_plane_and_each_has_its_note():
     ("models", "options", "message"),
     [
         (MODELS, {"shade": True}, "one model"),
-        (MODELS, {"name": "all"}, "name is for one model"),
+        (
+            {"a": MODELS["Tree"], "b": MODELS["Tree"]},
+            {"name": "all"},
+            "name is for one model",
+        ),
         ({}, {}, "at least one"),
         ({**MODELS, "new": SVC()}, {}, "fit"),
         (SVM, {"test": X}, "pair"),
@@ -156,7 +160,7 @@ def test_boundary_dict_of_models():
 
 def test_shared_axes_hide_no_panels_rows():
     _, (left, right) = plt.subplots(1, 2, sharex=True)
-    plot_boundary(left, SVM, X, y, legend=False)
+    plot_boundary(left, MODELS["Tree"], X, y, legend=False)
     with pytest.warns(UserWarning, match="stay blank"):
         plot_boundary(right, GaussianNB().fit(X + 3, y), X + 3, y, legend=False)
     assert left.get_xlim()[0] < X[:, 0].min() < X[:, 0].max() + 3 < left.get_xlim()[1]

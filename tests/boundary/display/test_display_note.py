@@ -17,7 +17,7 @@ from fitplot import BoundaryDisplay, compute_boundary, plot_boundary
 from judging import MOONS, in_own_region
 
 X, y = MOONS
-ROWS = pd.DataFrame(np.random.default_rng(0).normal(size=(1200, 3)), columns=[*"abc"])
+ROWS = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 3)), columns=[*"abc"])
 AB = {"features": ["a", "b"]}
 
 
@@ -41,7 +41,7 @@ def test_the_note_never_rounds_up_to_perfect_agreement():
     def model(X):
         return (X[:, 0] > 0) | (X[:, 2] > 5)
 
-    display = plot_boundary(None, model, X, features=[0, 1])
+    display = plot_boundary(None, model, X, features=[0, 1], legend=False)
     assert display.boundary.agreement == pytest.approx(0.998)
     assert re.search(r"99(\.8)?%", display.note_.get_text())
 
@@ -50,7 +50,7 @@ def test_a_later_note_lifts_the_legend_above_the_axes():
     ax = plt.subplots(figsize=(4, 3), layout="constrained")[1]
     rows = np.random.default_rng(0).uniform(size=(2000, 3))
     labels = rows.sum(axis=1) > 1.5
-    model = GaussianNB().fit(rows, labels)
+    model = LogisticRegression().fit(rows, labels)
     legend = plot_boundary(ax, model, rows, labels, features=[0, 1]).legend_
     plot_boundary(ax, model, rows, legend=False, name="again")
     ax.figure.draw_without_rendering()
@@ -136,7 +136,7 @@ def test_rows_beyond_a_projection_s_frame_are_counted_and_not_reproduced():
     assert straight.boundary.agreement == 1
     assert "judged too, by the borders' equation" in straight.caption()
     model = DecisionTreeClassifier(max_depth=4, random_state=0).fit(rows, y)
-    display = plot_boundary(None, model, rows, projection="discriminant")
+    display = plot_boundary(None, model, rows, projection="discriminant", legend=False)
     boundary = display.boundary
     low, high = np.transpose([boundary.xlim, boundary.ylim])
     n_beyond = ((boundary.points < low) | (boundary.points > high)).any(axis=1).sum()
@@ -150,12 +150,14 @@ def test_rows_beyond_a_projection_s_frame_are_counted_and_not_reproduced():
 def test_the_note_says_whose_probability_the_levels_are():
     model = GaussianNB().fit(*MOONS)
     names = ["up", "down"]
-    display = plot_boundary(None, model, X, levels=[0.9], class_names=names)
+    display = plot_boundary(
+        None, model, X, levels=[0.9], class_names=names, legend=False
+    )
     assert note(display) == "Lines: probability of class down"
 
 
 def test_a_lost_cluster_is_not_called_a_class():
     rows = ROWS.assign(c=ROWS["c"] + 20 * (ROWS.index < 100))
     model = KMeans(2, init=[[0, 0, 0], [0, 0, 20]]).fit(rows)
-    display = plot_boundary(None, model, rows, **AB)
+    display = plot_boundary(None, model, rows, legend=False, **AB)
     assert note(display).startswith("This view loses Cluster 1 (0% reproduced)")

@@ -23,6 +23,7 @@ from fitplot import BoundaryDisplay, compute_boundary, plot_boundary
 from helpers import image_test, without_text
 from judging import (
     MOONS,
+    UNWORDED,
     drawn_xy,
     entries,
     row_of,
@@ -53,9 +54,9 @@ PLOTS = pd.DataFrame(
 
 def crop(rows):
     """Sand grows no rice, and the others do past some amount of rain."""
-    needed = rows["soil"].map({"clay": 3, "loam": 6, "sand": 99}).astype(float)
-    dry = np.where(rows["sun"] > 5, "wheat", "oats")
-    return np.where(rows["rain"] > needed, "rice", dry)
+    rain, sun, soil = (rows[name].to_numpy() for name in ("rain", "sun", "soil"))
+    needed = np.select([soil == "clay", soil == "loam"], [3, 6], 99)
+    return np.where(rain > needed, "rice", np.where(sun > 5, "wheat", "oats"))
 
 
 def drawn_rows(display):
@@ -110,7 +111,7 @@ def test_scores_beside_probabilities_state_their_own_scale(shaded_pair):
 
 def test_the_bar_of_unrelated_scores_is_relative():
     models = {"Small": lambda X: X[:, 0], "Large": lambda X: 50 * X[:, 0]}
-    first = plot_boundary(row_of(2), models, X, xlim=(-1, 2), shade=True)
+    first = plot_boundary(row_of(2), models, X, xlim=(-1, 2), shade=True, **UNWORDED)
     tops = [panel.shade_.get_clim()[1] for panel in first.panels.values()]
     assert tops == pytest.approx([2, 100])
     assert first.colorbar_.ax.get_ylim() == (0, 1)
@@ -135,10 +136,11 @@ def test_each_model_gets_the_overlays_that_it_can_have(shaded_pair):
 
 def test_panels_share_one_plane_and_a_class_keeps_its_colour():
     models = {
-        "Two": GaussianNB().fit(IRIS[50:], SPECIES[50:]),
-        "Three": GaussianNB().fit(IRIS, SPECIES),
+        "Two": RidgeClassifier().fit(IRIS[50:], SPECIES[50:]),
+        "Three": RidgeClassifier().fit(IRIS, SPECIES),
     }
-    two, three = plot_boundary(row_of(2), models, IRIS, SPECIES).panels.values()
+    first = plot_boundary(row_of(2), models, IRIS, SPECIES, **UNWORDED)
+    two, three = first.panels.values()
     np.testing.assert_array_equal(two.boundary.points, three.boundary.points)
     assert two.boundary.xlim == three.boundary.xlim
     for label in (1, 2):
@@ -149,19 +151,14 @@ def test_panels_share_one_plane_and_a_class_keeps_its_colour():
 def test_one_feature_has_one_probability_axis_whichever_model_comes_first():
     models = {"SVM": SVC(), "Bayes": GaussianNB()}
     models = {name: model.fit(X[:, :1], Y) for name, model in models.items()}
-    svm, bayes = plot_boundary(row_of(2), models, X[:, :1], Y).panels.values()
+    svm, bayes = plot_boundary(row_of(2), models, X[:, :1], **UNWORDED).panels.values()
     assert (list(svm.curves_), list(bayes.curves_)) == ([], [1])
     assert svm.ax_.get_ylabel() == "Probability of 1"
 
 
-@pytest.fixture(scope="module")
-def by_soil():
+def test_each_level_is_held_in_its_panel_and_shows_its_rows():
     test = PLOTS[::2], crop(PLOTS[::2])
-    return plot_boundary(row_of(3), crop, PLOTS, crop(PLOTS), by="soil", test=test)
-
-
-def test_each_level_is_held_in_its_panel_and_shows_its_rows(by_soil):
-    first = by_soil
+    first = plot_boundary(row_of(3), crop, PLOTS, crop(PLOTS), by="soil", test=test)
     assert list(first.panels) == ["clay", "loam", "sand"]
     for soil, panel in first.panels.items():
         own = PLOTS[PLOTS["soil"] == soil]
@@ -186,7 +183,9 @@ def test_levels_share_one_plane_and_one_scale_of_scores():
     def score(X):
         return X[:, 2] - 4 + 2 * X[:, 4]
 
-    first = plot_boundary(row_of(2), score, rows, by=4, shade=True, projection="pca")
+    first = plot_boundary(
+        row_of(2), score, rows, by=4, shade=True, projection="pca", **UNWORDED
+    )
     for level, panel in first.panels.items():
         np.testing.assert_array_equal(panel.boundary.points, first.boundary.points)
         assert panel.boundary.to_features([[0, 0]])[0, 4] == level
@@ -199,7 +198,9 @@ def test_by_one_dummy_leaves_each_row_one_category(projection):
     rows = pd.get_dummies(PLOTS)
     model = LogisticRegression().fit(rows, PLOTS["rain"] > 5)
     by = rows["soil_sand"]  # values that equal a column count as that column
-    first = plot_boundary(row_of(2), model, rows, by=by, projection=projection)
+    first = plot_boundary(
+        row_of(2), model, rows, by=by, projection=projection, **UNWORDED
+    )
     for is_sand, panel in first.panels.items():
         assert panel.boundary.held["soil_sand"] == is_sand
         soils = panel.boundary.to_features([[0, 0]]).filter(like="soil")
@@ -209,7 +210,7 @@ def test_by_one_dummy_leaves_each_row_one_category(projection):
 def test_by_may_be_values_that_the_model_does_not_take_and_some_may_be_missing():
     site = np.repeat([None, "north", "south"], [7, 93, 100])
     with pytest.warns(UserWarning, match="7 of 200 rows are left out"):
-        first = plot_boundary(row_of(2), SIX["Ridge"], X, Y, by=site)
+        first = plot_boundary(row_of(2), SIX["Ridge"], X, Y, by=site, **UNWORDED)
     assert drawn_rows(first.panels["north"]) == sorted(map(tuple, X[7:100]))
     assert "Left out: 7 rows with a missing value." in first.caption()
 
@@ -223,9 +224,9 @@ def test_by_is_refused_if_at_leaves_it_no_rows():
 
 def test_a_grid_pickles_and_draws_again_from_any_panel(shaded_pair):
     first = pickle.loads(pickle.dumps(shaded_pair))
-    again = first.panels["RBF SVM"].plot(row_of(2), colors=["red", "blue"])
+    again = first.panels["RBF SVM"].plot(row_of(2), colors=["red", "blue"], **UNWORDED)
     assert list(again.panels) == list(PAIR)
-    alone = again.plot()
+    alone = again.plot(**UNWORDED)
     assert not alone.panels
     assert "RBF" not in alone.caption()
 
@@ -241,7 +242,7 @@ def blank_panels(n):
     [
         (2, (SIX, X, Y), {}, "6 panels"),
         (2, (SIX["QDA"], X, Y), {}, "nothing to split by"),
-        (2, (crop, PLOTS), {"by": "soil"}, "3 panels"),
+        (2, (SIX["Ridge"], X), {"by": np.arange(200) % 3}, "3 panels"),
         (1, (crop, PLOTS), {"by": "soil"}, "several Axes"),
         (1, (PAIR, X), {"shade": True}, "several Axes"),
         (3, ({"a": crop, "b": crop}, PLOTS), {"by": "soil"}, "one model"),
@@ -249,7 +250,7 @@ def blank_panels(n):
         (3, (crop, PLOTS), {"by": "soil", "at": {"soil": "clay"}}, "in both"),
         (3, (crop, PLOTS), {"by": "soil", "features": ["soil", "sun"]}, "soil"),
         (2, (SIX["QDA"], X), {"by": Y, "test": MOONS}, "test rows"),
-        (2, (PAIR, X, Y), {"colors": ["red"]}, "2 classes"),
+        (2, ({"a": SIX["Ridge"]}, X, Y), {"colors": ["red"]}, "2 classes"),
         (
             2,
             ({"k": KMeans(2).fit(X), "t": SIX["Tree"]}, X),
@@ -273,7 +274,8 @@ def test_stored_boundaries_make_panels_only_if_they_share_their_axes():
     model = RidgeClassifier().fit(IRIS, SPECIES)
     sepals = compute_boundary(model, IRIS, features=[0, 1])
     petals = compute_boundary(model, IRIS, features=[2, 3])
-    assert len(BoundaryDisplay({"a": sepals, "b": sepals}).plot(row_of(2)).panels) == 2
+    alike = BoundaryDisplay({"a": sepals, "b": sepals})
+    assert len(alike.plot(row_of(2), **UNWORDED).panels) == 2
     with pytest.raises(ValueError, match="same axes"):
         BoundaryDisplay({"a": sepals, "b": petals}).plot(blank_panels(2))
 

@@ -13,6 +13,7 @@ from fitplot import plot_boundary
 from helpers import image_test, without_text
 from judging import (
     MOONS,
+    UNWORDED,
     bare_axes,
     colours_and_places,
     colours_at,
@@ -22,13 +23,14 @@ from judging import (
 )
 
 X, y = MOONS
+BAYES = GaussianNB().fit(X, y)
 SVM = SVC().fit(X, y)
 PURE = {"colors": ["red", "lime", "blue"], "fill_kwargs": {"alpha": 1}, "legend": False}
 
 
 def test_the_smallest_crosses_show():
     rows, labels = make_blobs(60_000, centers=[(0, 0), (9, 9)], random_state=0)
-    options = {"markers": ["P", "X"], "colors": ["red", "blue"], "legend": False}
+    options = {"markers": ["P", "X"], "colors": ["red", "blue"]} | UNWORDED
     model = GaussianNB().fit(rows, labels)
     ax = small_axes()
     ax.set_axis_off()
@@ -42,7 +44,7 @@ def test_a_few_rows_among_very_many_are_large_enough_to_see():
     rows, labels = make_blobs([30_000, 30_000, 12], random_state=1)
     model = GaussianNB().fit(rows, labels)
     test = rows[:40], labels[:40]
-    display = plot_boundary(None, model, rows, labels, "contour", test=test)
+    display = plot_boundary(None, model, rows, labels, "contour", test=test, note=False)
     for points in display.points_ + display.test_points_:
         if points.get_label() == "2" or points in display.test_points_:
             assert points.get_sizes()[0] > 9
@@ -58,7 +60,7 @@ def test_a_few_rows_among_very_many_are_large_enough_to_see():
 def test_test_rows_are_hollow_framed_crossed_and_listed_once():
     far = X[:30] * 3
     labels = y[:30]
-    display = plot_boundary(None, SVM, X, y, test=(far, labels), errors=True)
+    display = plot_boundary(None, BAYES, X, y, test=(far, labels), errors=True)
     for label, points in enumerate(display.test_points_):
         np.testing.assert_array_equal(points.get_offsets(), far[labels == label])
         assert not len(points.get_facecolor())
@@ -66,7 +68,7 @@ def test_test_rows_are_hollow_framed_crossed_and_listed_once():
     assert display.ax_.get_xlim()[1] > far[:, 0].max()
     rows = np.r_[X, far]
     true = np.r_[y, labels]
-    wrong = rows[SVM.predict(rows) != true]
+    wrong = rows[BAYES.predict(rows) != true]
     np.testing.assert_array_equal(display.errors_.get_offsets(), wrong)
 
 
@@ -77,7 +79,7 @@ def test_a_square_hides_no_triangle_at_the_same_place(copies):
     colors = ["red", "lime", "blue"]
     ax = plt.subplots(figsize=(2.5, 2))[1]
     ax.set_axis_off()
-    plot_boundary(ax, GaussianNB().fit(X, y), rows, labels, colors=colors, legend=False)
+    plot_boundary(ax, BAYES, rows, labels, colors=colors, legend=False)
     ax.figure.set_dpi(300)
     for centre in colours_at(rendered(ax.figure), ax.transData.transform(rows[:2])):
         assert tuple(centre) == to_rgb("lime")
@@ -96,7 +98,12 @@ def test_mixed_classes_show_in_proportion(n, share):
     generator = np.random.default_rng(0)
     X = generator.normal(size=(n, 2))
     y = generator.random(n) < share
-    options = PURE | {"fill": False, "markers": "o", "scatter_kwargs": {"lw": 0}}
+    options = PURE | {
+        "fill": False,
+        "markers": "o",
+        "scatter_kwargs": {"lw": 0},
+        "note": False,
+    }
     display = plot_boundary(bare_axes(), lambda X: X[:, 0] > 99, X, y, **options)
     colours, places = colours_and_places(display.ax_)
     red, green, blue = colours[np.hypot(*places.T) < 1.5].sum(axis=0)

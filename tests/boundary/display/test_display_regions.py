@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from fitplot import plot_boundary
 
-from judging import BLOBS, MOONS, bare_axes, colours_and_places, rendered
+from judging import BLOBS, MOONS, UNWORDED, bare_axes, colours_and_places, rendered
 
 SIZES = ["small", "medium", "large"]
 FRAME = pd.DataFrame(
@@ -49,7 +49,9 @@ def test_limits_by_name_show_whole_levels_in_the_order_given(xlim, shown):
 
 def test_limits_may_mix_text_and_dates():
     ylim = ("2024-02-01", FRAME["day"][59])
-    ax = plot_boundary(None, risk, FRAME, features=["size", "day"], ylim=ylim).ax_
+    ax = plot_boundary(
+        None, risk, FRAME, features=["size", "day"], ylim=ylim, **UNWORDED
+    ).ax_
     assert np.diff(ax.get_ylim()) == 28 - 9 / 24  # as in matplotlib, no zone is UTC
 
 
@@ -94,7 +96,7 @@ def test_pixels_have_the_colour_of_their_prediction(model, axes):
 def test_the_view_is_the_window_and_the_users_choices_stay():
     model = LogisticRegression().fit(*MOONS)
     ax = plt.subplot(xlim=(3, -3), xlabel="mine")
-    boundary = plot_boundary(ax, model, *MOONS).boundary
+    boundary = plot_boundary(ax, model, *MOONS, legend=False).boundary
     assert (ax.get_xlim(), boundary.xlim, ax.get_xlabel()) == ((3, -3), (-3, 3), "mine")
     assert ax.get_ylim() == boundary.ylim
     assert 1.05 < np.ptp(boundary.ylim) / np.ptp(MOONS[0][:, 1]) < 1.2
@@ -102,8 +104,8 @@ def test_the_view_is_the_window_and_the_users_choices_stay():
 
 @pytest.mark.parametrize(("n", "most"), [(500, 60_000), (1_000_000, 300_000)])
 def test_the_pdf_is_small(n, most):
-    X, y = make_moons(n, noise=0.3, random_state=0)
+    X, y = make_moons(n, noise=0.3, shuffle=False, random_state=0)
     file = io.BytesIO()
-    model = KNeighborsClassifier(15).fit(X[:500], y[:500])
+    model = KNeighborsClassifier(15).fit(X[:: n // 500], y[:: n // 500])
     plot_boundary(None, model, X, y).figure_.savefig(file, format="pdf")
     assert file.tell() <= most

@@ -14,7 +14,15 @@ from sklearn.naive_bayes import GaussianNB
 
 from fitplot import BoundaryDisplay, compute_boundary, plot_boundary
 
-from judging import BLOBS, MOONS, bare_axes, colours_and_places, colours_at, rendered
+from judging import (
+    BLOBS,
+    MOONS,
+    UNWORDED,
+    bare_axes,
+    colours_and_places,
+    colours_at,
+    rendered,
+)
 
 NAMES = np.array(["ant", "bee", "cat"])
 CENTRES = [(6, 6), (12, 7), (8, 12)]
@@ -26,7 +34,6 @@ FRAME = pd.DataFrame(
     }
 )
 X, y = MOONS
-PURE = {"colors": ["red", "lime", "blue"], "fill_kwargs": {"alpha": 1}, "legend": False}
 
 
 @cache
@@ -76,7 +83,7 @@ def risk(rows):
 def test_shading_deepens_with_confidence(model, n_classes, confidence, scale):
     X, y = blobs(n_classes)
     ax = bare_axes(xscale=scale)
-    bare = {"legend": False, "colorbar": False, "line_kwargs": {"linewidth": 0}}
+    bare = UNWORDED | {"colorbar": False, "line_kwargs": {"linewidth": 0}}
     plot_boundary(ax, model.fit(X, y), X, shade=True, **bare)
     colours, places = colours_and_places(ax, 1500)
     depth = (1 - colours).sum(axis=1)
@@ -86,7 +93,15 @@ def test_shading_deepens_with_confidence(model, n_classes, confidence, scale):
 
 
 def test_shading_along_dates_in_a_time_zone_fills_the_frame():
-    display = plot_boundary(bare_axes(), risk, FRAME, risk(FRAME) > 0.5, shade=True)
+    display = plot_boundary(
+        bare_axes(),
+        risk,
+        FRAME,
+        risk(FRAME) > 0.5,
+        shade=True,
+        colorbar=False,
+        **UNWORDED,
+    )
     display.figure_.draw_without_rendering()
     assert display.ax_.get_xlim() == pytest.approx(display.boundary.xlim)
     assert display.ax_.get_ylim() == pytest.approx(display.boundary.ylim, abs=1e-6)
@@ -147,8 +162,14 @@ def test_colorbars_do_not_pile_up_in_an_animation():
 
 def test_shading_shows_the_predicted_class_and_its_probability():
     model = LogisticRegression().fit(*BLOBS)
-    options = {"colors": PURE["colors"], "legend": False, "line_kwargs": {"lw": 0}}
-    display = plot_boundary(bare_axes(), model, BLOBS[0], shade=True, **options)
+    options = {
+        "colors": ["red", "lime", "blue"],
+        "legend": False,
+        "line_kwargs": {"lw": 0},
+    }
+    display = plot_boundary(
+        bare_axes(), model, BLOBS[0], shade=True, colorbar=False, **options
+    )
     colours, places = colours_and_places(display.ax_)
     assert np.mean(colours.argmax(axis=1) != model.predict(places)) < 0.004
     depth = 1 - colours.min(axis=1)
@@ -160,7 +181,9 @@ def test_two_columns_of_scores_are_shaded_by_their_difference():
     def logits(X):
         return np.c_[3 * X[:, 1] - 20, 3 * X[:, 1] - 20 + X[:, 0]]
 
-    display = plot_boundary(None, logits, MOONS[0], xlim=(-1, 2), shade=True)
+    display = plot_boundary(
+        None, logits, MOONS[0], xlim=(-1, 2), shade=True, colorbar=False, **UNWORDED
+    )
     assert display.shade_.get_clim() == pytest.approx((0, 2))
 
 
@@ -168,7 +191,7 @@ def test_unrelated_scores_keep_their_own_scales_and_bars():
     figure, panels = plt.subplots(1, 2)
     displays = []
     for ax, factor in zip(panels, (1, 50), strict=True):
-        options = {"xlim": (-1, 2), "shade": True}
+        options = {"xlim": (-1, 2), "shade": True, "legend": False}
         displays.append(
             plot_boundary(ax, lambda X, k=factor: k * X[:, 0], MOONS[0], **options)
         )
