@@ -151,7 +151,7 @@ def test_the_order_of_the_columns_changes_no_picture(projection):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_digits_get_a_map_with_every_class():
-    images, digits = (values[:200] for values in load_digits(return_X_y=True))
+    images, digits = (values[:300] for values in load_digits(return_X_y=True))
     models = {
         "svc": SVC(),
         "forest": RandomForestClassifier(10, random_state=0),
