@@ -287,7 +287,7 @@ class _Fitter:
         self, model: Model, view: View, seen: Observations, grid: Points, fit: Floats
     ) -> Drawn:
         """Find the fit at some rows, and perhaps turn y into partial residuals."""
-        if self.inputs.is_plain_curve or not seen.n_rows:  # read off the curve later
+        if self.inputs.is_plain_curve:  # read off the finished curve later
             unknown = np.full(seen.n_rows, np.nan)
             return Drawn(seen, seen.y, unknown, unknown)
 

@@ -48,8 +48,6 @@ class Observations(NamedTuple):
 
     def predictions(self, model: Model) -> Floats:
         """Ask the model about the rows as they are, with all their own columns."""
-        if not self.n_rows:
-            return np.empty(0)
         return self.data.X.evaluate(model.values, self.rows)
 
 

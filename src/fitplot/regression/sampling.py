@@ -55,8 +55,7 @@ def first_curve(model: Model, view: View, points: Points) -> tuple[Points, Float
         return _average_curve(model, view, points)
     if x is None:
         x = _first_stops(model, view, points)
-    y = _ask(model, view, x) if len(x) else x  # the window may hold no level
-    return x[:, None], y
+    return x[:, None], _ask(model, view, x)
 
 
 def _ask(model: Model, view: View, x: Floats) -> Floats:

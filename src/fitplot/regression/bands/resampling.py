@@ -167,8 +167,7 @@ def _ratios_as_drawn(task: BandTask) -> Floats:
     given = task.inputs.data.X
     ratios = np.full(given.n_rows, np.nan)
     for fit in task.fits:
-        if len(fit.rows):
-            ratios[fit.rows] = fit.fitted / given.evaluate(task.model.values, fit.rows)
+        ratios[fit.rows] = fit.fitted / given.evaluate(task.model.values, fit.rows)
     return ratios[task.kept]
 
 
