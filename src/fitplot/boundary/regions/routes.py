@@ -198,9 +198,9 @@ def _trace(
 ) -> Tiling:
     """Trace `predict`, or in its place a polynomial that is as good and far cheaper."""
     classify = oracle.classify
-    if any(scale.discrete for scale in view.scales):
+    if view.has_category:
         return trace_strips(classify, view, guides.points, resolution)
-    if len(view.names) == 1:
+    if view.has_one_feature:
         return trace_line(classify, guides.points, resolution)
     if isinstance(view, Map):  # one row for each Voronoi cell
         return overlay(view.cell_edges(), classify)

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from fitplot._core.arrays import concatenated
 from fitplot._core.types import Floats, Ints, Points
-from fitplot.boundary.regions.arrays import concatenated
 
 _INSIDE = (1e-12, 1 - 1e-12)  # to which points on the frame are moved
 _LINES_IN_BATCH = 4000  # each of which may cross thousands of segments
@@ -26,8 +26,9 @@ class Scan(NamedTuple):
     @classmethod
     def of(cls, ends: Floats, sides: Ints, corner_code: int) -> Self:
         """Take the members of a `Tiling`, and close it along the left of the frame."""
+        left, right = sides.T
         (x0, y0), (x1, y1) = ends.transpose(1, 2, 0)
-        step = sides[:, 1] - sides[:, 0]
+        step = right - left
 
         # Each border that meets the frame changes the code from there to the top.
         leaves = (x0 == 0) & (y0 > 0)

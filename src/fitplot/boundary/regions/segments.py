@@ -7,8 +7,8 @@ codes to their left and right. Lines are arrays of shapely's line strings.
 import numpy as np
 import shapely
 
+from fitplot._core.arrays import with_next
 from fitplot._core.types import Array, Floats, Ints, Points
-from fitplot.boundary.regions.arrays import with_next
 
 _SQUARE_CORNERS = (0, 1, 1 + 1j, 1j)  # as `_keys` writes them
 
@@ -26,11 +26,12 @@ def joined(ends: Floats, sides: Ints) -> tuple[Array, Ints]:
     Each line has the lower code on its left. `shapely.line_merge` would need an object
     for each segment, which takes far longer.
     """
-    if not len(ends):
-        return np.empty(0, dtype=object), sides
     is_flipped = sides[:, 0] > sides[:, 1]
     ends = np.where(is_flipped[:, None, None], ends[:, ::-1], ends)
-    first, line, rank = _ranked_in_lines(_predecessors(ends))
+    own_first, rank = _ranked_in_lines(_predecessors(ends))
+    is_first = rank == 0
+    first = np.flatnonzero(is_first)
+    line = is_first.cumsum()[own_first] - 1
 
     # A line has the start of its first segment, and the stop of every one.
     sizes = np.bincount(line) + 1
@@ -44,7 +45,7 @@ def joined(ends: Floats, sides: Ints) -> tuple[Array, Ints]:
 
 def simplified(ends: Floats, sides: Ints, tolerance: float) -> tuple[Floats, Ints]:
     """Drop needless vertices (Douglas-Peucker), but let no two lines meet."""
-    if not (tolerance and len(ends)):
+    if not tolerance:
         return ends, sides
     lines, sides = joined(ends, sides)
     lines = with_frame(lines, ends)  # which a sliver may run along
@@ -97,26 +98,26 @@ def _predecessors(ends: Floats) -> Ints:
     return np.where(is_passed_through[start], arriving[start], itself)
 
 
-def _ranked_in_lines(before: Ints) -> tuple[Ints, Ints, Ints]:
-    """Return the first segment of each line, and each segment's line and rank in it.
+def _ranked_in_lines(before: Ints) -> tuple[Ints, Ints]:
+    """Return for each segment the first of its line, and how many come before it.
 
-    This ranks linked lists by pointer jumping: each pass doubles how far `back` a
-    segment sees.
+    This is pointer jumping. Each segment notes the lowest key that it can see, and how
+    far back that is; each pass doubles how far it sees.
     """
-    # A loop has no first segment, so it is opened at its lowest.
-    itself = np.arange(len(before))
-    lowest = itself
-    back = before
-    for _ in range(len(before).bit_length()):
-        lowest = np.minimum(lowest, lowest[back])
-        back = back[back]
-    is_in_loop = before[back] != back
-    is_first = (before == itself) | (is_in_loop & (lowest == itself))
+    # A first segment gets the lowest key. A loop has none, so it opens at its lowest.
+    n_segments = len(before)
+    itself = np.arange(n_segments)
+    lowest = np.where(before == itself, itself - n_segments, itself)
+    rank = np.zeros_like(before)
 
-    back = np.where(is_first, itself, before)
-    rank = np.where(is_first, 0, 1)
-    while not is_first[back].all():
-        rank = rank + rank[back]
+    back = before
+    distance = 1
+    while True:
+        seen = lowest[back]
+        is_lower = seen < lowest
+        if not is_lower.any():
+            return lowest % n_segments, rank
+        rank = np.where(is_lower, rank[back] + distance, rank)
+        lowest = np.minimum(lowest, seen)
         back = back[back]
-    line_of_first = is_first.cumsum() - 1
-    return np.flatnonzero(is_first), line_of_first[back], rank
+        distance *= 2

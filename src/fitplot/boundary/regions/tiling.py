@@ -8,8 +8,9 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
+from fitplot._core.arrays import with_next
 from fitplot._core.types import Array, Bools, Floats, Ints, Points
-from fitplot.boundary.regions.arrays import onto_frame, with_next
+from fitplot.boundary.regions.arrays import onto_frame
 from fitplot.boundary.regions.asking import Classify
 from fitplot.boundary.regions.polynomial.rule import PolynomialRule
 from fitplot.boundary.regions.scan import Scan

@@ -7,11 +7,11 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
+from fitplot._core.arrays import with_next
 from fitplot._core.messages import warn
 from fitplot._core.roots import bisect
 from fitplot._core.types import Floats, Ints, Points
 from fitplot._core.view.view import View
-from fitplot.boundary.regions.arrays import with_next
 from fitplot.boundary.regions.asking import Classify
 from fitplot.boundary.regions.marching import march
 from fitplot.boundary.regions.quadtree import SMOOTH_SIZE, Guides, Oracle, Quadtree

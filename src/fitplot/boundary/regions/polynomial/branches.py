@@ -7,9 +7,10 @@ Nodes and cells are indexed by `k` for the curve, `i` along x and `j` along y.
 
 import numpy as np
 
+from fitplot._core.arrays import concatenated, rank_among_equals
 from fitplot._core.types import Bools, Ints
 from fitplot._core.view.view import View
-from fitplot.boundary.regions.arrays import concatenated, flagged, rank_among_equals
+from fitplot.boundary.regions.arrays import flagged
 from fitplot.boundary.regions.grid import (
     ZERO,
     CrossedEdges,

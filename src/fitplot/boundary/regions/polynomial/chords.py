@@ -6,14 +6,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import shapely
 
+from fitplot._core.arrays import rank_among_equals, with_next
 from fitplot._core.types import Array, Floats, Ints, Points
 from fitplot._core.view.view import View
-from fitplot.boundary.regions.arrays import (
-    lengths,
-    rank_among_equals,
-    turned_right,
-    with_next,
-)
+from fitplot.boundary.regions.arrays import lengths, turned_right
 from fitplot.boundary.regions.polynomial.branches import find_branches
 from fitplot.boundary.regions.polynomial.rule import PolynomialRule
 from fitplot.boundary.regions.polynomial.zero_curves import ZeroCurves
@@ -81,14 +77,12 @@ def curved_borders(rule: PolynomialRule, view: View) -> Array:
     curves, (a, b, line, curve) = find_branches(rule, view)
     vertices = _Vertices(curves.find(a, b, curve), line, curve)
     vertices = _with_tips(curves, vertices)
-    if len(curves) > 1 and len(line):
+    have_junctions = len(curves) > 1 and len(line)
+    if have_junctions:
         vertices = _near_borders(curves, vertices)
-        vertices = _cut(curves, vertices, _pieces_for_sag)
+    vertices = _cut(curves, vertices, _pieces_for_sag)
+    if have_junctions:
         vertices = _cut(curves, vertices, _pieces_for_junctions)
-    else:
-        vertices = _cut(curves, vertices, _pieces_for_sag)
-    if not len(vertices.line):
-        return np.empty(0, dtype=object)
     return shapely.linestrings(vertices.points, indices=vertices.line)
 
 
@@ -154,10 +148,7 @@ def _cut(curves: ZeroCurves, vertices: _Vertices, count: _CountPieces) -> _Verti
 
         # Only the new pieces, on both sides of a new vertex, are looked at again.
         before_new = firsts + np.arange(len(firsts))
-        is_new = np.zeros(len(vertices.line), dtype=bool)
-        is_new[before_new] = True
-        is_new[before_new + 1] = True
-        todo = np.flatnonzero(is_new)
+        todo = np.flatnonzero(np.bincount(np.append(before_new, before_new + 1)))
     return vertices
 
 

@@ -13,9 +13,11 @@ from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from fitplot._core.arrays import midpoints, with_next
 from fitplot._core.types import Array, Floats, Ints, Points
-from fitplot.boundary.regions.arrays import flagged, midpoints, with_next
+from fitplot.boundary.regions.arrays import flagged
 from fitplot.boundary.regions.tiling import Tiling
 
 # The lines on x and on y: their positions, or their numbers in a larger lattice.
@@ -58,14 +60,15 @@ def change_corners(boxes: Ints, old: Ints, new: Ints) -> Ints:
 
 def summed(corners: Ints) -> Ints:
     """Add up the corners that coincide, sort by x and y, and drop those that cancel."""
-    x, y, _, _ = corners.T
-    keys = x * (y.max() + 1) + y
-    order = np.argsort(keys)
-    starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-    sums = np.add.reduceat(corners[:, 2:].take(order, axis=0), starts)
-    kept = np.flatnonzero(sums[:, 0] | sums[:, 1])
-    places = corners.take(order[starts[kept]], axis=0)[:, :2]
-    return np.hstack([places, sums.take(kept, axis=0)])
+    # A sparse table does all that. One complex entry holds both differences.
+    x, y, of_codes, of_squares = corners.T
+    table = csr_array((of_codes + 1j * of_squares, (x, y)))
+    table.sum_duplicates()
+    table.eliminate_zeros()
+    sums = table.tocoo()
+    return np.column_stack([*sums.coords, sums.data.real, sums.data.imag]).astype(
+        np.int64
+    )
 
 
 def tile_corners(corners: Ints, lattice: Lattice) -> Tiling:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
+from fitplot._core.arrays import concatenated, midpoints
 from fitplot._core.model.classifier import Classifier
 from fitplot._core.model.splits import Splits
 from fitplot._core.sampling import spread
 from fitplot._core.types import Array, Bools, Floats, Ints
 from fitplot._core.view.view import View
-from fitplot.boundary.regions.arrays import concatenated, flagged, midpoints
+from fitplot.boundary.regions.arrays import flagged
 from fitplot.boundary.regions.trees.corners import Lattice, even_lattice
 from fitplot.boundary.regions.trees.cuts import Cuts
 
@@ -51,6 +52,12 @@ def whole_bounds(lattice: Lattice) -> Ints:
     """Return the bounds of the box that covers a lattice."""
     x, y = lattice
     return np.array([0, 0, len(x) - 1, len(y) - 1])
+
+
+def areas(bounds: Ints) -> Ints:
+    """Count the cells within bounds (..., 4)."""
+    x0, y0, x1, y1 = bounds.T
+    return (x1 - x0) * (y1 - y0)
 
 
 def read_leaves(
@@ -126,43 +133,32 @@ def _step_boxes(splits: Splits, leaves: _Leaves, n_classes: int) -> Boxes:
 
 def _walk(splits: Splits, cuts: Cuts, lattice: Lattice) -> _Leaves:
     """Find the leaves in view by going down all trees at once, a level at a time."""
-    sizes = np.array([len(gains) for gains in splits.gains])
-    roots = sizes.cumsum() - sizes
-    children = np.array(splits.children) + roots.repeat(sizes)  # (left and right, node)
-    nearest_line = np.empty(len(cuts.axes), dtype=np.intp)
+    sizes = list(map(len, splits.gains))
+    roots = np.cumsum(sizes) - sizes
+    left, right = splits.children + roots.repeat(sizes)
+    children = np.where(cuts.left_is_low, [left, right], [right, left])  # low and high
+    nearest_line = np.empty_like(cuts.axes)
     for axis, lines in enumerate(lattice):
         own = cuts.axes == axis
         nearest_line[own] = np.searchsorted(midpoints(lines), cuts.positions[own])
+    is_split = splits.columns >= 0
 
-    found = []
+    bounds = np.zeros((len(is_split), 4), dtype=np.intp)  # empty until it is reached
+    bounds[roots] = whole_bounds(lattice)
     nodes = roots
-    bounds: Ints = np.tile(whole_bounds(lattice), (len(roots), 1))
     while len(nodes):
-        is_leaf = splits.columns[nodes] < 0
-        found.append((nodes[is_leaf], bounds.compress(is_leaf, axis=0)))
-        is_split = ~is_leaf
-        nodes = nodes[is_split]
+        nodes = nodes[is_split[nodes] & (areas(bounds.take(nodes, axis=0)) > 0)]
 
         # Each split parts its box into a low and a high one.
-        low = bounds.compress(is_split, axis=0)
-        high = low.copy()
-        line = nearest_line[nodes]
-        row = np.arange(len(nodes))
         start = cuts.axes[nodes]
         stop = start + 2
-        low[row, stop] = np.minimum(low[row, stop], line)
-        high[row, start] = np.maximum(high[row, start], line)
-        bounds = np.vstack([low, high])
-        high_child = cuts.left_is_low[nodes].astype(np.intp)
-        nodes = np.append(children[1 - high_child, nodes], children[high_child, nodes])
+        line = nearest_line[nodes].clip(bounds[nodes, start], bounds[nodes, stop])
+        low, high = children[:, nodes]
+        bounds[low] = bounds[high] = bounds.take(nodes, axis=0)
+        bounds[low, stop] = line
+        bounds[high, start] = line
+        nodes = np.append(low, high)
 
-        x0, y0, x1, y1 = bounds.T
-        is_in_view = (x0 < x1) & (y0 < y1)
-        nodes = nodes[is_in_view]
-        bounds = bounds.compress(is_in_view, axis=0)
-
-    nodes, bounds = concatenated(found)
-    order = np.argsort(nodes)
-    nodes = nodes[order]
-    tree = np.searchsorted(roots, nodes, "right") - 1
-    return _Leaves(nodes, bounds.take(order, axis=0), tree)
+    leaves = np.flatnonzero(np.where(is_split, 0, areas(bounds)))
+    tree = np.searchsorted(roots, leaves, "right") - 1
+    return _Leaves(leaves, bounds.take(leaves, axis=0), tree)

@@ -22,7 +22,7 @@ from fitplot.boundary.regions.trees.corners import (
     block_corners,
     change_corners,
 )
-from fitplot.boundary.regions.trees.leaves import Boxes, whole_bounds
+from fitplot.boundary.regions.trees.leaves import Boxes, areas, whole_bounds
 
 _BYTES_IN_BLOCK = 1_500_000  # which stay in the processor's cache
 # Shares are counted in fixed point, which adds up exactly and eight times as fast.
@@ -129,7 +129,7 @@ def _pruned(block: _Block) -> tuple[_Block, float]:
     With the new block comes the largest number that the sums of its rivals involve.
     """
     bounds, boxes, rivals, base, largest_term = block
-    covers = _areas(boxes.bounds) == _areas(bounds)
+    covers = areas(boxes.bounds) == areas(bounds)
     columns = boxes.column[covers]
     shares = boxes.shares[covers]
     base = base.copy()
@@ -159,7 +159,7 @@ def _halves(block: _Block, axis: int, line: int) -> Iterator[_Block]:
         half[side] = line
         bounds = block.boxes.bounds.copy()
         bounds[:, axis::2] = bounds[:, axis::2].clip(*half[axis::2])
-        inside = block.boxes._replace(bounds=bounds).where(_areas(bounds) > 0)
+        inside = block.boxes._replace(bounds=bounds).where(areas(bounds) > 0)
         yield block._replace(bounds=half, boxes=inside)
 
 
@@ -167,7 +167,7 @@ def _extremes(boxes: Boxes, bounds: Ints, base: Array) -> tuple[Array, Array]:
     """Return the least and the most that each class's sum can be within bounds."""
     starts = np.flatnonzero(np.diff(boxes.group, prepend=-1))
     # Where a group's boxes leave a gap, their tree adds nothing to that class.
-    has_gap = np.add.reduceat(_areas(boxes.bounds), starts) < _areas(bounds)
+    has_gap = np.add.reduceat(areas(boxes.bounds), starts) < areas(bounds)
 
     def total(extreme: np.ufunc) -> Array:
         of_groups = extreme.reduceat(boxes.shares, starts)
@@ -177,12 +177,6 @@ def _extremes(boxes: Boxes, bounds: Ints, base: Array) -> tuple[Array, Array]:
         return sums
 
     return total(np.minimum), total(np.maximum)
-
-
-def _areas(bounds: Ints) -> Ints:
-    """Count the cells within bounds (..., 4)."""
-    x0, y0, x1, y1 = bounds.T
-    return (x1 - x0) * (y1 - y0)
 
 
 def _lines_in_use(edges: Ints, low: int, high: int) -> tuple[Ints, Ints]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fitplot._core.arrays import midpoints
 from fitplot._core.model.classifier import Classifier
 from fitplot._core.model.splits import read_splits
 from fitplot._core.types import Ints, Points
 from fitplot._core.view.view import View
-from fitplot.boundary.regions.arrays import midpoints
 from fitplot.boundary.regions.asking import codes_at
 from fitplot.boundary.regions.tiling import NoClosedFormError, Tiling
 from fitplot.boundary.regions.trees.corners import (
