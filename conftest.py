@@ -1,4 +1,4 @@
-"""Set-up for the tests and the doctests."""
+"""Set-up for the tests."""
 
 import gc
 
@@ -14,7 +14,9 @@ settings.load_profile("quick")
 
 
 def pytest_collection_finish():
-    gc.freeze()  # or collections spend a tenth of the time on imported libraries
+    # Or the collector takes a fifth of the time, on imports and on matplotlib's cycles.
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True)
