@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from fitplot._core.data import Data
 from fitplot._core.prose import count
 from fitplot._core.sampling import in_batches
 from fitplot._core.table import Table
@@ -102,16 +103,18 @@ def averaged(
     rows: Ints | None,
     sample_weight: Floats | None,
 ) -> Average:
-    """Average the columns that a slice holds, over `rows` of the table or else all.
+    data = Data(table, None, sample_weight)
+    return average_over(view, data if rows is None else data.take(rows), predict)
+
+
+def average_over(view: Slice, data: Data, predict: Ask) -> Average:
+    """Average the columns that a slice holds, over the weighted rows of `data`.
 
     `predict` gives a number for each row. Rows that get none, or have no weight, are
     left out, and of many rows it picks the sample.
     """
-    is_weighted = sample_weight is not None
-    weights = np.ones(table.n_rows) if sample_weight is None else sample_weight
-    if rows is not None:
-        table = table.take(rows)
-        weights = weights[rows]
+    table = data.X
+    weights = data.weights_or_ones
     every = _over(view, table, weights)
 
     # A row's plotted columns will be replaced, so they may be missing.
@@ -144,7 +147,7 @@ def averaged(
         background=table.take(chosen),
         weights=weights,
         n_rows=ranked.size,
-        is_weighted=is_weighted,
+        is_weighted=data.weights is not None,
     )
 
 

@@ -28,15 +28,15 @@ class Encoding:
         self.columns = columns  # of X
         self.coded = coded  # the scales of those that hold levels or dates
         n_levels = np.array([len(coded.get(j, _NUMBER).levels) for j in columns])
-        has_several = n_levels > 2  # features
-        widths = np.where(has_several, n_levels, 1)
+        is_split = n_levels > 2  # into several features
+        widths = np.where(is_split, n_levels, 1)
         self._starts = np.cumsum(widths) - widths  # each column's first feature
 
         # For each feature: its column's position in `columns`, and its level's. A
         # column's only feature counts as level 1, so that `decode` keeps its value.
         self.sources = np.repeat(np.arange(n_levels.size), widths)
         ranks = rank_among_equals(self.sources)
-        self._levels = np.where(has_several[self.sources], ranks, 1)
+        self._levels = np.where(is_split[self.sources], ranks, 1)
         self.is_indicator = np.repeat(n_levels > 0, widths)
 
     def features(self, table: Table, fill: Floats | float) -> Matrix:
@@ -48,7 +48,10 @@ class Encoding:
         return np.where(np.isnan(features), fill, features)
 
     def of(self, *coordinates: Floats) -> Floats:
-        """Turn coordinates, (n, columns) or each column's (n,), into (n, features)."""
+        """Turn dense `coordinates` into (n, features). What is missing stays NaN.
+
+        They may come as one array (n, columns), or as an array (n,) for each column.
+        """
         values = np.column_stack(coordinates)[:, self.sources]
         is_level = self.is_indicator & ~np.isnan(values)
         return np.where(is_level, values == self._levels, values)

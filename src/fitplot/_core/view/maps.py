@@ -78,10 +78,6 @@ class Map(Projection):
         return "on a t-SNE map" if self.arrangement.kind == "tsne" else "on a map"
 
     @property
-    def is_affine(self) -> bool:
-        return False
-
-    @property
     def is_veiled(self) -> bool:
         """Whether space far from any row has no meaning; on a plane's axes it has."""
         return self.arrangement.kind in ("tsne", "given")

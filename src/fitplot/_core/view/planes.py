@@ -18,9 +18,8 @@ from fitplot._core.view.plane_axes import choose_axes, separate
 from fitplot._core.view.projection import NUMBER_AXES, Projection
 from fitplot._core.view.survey import Survey
 
-FeatureRanges = tuple[
-    Floats, Floats | float
-]  # the least and the greatest of each feature
+# The least and the greatest value of each feature.
+FeatureRanges = tuple[Floats, Floats | float]
 
 _MOST_SPARSE_COLUMNS = 256  # that are filled in the rows of a plane
 # As shares of the rows' extent: the corners, a little beyond them, and a place inside.

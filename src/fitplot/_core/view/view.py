@@ -112,7 +112,7 @@ class View(ABC):
     @property
     def is_affine(self) -> bool:
         """Whether the columns are linear in the picture's coordinates."""
-        return True
+        return False
 
     @property
     def has_powers(self) -> bool:
