@@ -1,6 +1,7 @@
 """Every library's frame gives the same picture, and by= and groups= read alike."""
 
 from datetime import date, datetime
+from decimal import Decimal
 
 import narwhals as nw
 import numpy as np
@@ -9,6 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -140,3 +142,56 @@ def test_groups_take_a_columns_name_as_they_do_its_values():
 def test_both_refuse_alike(argument, given, message):
     with pytest.raises(ValueError, match=f"{argument} .*{message}"):
         compute_regression(model_of(X), X, features="dose", **{argument: given})
+
+
+def along_first(model, rows, **options):
+    return compute_regression(model, rows, features=0, **options)
+
+
+@pytest.mark.parametrize(
+    ("cells", "held"),
+    [
+        ([True, False, True], True),
+        ([Decimal(3), Decimal(1), None], Decimal(1)),
+        ([[1], [2], [2]], [2]),
+        ([None, None, None], None),
+        ([date(2020, 1, day) for day in (9, 1, 2)], date(2020, 1, 2)),
+    ],
+    ids=["booleans", "decimals", "lists", "missing", "dates"],
+)
+def test_a_column_of_objects_is_held_at_its_typical_value(cells, held):
+    rows = np.empty((3, 2), dtype=object)
+    rows[:, 0] = [0.5, 1.5, 3]
+    rows[:, 1] = cells
+    assert along_first(lambda rows: rows[:, 0].astype(float), rows).held == {1: held}
+
+
+@pytest.mark.parametrize(("value", "seen"), [(2.5, 2.5), (None, -1)])
+def test_a_column_of_integers_may_be_held_at_a_fraction_or_a_gap(value, seen):
+    frame = pd.DataFrame({"dose": [0.5, 1.5, 3], "age": [2, 7, 3]})
+    fit = along_first(lambda rows: rows.age.fillna(-1), frame, at={"age": value})
+    assert_allclose(fit.prediction, seen)
+
+
+def test_a_flag_of_a_sparse_matrix_is_drawn_at_its_levels():
+    rows = sparse.csc_array([[0, 2], [1, 7], [1, 3]])
+    assert_allclose(along_first(lambda rows: rows @ [10, 1], rows).prediction, [3, 13])
+
+
+def test_by_may_be_a_name_of_two_levels():
+    frame = pd.DataFrame({("a", "dose"): [0.5, 1, 2, 3], ("a", "site"): list("pqpq")})
+    fits = along_first(lambda rows: rows["a", "dose"], frame, by=("a", "site"))
+    assert list(fits) == ["p", "q"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "y", "message"),
+    [
+        (np.ones((2, 2, 2)), None, r"2-D array.*\(2, 2, 2\)"),
+        (X[["dose"]], "dose", r"X\['dose'\]"),
+    ],
+    ids=["a cube", "a name as y"],
+)
+def test_rows_of_a_wrong_shape_are_refused(rows, y, message):
+    with pytest.raises(ValueError, match=message):
+        compute_regression(np.sin, rows, y)
