@@ -33,10 +33,11 @@ def bisect(
         n_calls = ceil(steps / most_at_once)
         taken = ceil(steps / n_calls)
         steps -= taken
-        span = span / 2**taken
+        n_parts = 2**taken
+        span = span / n_parts
 
         # A pair's points stay together, since trees answer neighbours twice as fast.
-        tried = inside[:, None] + np.arange(1, 2**taken)[:, None] * span[:, None]
+        tried = inside[:, None] + np.arange(1, n_parts)[:, None] * span[:, None]
         answers = answer(tried.reshape(-1, n_axes)).reshape(n_pairs, -1)
         n_before_change = np.equal(answers.T, own).cumprod(axis=0).sum(axis=0)
         inside = inside + n_before_change[:, None] * span
@@ -57,11 +58,12 @@ def find_zeros(
     Illinois method: exact at once on a line, and it never leaves the bracket.
     """
     spans = b - a
-    todo = np.arange(len(a))
+    n_pairs = len(spans)
+    todo = np.arange(n_pairs)
     f_old, f_new = ends or (function(a, todo), function(b, todo))
     # Places are shares of the way from a to b. The zero lies between old and new.
-    old = np.zeros(len(a))
-    new = np.ones(len(a))
+    old = np.zeros(n_pairs)
+    new = np.ones(n_pairs)
     found = old.copy()
     points = a
     small_share = tolerance / np.maximum(np.linalg.norm(spans, axis=1), tolerance)

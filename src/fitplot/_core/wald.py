@@ -83,8 +83,9 @@ def _scores(basis: Floats, residuals: Floats, groups: Ints) -> Floats:
 def _exact_moves(basis: Floats, residuals: Floats, sigma: float) -> Floats:
     """Return one group's move, and a row for each direction that it alone decides."""
     left, sizes, right = np.linalg.svd(basis, full_matrices=False)
-    shared = 1 - sizes**2 > _SINGULAR
-    steps = (residuals @ left * sizes)[shared] / (1 - sizes[shared] ** 2)
+    others = 1 - sizes**2  # the other groups' share of each direction's information
+    shared = others > _SINGULAR
+    steps = (residuals @ left * sizes)[shared] / others[shared]
     return np.vstack([steps @ right[shared], sigma * right[~shared]])
 
 

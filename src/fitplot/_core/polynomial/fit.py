@@ -84,17 +84,17 @@ def fit_polynomials(
         weights = weights[:, None]
         q, r = _factors(centred(points, view.limits), weights)
         values = values * weights
+        hidden = _HIDDEN_NOISE
     else:
         q, r = _factors_at_nodes(n_axes)
+        hidden = 1
 
     # Each term's part of the values is what it adds to the terms before it.
     parts = q.T @ values
     sizes = np.abs(values).max(axis=0).astype(float)
     n_points, n_terms = q.shape
     noises = np.linalg.norm(values - q @ parts, axis=0) / np.sqrt(n_points - n_terms)
-    noises = np.maximum(noises, 2 * EPSILON * sizes)
-    if weighted:
-        noises *= _HIDDEN_NOISE
+    noises = hidden * np.maximum(noises, 2 * EPSILON * sizes)
     if (noises > allowed * sizes).any():
         return None
 
