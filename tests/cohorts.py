@@ -6,11 +6,14 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy.special import expit, logit
 
+from fitplot._core.progress import shows_progress
 from fitplot.curves.display.display import CurveDisplay
 
 # A decorator or a context, within which displays make no figure. It is for tests that
 # read only curves, tables and captions, which `compute_` functions do not all give.
 undrawn = patch.object(CurveDisplay, "plot", lambda display, **style: display)
+# A decorator for hundreds of small calls, which then share one progress thread.
+simulation = shows_progress
 
 # One cohort, from twelve sites of unequal size that differ a little in their risk.
 _RNG = np.random.default_rng(3)

@@ -22,7 +22,7 @@ from fitplot import (
     plot_roc,
 )
 
-from cohorts import COHORT_RISKS, COHORT_Y, SITES, N, gain, rows_of, undrawn
+from cohorts import COHORT_RISKS, COHORT_Y, SITES, N, gain, rows_of, simulation, undrawn
 from helpers import reference_file
 
 AUC = 0.8
@@ -75,11 +75,13 @@ def check_rates(studies, truth):
 
 
 @pytest.mark.parametrize("draw", [patients, cases_and_controls, survey])
+@simulation
 def test_coverage_and_false_alarms_with_groups_and_weights(draw):
     check_rates(studies(draw), AUC)
 
 
 @averages
+@simulation
 def test_coverage_and_false_alarms_of_averages(average):
     rng = np.random.default_rng(0)
     y, (scores,) = three_classes(rng, 50_000)
@@ -90,6 +92,7 @@ def test_coverage_and_false_alarms_of_averages(average):
 
 
 @pytest.mark.parametrize(("auc", "m", "n"), [(0.99, 30, 3000), (0.95, 10, 1000)])
+@simulation
 def test_the_default_covers_where_the_logit_interval_does_not(auc, m, n):
     rng = np.random.default_rng(0)
     y = np.repeat([1, 0], [m, n])
@@ -197,6 +200,7 @@ def test_a_perfect_average_has_an_interval_and_a_band(average):
 
 
 @pytest.mark.parametrize("draw", [cases_and_controls, survey])
+@simulation
 def test_bands_cover_with_groups_and_weights(draw):
     at = np.array([0.1, 0.3, 0.6])
     truth = norm.cdf(SHIFT + norm.ppf(at))
@@ -253,6 +257,7 @@ def test_a_paired_test_needs_the_same_groups_and_weights(option, name):
         compare_roc(*curves)
 
 
+@simulation
 def test_a_paired_test_of_few_groups_agrees_with_its_interval_and_is_not_rash():
     rng = np.random.default_rng(0)
     groups = np.repeat(np.arange(30), 5)

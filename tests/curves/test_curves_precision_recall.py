@@ -13,7 +13,7 @@ from fitplot import (
     plot_precision_recall,
 )
 
-from cohorts import COHORT_RISKS, COHORT_Y, patients, tied_rows, undrawn
+from cohorts import COHORT_RISKS, COHORT_Y, patients, simulation, tied_rows, undrawn
 
 Y, RISKS = patients(300)
 
@@ -97,6 +97,7 @@ def test_the_paired_test_agrees_with_a_jackknife():
     assert test.difference / test.statistic == pytest.approx(error, rel=0.08)
 
 
+@simulation
 def test_the_interval_covers_with_thirty_rare_positives():
     truth = compute_precision_recall(*patients(400_000, -4.2)).average_precision
     curves = [

@@ -44,7 +44,9 @@ def test_the_legend_prints_each_p_value_or_a_true_bound():
 @pytest.mark.parametrize("kind", ["pointwise", "simultaneous"])
 def test_each_drawn_band_is_its_curves_at_the_given_level(kind):
     scores = {name: SCORES[name] for name in "AC"}
-    display = plot_roc(None, y_true=Y, y_score=scores, band=kind, level=0.8)
+    display = plot_roc(
+        None, y_true=Y, y_score=scores, band=kind, level=0.8, legend=False
+    )
     for curve, drawn in zip(display.curves, display.bands_, strict=True):
         fpr, lower, upper = curve.band(kind, level=0.8)
         area = Polygon(drawn.get_paths()[0].vertices).area

@@ -7,6 +7,8 @@ from scipy.stats import norm
 
 from fitplot import compute_roc
 
+from cohorts import simulation
+
 kinds = pytest.mark.parametrize("kind", ["pointwise", "simultaneous"])
 SHIFT = 1.2
 
@@ -42,6 +44,7 @@ def test_large_sample_pointwise_band_has_the_textbook_width():
     assert_allclose(upper - lower, 2 * norm.ppf(0.95) * error, rtol=0.1)
 
 
+@simulation
 def test_only_the_simultaneous_band_holds_the_whole_curve():
     fpr = np.linspace(0.02, 0.98, 13)
     truth = true_tpr(fpr)

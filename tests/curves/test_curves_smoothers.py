@@ -17,9 +17,10 @@ from fitplot import (
     plot_calibration,
 )
 
-from cohorts import COHORT_RISKS, COHORT_Y, patients, tied_rows, undrawn
+from cohorts import COHORT_RISKS, COHORT_Y, patients, simulation, tied_rows, undrawn
 
 
+@simulation
 def test_the_band_covers_a_curve_that_bends():
     def bend(x):
         return 2.5 * np.tanh(x / 1.5)
@@ -168,6 +169,7 @@ def test_tiny_risks_are_traced_finely_on_a_log_scale():
     assert np.interp(1e-3, fit.predicted, fit.observed) == pytest.approx(1e-3, rel=0.6)
 
 
+@simulation
 def test_case_control_weights_do_not_bias_the_curve():
     rng = np.random.default_rng(0)
     heights = []

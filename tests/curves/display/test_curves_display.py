@@ -289,7 +289,7 @@ def test_repeated_calls_get_the_legend_of_a_dict():
 )
 def test_the_positive_class_is_named_unless_it_is_plain(labels, options, named):
     y = np.array(labels)[Y]
-    ax = plot_roc(None, y_true=y, y_score=SCORES, **options).ax_
+    ax = plot_roc(None, y_true=y, y_score=SCORES, legend=False, **options).ax_
     assert notes(ax) == ([f"Positive class: {named}"] if named else [])
 
 
@@ -319,8 +319,8 @@ def test_unnamed_models_of_one_class_are_told_apart():
 def test_a_list_of_colours_gives_one_to_each_curve():
     colors = ["red", (0, 0.5, 0), "#0000ff"]
     for display in (
-        draw(scores=MODELS, c=colors),
-        draw_classes(None, range(3), c=colors),
+        draw(scores=MODELS, c=colors, ci=None),
+        draw_classes(None, range(3), c=colors, ci=None),
     ):
         assert [line.get_color() for line in display.lines_[:3]] == colors
     assert draw(color=(0, 0.5, 0)).line_.get_color() == (0, 0.5, 0)

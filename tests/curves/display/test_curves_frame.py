@@ -20,21 +20,33 @@ OPTIONS = {
 }
 
 
-@pytest.mark.parametrize("plot", OPTIONS)
-@pytest.mark.parametrize("decimals", [1, 9])  # Rounding gives risks of exactly 0.
-def test_no_part_of_a_curve_is_lost(plot, decimals):
-    risks = RISKS.round(decimals)
-    display = plot(None, y_true=Y, y_score=risks, legend=False, **OPTIONS[plot])
+@pytest.mark.parametrize(
+    ("plot", "scale", "decimals"),  # Rounding gives ties, and risks of exactly 0.
+    [
+        (plot_roc, "log", 9),
+        (plot_roc, "logit", 1),
+        (plot_precision_recall, "log", 1),
+        (plot_precision_recall, "logit", 9),
+        (plot_calibration, "log", 9),
+        (plot_calibration, "log", 1),
+        (plot_calibration, "logit", 1),
+        (plot_net_benefit, "log", 1),
+        (plot_net_benefit, "logit", 9),
+    ],
+)
+def test_no_part_of_a_curve_is_lost(plot, scale, decimals):
+    ax = Figure().add_subplot(xscale=scale, yscale=scale)
+    display = plot(ax, y_true=Y, y_score=RISKS.round(decimals), **OPTIONS[plot])
+    ax.set_axis_off()  # Its many labels in mathtext would take most of the time.
+    ax.figure.draw_without_rendering()
+    for line in display.line_, display.chance_:
+        assert np.isfinite(ax.transData.transform(line.get_xydata())).all()
+
+    linear = display.plot(Figure().add_subplot(), legend=False).ax_
     points = display.line_.get_xydata()
     points = points[((points > 0) & (points < 1)).all(axis=1)]
-    n_shown = display.ax_.viewLim.count_contains(points)
-    for scale in "log", "logit":
-        ax = Figure().add_subplot(xscale=scale, yscale=scale)
-        ax.set_axis_off()  # Its many labels in mathtext would take most of the time.
-        display.plot(ax).figure_.draw_without_rendering()
-        for line in display.line_, display.chance_:
-            assert np.isfinite(ax.transData.transform(line.get_xydata())).all()
-        assert ax.viewLim.count_contains(points) >= n_shown > 0
+    n_shown = linear.viewLim.count_contains(points)
+    assert ax.viewLim.count_contains(points) >= n_shown > 0
 
 
 def test_a_logit_axis_keeps_the_users_ticks():

@@ -23,6 +23,7 @@ X = RNG.normal(size=(400, 2))
 Y = RNG.random(400) < expit(1.5 * X[:, 0])
 SITE = np.array(["north", "south", "west"])[np.arange(400) % 3]
 RISKS = {"Full": expit(1.5 * X[:, 0]), "Low": expit(X[:, 0] - 3)}
+BARE = {"ci": None, "legend": False}  # for a figure of which only the lines are read
 KINDS = {
     "roc": RocDisplay,
     "precision_recall": fitplot.PrecisionRecallDisplay,
@@ -96,7 +97,7 @@ def test_each_level_has_a_panel_of_its_own_rows(kind):
     scores = RISKS["Full"]
     display = KINDS[kind].from_predictions(Y, scores, by=SITE, ax=row_of(3))
     assert list(display.panels) == ["north", "south", "west"]
-    plain = {"ax": Figure().add_subplot(), "ci": None, "legend": False}
+    plain = {"ax": Figure().add_subplot(), **BARE}
     for level, panel in display.panels.items():
         rows = level == SITE
         alone = KINDS[kind].from_predictions(Y[rows], scores[rows], **plain)
@@ -174,7 +175,7 @@ def test_a_bad_grid_is_refused_before_anything_is_drawn(empty_pair, options, mes
     ],
 )
 def test_colors_are_a_sequence_or_a_dict(kind, options, expected):
-    options = {"y_score": RISKS, "ci": None, "legend": False} | options
+    options = {"y_score": RISKS} | BARE | options
     display = KINDS[kind].from_predictions(Y, **options)
     assert [line.get_color() for line in display.lines_] == expected
 
@@ -187,7 +188,7 @@ def test_stored_curves_without_names_get_a_colour_each():
 
 def test_colors_name_a_model_by_the_key_that_it_was_given():
     scores = dict(enumerate(RISKS.values()))
-    display = plot_roc(None, y_true=Y, y_score=scores, colors={1: "k"})
+    display = plot_roc(None, y_true=Y, y_score=scores, colors={1: "k"}, **BARE)
     assert display.lines_[1].get_color() == "k"
 
 
@@ -196,7 +197,7 @@ def test_a_level_keeps_its_look_when_another_is_absent(names):
     def looks(rows):
         scores = {name: RISKS[name][rows] for name in names}
         by = pd.Categorical(SITE)[rows]
-        display = plot_roc(None, y_true=Y[rows], y_score=scores, by=by, legend=False)
+        display = plot_roc(None, y_true=Y[rows], y_score=scores, by=by, **BARE)
         return looks_by_name(display)
 
     every = looks(slice(None))
@@ -210,9 +211,11 @@ def test_a_level_keeps_its_look_when_another_is_absent(names):
 def test_a_class_keeps_its_look_when_another_is_absent():
     y = np.arange(120) % 4
     scores = np.eye(4)[y] + X[:120, :1] * np.arange(4) / 9
-    every = looks_by_name(plot_roc(None, y_true=y, y_score=scores))
+    every = looks_by_name(plot_roc(None, y_true=y, y_score=scores, **BARE))
     with pytest.warns(UserWarning, match="no rows of the class"):
-        some = plot_roc(None, y_true=y[y > 0], y_score=scores[y > 0], classes=range(4))
+        some = plot_roc(
+            None, y_true=y[y > 0], y_score=scores[y > 0], classes=range(4), **BARE
+        )
     assert looks_by_name(some).items() < every.items()
 
 
@@ -242,7 +245,7 @@ def test_three_calibration_panels_fit_two_columns(compare):
 def test_the_histograms_names_keep_off_the_tick_at_zero(inches):
     with plt.style.context("fitplot.paper"):
         ax = Figure(figsize=(2 * inches, 2 * inches)).add_axes((0.3, 0.3, 0.5, 0.5))
-        plot_calibration(ax, y_true=Y, y_score=RISKS["Full"], ci=None, legend=False)
+        plot_calibration(ax, y_true=Y, y_score=RISKS["Full"], **BARE)
         (zero,) = (t for t in ax.get_yticklabels() if t.get_position()[1] == 0)
     middles = [text.get_window_extent().intervaly.mean() for text in (zero, *ax.texts)]
     gaps = -np.diff(middles) * 72 / ax.figure.dpi
