@@ -46,7 +46,8 @@ class Series(Generic[C]):
     marks: list[Cutoff] = field(default_factory=list)
     source: str | None = None  # its model's key in a dict
     level: Label | None = None  # its subgroup, or its class in a figure of classes
-    pairing: str = ""  # of any tests against the reference, such as "unpaired"
+    reference: str | None = None  # the model or subgroup that it is tested against
+    pairing: str = ""  # of those tests, such as "unpaired"
     on_folds: str = ""  # a caption's sentences, if it stands for several folds
 
     @cached_property
@@ -257,6 +258,7 @@ def _compare(kind: CurveKind[C], series: list[Series[C]]) -> None:
     for one in first.statistics:
         one.is_reference = one.comparer is not None
     for later in others:
+        later.reference = first.from_data or first.source
         later.pairing = _pairing(kind, first.curve, later.curve)
         is_linked = later.pairing != "unpaired"
         for one in later.statistics + later.details:

@@ -145,6 +145,23 @@ def test_a_panel_pickles_and_draws_itself_or_the_whole_again():
 
 
 @pytest.mark.parametrize(
+    ("options", "key", "phrases"),
+    [
+        ({"y_score": RISKS}, "Low", ["ROC curve of Low.", "with that of Full by"]),
+        ({"by": SITE}, "west", ["ROC curve, for one subgroup.", "that of north by"]),
+        ({"by": pd.Series(SITE, name="site")}, "west", ["for one level of site."]),
+    ],
+)
+def test_a_panel_drawn_alone_is_captioned_as_one_and_keeps_its_reference(
+    options, key, phrases
+):
+    options = {"y_score": RISKS["Full"], "compare": True} | BARE | options
+    panel = plot_roc(row_of(3), y_true=Y, **options).panels[key]
+    caption = panel.plot(legend=False).caption()
+    assert [phrase for phrase in phrases if phrase not in caption] == []
+
+
+@pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"y_score": RISKS["Full"]}, "nothing to split by"),

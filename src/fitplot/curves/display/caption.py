@@ -20,6 +20,7 @@ _CRITERIA = {
     "specificity": "the most sensitive threshold with a specificity of at least {}",
     "precision": "the most sensitive threshold with a precision of at least {}",
 }
+_UNNAMED = {"each": ", by subgroup", "one": ", for one subgroup"}
 _CHOSEN = "A threshold chosen on these rows looks better here than it will on new ones."
 
 
@@ -33,7 +34,9 @@ def opening(report: Report[C], noun: str, name: str | None, has_panels: bool) ->
         text += f" ({name})"
 
     if report.by is not None:
-        text += f", for each level of {report.by}" if report.by else ", by subgroup"
+        # A panel that is drawn again alone has one level, which `rows` names.
+        which = "each" if len({one.level for one in report.series}) > 1 else "one"
+        text += f", for {which} level of {report.by}" if report.by else _UNNAMED[which]
     elif report.levels:
         text += ", for each class against the rest"
     if has_panels:
@@ -97,23 +100,20 @@ def readings(report: Report[C]) -> list[str]:
 
 def inference(report: Report[C]) -> list[str]:
     """Name the method of each band, interval and test, and how variances are found."""
-    first = report.series[0]
-    blanks = {
-        "each": "model" if report.by is None else "subgroup",
-        "reference": first.from_data or first.source,
-    }
+    each = "model" if report.by is None else "subgroup"
     found = []
     for series in report.series:
         level = percent(series.curve.level)
+        blanks = {"level": level, "each": each, "reference": series.reference}
         own = [method.sentence for method in _shown_methods(report, series)]
         if series.band is not None and not report.of_folds:
             own.insert(0, report.kind.band_sentence(series.curve))
-        found += [sentence.format(level=level, **blanks) for sentence in own]
+        found += [sentence.format_map(blanks) for sentence in own]
     if not any(found):
         return []
 
     found += [methods.TESTS.format(one.pairing) for one in report.series if one.pairing]
-    return [*found, first.curve._variance_method.sentence]
+    return [*found, report.main.curve._variance_method.sentence]
 
 
 def _shown_methods(report: Report[C], series: Series[C]) -> list[Method]:
