@@ -12,7 +12,7 @@ from fitplot._core.messages import warn
 from fitplot._core.types import Floats
 from fitplot._core.wald import critical_value
 from fitplot.curves import methods
-from fitplot.curves.counts import Counts, dot
+from fitplot.curves.counts import dot
 from fitplot.curves.intervals import SHARES, Estimate, Interval, estimate
 from fitplot.curves.sample import Sample
 
@@ -27,12 +27,14 @@ def estimate_auc(sample: Sample) -> Estimate:
     # DeLong's variance, summed over steps so that no row needs its own placement.
     variance = 0.0
     negatives, positives = sample.sides
-    of_negative, of_positive = _deviations(counts)
-    for rows, totals, deviations in (
-        (negatives, counts.false, of_negative),
-        (positives, counts.true, of_positive),
+    for rows, own, other, mean in (
+        (negatives, counts.false, counts.true, counts.auc),
+        (positives, counts.true, counts.false, 1 - counts.auc),
     ):
-        spread = dot(np.diff(totals), deviations**2) / float(totals[-1])
+        squares = _share_above(other)
+        squares -= mean  # in place, for speed
+        squares *= squares
+        spread = dot(np.diff(own), squares) / float(own[-1])
         variance += spread / max(sample.kish_size(rows) - 1, 1)
     influence = partial(_influence, sample)  # A closure would not pickle.
     return estimate(sample, counts.auc, influence, variance, of_ranks=True)
@@ -90,29 +92,22 @@ def class_sizes(samples: Sequence[Sample]) -> Floats:
     return len(sizes) ** 2 / np.reciprocal(sizes, dtype=float).sum(axis=0)
 
 
-def _deviations(counts: Counts) -> tuple[Floats, Floats]:
-    """Give the placement less the AUC, of a negative and of a positive in each step.
-
-    A row's placement is the share of the other class that it is ranked rightly against.
-    """
-    of_negative = _share_above(counts.true) - counts.auc
-    of_positive = 1 - counts.auc - _share_above(counts.false)
-    return of_negative, of_positive
-
-
 def _influence(sample: Sample) -> Floats:
     """Give the derivative of the AUC by each row's weight."""
     counts = sample.counts
-    of_negative, of_positive = _deviations(counts)
+    # A row's placement is the share of the other class that it is ranked rightly
+    # against. These have a value for each step.
+    of_negative = (_share_above(counts.true) - counts.auc) / counts.negatives
+    of_positive = (1 - _share_above(counts.false) - counts.auc) / counts.positives
     steps = sample.steps()
-    if_negative = of_negative[steps] / counts.negatives
-    if_positive = of_positive[steps] / counts.positives
-    return np.where(sample.is_positive, if_positive, if_negative)
+    return np.where(sample.is_positive, of_positive[steps], of_negative[steps])
 
 
 def _share_above(totals: Floats) -> Floats:
     """From a class's running totals, give its share above each step; ties are half."""
-    return neighbour_sums(totals) / (2 * totals[-1])
+    shares = neighbour_sums(totals)
+    shares /= 2 * totals[-1]
+    return shares
 
 
 def _newcombe_bound(observed: float, sizes: Floats, z: float) -> float:

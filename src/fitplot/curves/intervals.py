@@ -56,24 +56,25 @@ class Estimate:
         """How many times the variance exceeds that of independent rows; at least 1."""
         return max(self.variance / self.plain_variance, 1) if self.plain_variance else 1
 
-    def margins(self, level: float) -> Floats:
-        """Give the ends of Wald's interval less the value: one negative, one not."""
-        return _SIDES * critical_value(level, self.freedom) * self.variance**0.5
+    def margin(self, level: float) -> float:
+        """Half of Wald's interval."""
+        return critical_value(level, self.freedom) * float(self.variance) ** 0.5
 
     def interval(self, level: float, limits: Limits = _UNBOUNDED) -> Interval:
         """Wald's interval, within the values that the statistic can take."""
-        low, high = (self.value + self.margins(level)).clip(*limits).tolist()
-        return low, high
+        margin = self.margin(level)
+        least, most = limits
+        return max(self.value - margin, least), min(self.value + margin, most)
 
     def log_interval(self, level: float) -> Interval:
         """Wald's interval of a positive statistic, on the log scale."""
-        low, high = (self.value * np.exp(self.margins(level) / self.value)).tolist()
-        return low, high
+        factor = float(np.exp(self.margin(level) / self.value))
+        return self.value / factor, self.value * factor
 
     def logit_interval(self, level: float) -> Interval:
         """Wald's interval of a statistic between 0 and 1, on the logit scale."""
-        margins = self.margins(level) / (self.value * (1 - self.value))
-        low, high = expit(logit(self.value) + margins).tolist()
+        margin = self.margin(level) / (self.value * (1 - self.value))
+        low, high = expit(logit(self.value) + _SIDES * margin).tolist()
         return low, high
 
 

@@ -58,7 +58,9 @@ class Recalibration:
 
         # A row of the lighter class counts as one, or Firth's penalty would swamp it.
         self.unit_weight = min(sample.mean_weights)
-        weights = sample.row_weights / self.unit_weight
+        weights = sample.row_weights
+        if sample.weights is not None:
+            weights = weights / self.unit_weight
         outcomes = sample.is_positive.astype(float)
         self.rows = LogisticRows(log_odds, outcomes, weights, sample.scores)
         cells = self.rows.condensed()
