@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from typing import Literal, TypeAlias, TypeGuard, cast
 
 import numpy as np
-from matplotlib.artist import Artist
+from matplotlib.artist import Artist, getp
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.category import (
-    StrCategoryLocator,
-)
+from matplotlib.category import StrCategoryLocator
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import FixedLocator
-from matplotlib.transforms import ScaledTranslation, Transform
+from matplotlib.transforms import Bbox, ScaledTranslation, Transform
 from numpy.typing import NDArray
 
-from fitplot._core.types import Floats, Points
+from fitplot._core.arrays import first_or
+from fitplot._core.types import Bools, Floats, Points
 from fitplot._draw.memory import Register, recall, remember
 from fitplot._draw.text import label_font, literal, text_width, tick_font
 
@@ -42,7 +41,7 @@ def list_axes(ax: AxesArgument) -> list[Axes]:
 
 
 def first_axes(ax: AxesArgument) -> Axes | None:
-    return next(iter(list_axes(ax)), None)
+    return first_or(list_axes(ax), None)
 
 
 def check_axes(ax: AxesArgument, call: str, *, flat: bool = True) -> None:
@@ -61,15 +60,14 @@ def check_axes(ax: AxesArgument, call: str, *, flat: bool = True) -> None:
             "ax must be different Axes of one figure and one projection. Got "
             f"{panels!r:.100}."
         )
-    if flat and panels[0].name in ("3d", "polar"):
-        raise ValueError(
-            f"ax must be flat and rectangular. Got a {panels[0].name} Axes."
-        )
+    projection = panels[0].name
+    if flat and projection in ("3d", "polar"):
+        raise ValueError(f"ax must be flat and rectangular. Got a {projection} Axes.")
 
 
 def get_axes(ax: Axes | None, projection: Literal["3d"] | None = None) -> Axes:
     """Return the given Axes, or that of a new pyplot figure."""
-    if ax is not None:
+    if ax:
         return ax
     import matplotlib.pyplot as plt  # picks a backend, so only when it is needed
 
@@ -93,19 +91,29 @@ def other_panels(ax: Axes) -> list[Axes]:
     ]
 
 
-def is_next_to(ax: Axes, other: Axes, axis: int) -> bool:
-    """Whether `other` lies straight to the right of `ax` (axis 0), or above it (1)."""
-    box = ax.get_position(original=True)
-    far = other.get_position(original=True)
-    across = 1 - axis
-    is_in_line = far.min[across] < box.max[across] and box.min[across] < far.max[across]
-    return is_in_line and far.min[axis] + 1e-9 >= box.max[axis]
+def is_next_to(ax: Axes, other: Axes) -> Bools:
+    """Tell whether `other` lies straight to the right of `ax`, and straight above."""
+    low, high = ax.get_position(original=True).get_points()
+    start, end = other.get_position(original=True).get_points()
+    overlaps_in_x, overlaps_in_y = (start < high) & (low < end)
+    return (start + 1e-9 >= high) & (overlaps_in_y, overlaps_in_x)
+
+
+def sharing(ax: Axes, name: str) -> list[Axes]:
+    """List the Axes that share the axis "x" or "y" with this one, itself included."""
+    return getp(ax, f"shared_{name}_axes").get_siblings(ax)
+
+
+def move(ax: Axes, box: Bbox | tuple[float, float, float, float]) -> None:
+    """Set an Axes' position, but leave a layout engine free to change it."""
+    ax.set_position(box)
+    ax.set_in_layout(True)
 
 
 def shifted(ax: Axes, right: float, up: float) -> Transform:
     """Return Axes coordinates, moved by some points."""
-    inches = np.divide([right, up], POINTS_PER_INCH)
-    return ax.transAxes + ScaledTranslation(*inches, ax.figure.dpi_scale_trans)
+    x, y = np.divide([right, up], POINTS_PER_INCH)
+    return ax.transAxes + ScaledTranslation(x, y, ax.figure.dpi_scale_trans)
 
 
 def to_shares(ax: Axes, xy: Points) -> Points:
@@ -122,12 +130,13 @@ def label_axes(ax: Axes, *labels: str) -> None:
     """Label x, y and z in turn, unless they have a label. Long ones break at ": "."""
     font = label_font()
     width, height = size_in_points(ax)
-    for name, text in zip("xyz", map(literal, labels), strict=False):
-        side = width if name == "x" else height
+    sides = width, height, height
+    for name, side, text in zip("xyz", sides, map(literal, labels), strict=False):
         if ": " in text and text_width(text, font) > side:
             text = text.replace(": ", ":\n", 1)
-        if not axis_named(ax, name).get_label_text():
-            axis_named(ax, name).set_label_text(text)
+        axis = axis_named(ax, name)
+        if not axis.get_label_text():
+            axis.set_label_text(text)
 
 
 def fit_margins(ax: Axes) -> None:
@@ -159,4 +168,4 @@ def axis_named(ax: Axes, name: str) -> Axis:
 
 
 def is_fixed(ax: Axes, name: str) -> bool:
-    return not getattr(ax, f"get_autoscale{name}_on")()
+    return not getp(ax, f"autoscale{name}_on")

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime
 
 import numpy as np
+from matplotlib.artist import getp
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.category import (
-    StrCategoryConverter,
-    UnitData,
-)
+from matplotlib.category import StrCategoryConverter, UnitData
 from matplotlib.dates import date2num
-from matplotlib.ticker import FixedLocator
+from matplotlib.ticker import FixedLocator, Formatter, Locator
 from matplotlib.units import ConversionError
 
 from fitplot._core.scale import FREE, LINEAR, AxisState, Scale, Transform
@@ -21,6 +19,7 @@ from fitplot._draw.axes import (
     first_axes,
     is_fixed,
     list_axes,
+    sharing,
 )
 from fitplot._draw.memory import MODELS, recall
 
@@ -30,7 +29,7 @@ _ANY_DATE = datetime(2020, 1, 1)
 def axis_states(ax: AxesArgument) -> tuple[AxisState, ...]:
     """Read what x and y ask of a picture; of a grid, those of the first Axes."""
     first = first_axes(ax)
-    return tuple(FREE if first is None else _axis_state(first, name) for name in "xy")
+    return tuple(_axis_state(first, name) if first else FREE for name in "xy")
 
 
 def check_scales(ax: AxesArgument, scales: Sequence[Scale]) -> None:
@@ -42,41 +41,37 @@ def check_scales(ax: AxesArgument, scales: Sequence[Scale]) -> None:
 
 def _axis_state(ax: Axes, name: str) -> AxisState:
     axis = axis_named(ax, name)
-    siblings = getattr(ax, f"get_shared_{name}_axes")().get_siblings(ax)
+    siblings = sharing(ax, name)
     spans = [
         axis_named(one, name).get_data_interval() for one in siblings if one.has_data()
     ]
-    ends = np.ravel(spans)
-    ends = ends[np.isfinite(ends)]
+    ends = np.extract(np.isfinite(spans), spans)
     # Fixed ticks on an empty Axes, or over our own picture, are the user's wording.
-    is_foreign = bool(len(ends)) and not any(recall(one, MODELS) for one in siblings)
+    is_foreign = ends.size and not any(recall(one, MODELS) for one in siblings)
+    units = axis.get_units()
+    has_categories = isinstance(units, UnitData)
+    names = {}
+    if has_categories:
+        ticks = StrCategoryConverter.axisinfo(units, axis)
+        names = _names_by_place(ticks.majloc, ticks.majfmt)
+    elif is_foreign and isinstance(axis.get_major_locator(), FixedLocator):
+        names = _names_by_place(axis.get_major_locator(), axis.get_major_formatter())
+
     to_page = axis.get_transform()
     both_ways = Transform(to_page.transform, to_page.inverted().transform)
     return AxisState(
-        fixed=getattr(ax, f"get_{name}lim")() if is_fixed(ax, name) else None,
-        shown=(ends.min(), ends.max()) if len(ends) else None,
+        fixed=getp(ax, f"{name}lim") if is_fixed(ax, name) else None,
+        shown=(ends.min(), ends.max()) if ends.size else None,
         transform=LINEAR if to_page.is_affine else both_ways,
-        names=_names_shown(axis, is_foreign),
-        has_categories=_has_categories(axis),
+        names=names,
+        has_categories=has_categories,
         takes_dates=_takes_dates(axis),
     )
 
 
-def _has_categories(axis: Axis) -> bool:
-    return isinstance(axis.get_units(), UnitData)
-
-
-def _names_shown(axis: Axis, is_foreign: bool) -> dict[float, str]:
-    """Return names by place: of categories, or of the fixed ticks of another's plot."""
-    if _has_categories(axis):
-        ticks = StrCategoryConverter.axisinfo(axis.get_units(), axis)
-        places = list(ticks.majloc())
-        return dict(zip(places, ticks.majfmt.format_ticks(places), strict=True))
-    if is_foreign and isinstance(axis.get_major_locator(), FixedLocator):
-        places = list(axis.get_majorticklocs())
-        labels = axis.get_major_formatter().format_ticks(places)
-        return dict(zip(places, map(str, labels), strict=True))
-    return {}
+def _names_by_place(locator: Locator, formatter: Formatter) -> dict[float, str]:
+    places = list(locator())
+    return dict(zip(places, map(str, formatter.format_ticks(places)), strict=True))
 
 
 def _takes_dates(axis: Axis) -> bool:

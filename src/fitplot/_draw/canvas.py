@@ -42,9 +42,7 @@ class Canvas(PointsMixin, LabelsMixin, LegendMixin):
     tells of thinning, unless `notes` is False.
     """
 
-    def frame(
-        self, limits: Sequence[Limits], xy: Points | None = None, most_gaps: int = 7
-    ) -> None:
+    def frame(self, limits: Sequence[Limits], xy: Points, most_gaps: int = 7) -> None:
         """Show the limits of x and y with no margin, even if `xy` lie beyond."""
         edges = memory_of(self.ax).sticky_edges
         for axis, sticky, ends in zip(

@@ -29,9 +29,9 @@ class Display(ABC):
     @property
     def legend_(self) -> Legend | None:
         """The legend: of panels, the one that they share, if there is one."""
-        if self._legend is None or self._legend.axes is None:
-            return self._legend
-        return self._legend.axes.get_legend()  # a later call may have replaced it
+        if self._legend and self._legend.axes:
+            return self._legend.axes.get_legend()  # a later call may have replaced it
+        return self._legend
 
     @property
     def panels(self) -> dict[Label, Self]:
@@ -44,9 +44,8 @@ class Display(ABC):
         It says what is drawn, of which model and on how many rows; every choice that
         fitplot made; and each method, with its source. Any panel's is that of all.
         """
-        if self._whole is None:
-            return paragraph(self._sentences())
-        return paragraph(self._whole._sentences())
+        whole = self._whole or self
+        return paragraph(whole._sentences())
 
     @abstractmethod
     def _sentences(self) -> list[str]:
@@ -61,10 +60,6 @@ class Display(ABC):
         """
         check_axes(ax, call, flat=flat)
         check_legend(legend)
-        return self._to_draw(ax)
-
-    def _to_draw(self, ax: AxesArgument) -> Self:
-        """Return what `plot` draws: on several Axes, a panel stands for all of them."""
         return self._whole if self._whole and is_grid(ax) else self
 
     def _take_axes(
@@ -79,14 +74,12 @@ class Display(ABC):
 
     def _join(
         self,
-        whole: Self,
         panels: Mapping[Label, Self],
         legend: Legend | None,
         note: Text | None,
     ) -> None:
-        """Become one of the `panels`, which share this legend and note."""
-        self._whole = whole
-        self._panels = whole._panels = panels
+        """Learn of the other `panels`, and of the legend and note that they share."""
+        self._panels = panels
         self._legend = legend or self.ax_.get_legend()
         if note and not (self.note_ and self.note_.get_text()):
             self.note_ = note

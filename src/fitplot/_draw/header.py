@@ -6,7 +6,6 @@ from typing import NamedTuple
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.legend import Legend
-from matplotlib.text import Text
 from matplotlib.transforms import (
     Bbox,
     Transform,
@@ -15,10 +14,8 @@ from matplotlib.transforms import (
 
 from fitplot._draw.axes import other_panels, shifted
 from fitplot._draw.memory import MODELS, Register, recall, remember
-from fitplot._draw.text import small_font
+from fitplot._draw.notes import GAP, note_height
 
-_GAP = 3.0  # points between the Axes and the strip
-_LINE_HEIGHT = 1.3  # font sizes
 _SAME_HEIGHT = 0.01  # of the figure, within which two panels are in one row
 
 
@@ -31,31 +28,23 @@ class Outside(NamedTuple):
     transform: Transform | None = None
 
 
-NOTE: Register[Text, None] = Register("note")
+INSIDE = Outside()  # a legend that takes no room
 OUTSIDE: Register[Legend, Outside] = Register("outside")
 _SPACER: Register[Artist, None] = Register("spacer")  # the Axes that lifts the title
-
-
-def note_height(ax: Axes) -> float:
-    """Return the points that the note takes above the Axes."""
-    n_lines = sum(len(note.get_text().splitlines()) for note in recall(ax, NOTE))
-    return n_lines * _LINE_HEIGHT * small_font()
 
 
 def taken_by_legend(ax: Axes) -> Outside:
     """Return the room that our legend takes; none if it is inside or was replaced."""
     legend = ax.get_legend()
-    return recall(ax, OUTSIDE).get(legend, Outside()) if legend else Outside()
+    return recall(ax, OUTSIDE).get(legend, INSIDE) if legend else INSIDE
 
 
 def arrange_header(ax: Axes) -> None:
-    """Stack the note and any legend upwards, and keep the titles above them."""
-    for note in recall(ax, NOTE):
-        note.set_transform(shifted(ax, 0, _GAP))
+    """Keep any legend above the note, and the titles above both."""
     legend = ax.get_legend()
     taken = taken_by_legend(ax)
     if legend and taken.transform:
-        over_note = shifted(ax, 0, _GAP + note_height(ax) - 1)
+        over_note = shifted(ax, 0, GAP + note_height(ax) - 1)
         transform = blended_transform_factory(taken.transform, over_note)
         legend.set_bbox_to_anchor((taken.x, 1), transform)
     if _header_height(ax):
@@ -75,7 +64,7 @@ def _lift_title(ax: Axes) -> None:
 def _top_of_header(ax: Axes, *_: object) -> Bbox:
     """Locate the empty inset at each draw, as the user may have moved the legend."""
     height = _header_height(ax)
-    lift = height + _GAP if height else 0
+    lift = height + GAP if height else 0
     to_figure = shifted(ax, 0, lift) - ax.figure.transSubfigure
     return Bbox.from_bounds(0, 0.999, 1, 0.001).transformed(to_figure)
 

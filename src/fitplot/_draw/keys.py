@@ -11,6 +11,7 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from fitplot._core.arrays import first_or
 from fitplot._draw.paper import Paper
 from fitplot._draw.placing import KeySize, Layout
 from fitplot._draw.style import Style
@@ -31,6 +32,10 @@ class Entry(NamedTuple):
     key: tuple[Artist, ...]  # drawn one over the other
     topic: str | None = None  # each is listed once
     explains: bool = False  # whether it says what the artists of any model are
+
+    @property
+    def label(self) -> str:
+        return self.wordings[0]
 
 
 def key_size(entries: Sequence[Entry]) -> KeySize:
@@ -129,8 +134,8 @@ def _marker_on_fill(points: PathCollection, fill: Patch, layout: Layout) -> Line
         marker=shape,
         # Line2D scales a marker's path to fit the unit square.
         markersize=2 * np.abs(shape.vertices).max() * width,
-        markerfacecolor=next(iter(points.get_facecolor()), "none"),
-        markeredgecolor=next(iter(points.get_edgecolor()), "none"),
+        markerfacecolor=first_or(points.get_facecolor(), "none"),
+        markeredgecolor=first_or(points.get_edgecolor(), "none"),
         markeredgewidth=np.max(points.get_linewidth()),
     )
     return key

@@ -10,7 +10,8 @@ from matplotlib.contour import ContourSet
 from matplotlib.text import Annotation, Text
 from scipy.spatial import KDTree
 
-from fitplot._core.types import Floats, Ints, Limits, Points
+from fitplot._core.sampling import strided
+from fitplot._core.types import Bools, Floats, Ints, Limits, Points
 from fitplot._draw.axes import to_shares
 from fitplot._draw.memory import Register, recall, remember
 from fitplot._draw.paper import Paper
@@ -47,7 +48,6 @@ class _LabelPlaces(NamedTuple):
     """Where n labels lie."""
 
     cost: float
-    offsets: Points  # (n, 2), in points from what they label
     candidates: Ints  # (n,), the one that each has taken
 
 
@@ -85,15 +85,15 @@ class LabelsMixin(Paper):
         longest = np.argsort(-lengths)[:_MOST_LEVEL_LABELS]
 
         room = survey(self.ax)
-        font = small_font()
-        half = _size(f"{max(contours.levels):g}", font) / 2
+        half = _half_size(f"{max(contours.levels):g}")
         places = []
         for k in longest[lengths[longest] > _SHORTEST_LABELLED]:
-            stride = len(lines[k]) // _MOST_CENTRES + 1
-            centres = shares[k][::stride] * room.size
+            vertices = strided(lines[k], _MOST_CENTRES)
+            centres = to_shares(self.ax, vertices) * room.size
             best = _clearest(room, centres, half)
             room = room.with_text(centres[best] - half, centres[best] + half)
-            places.append(tuple(lines[k][best * stride]))
+            places.append(tuple(vertices[best]))
+        font = small_font()
         style: Style = {"colors": [color], "fontsize": font, "inline_spacing": 2}
         return contours.clabel(fmt="%g", manual=places, **style) if places else []
 
@@ -107,19 +107,20 @@ def arrange_labels(ax: Axes, size: Floats | None = None) -> None:
         label.set_visible(False)  # It then takes up no room.
     room = survey(ax, size)
     anchors = to_shares(ax, np.array([label.xy for label in labels])) * room.size
-    sizes = np.array([_size(label.get_text(), small_font()) for label in labels])
-    tried = (_arrange(room, anchors, sizes, order) for order in _orders(anchors))
+    halves = [_half_size(label.get_text()) for label in labels]
+    tried = (_arrange(room, anchors, halves, order) for order in _orders(anchors))
     best = min(tried, key=lambda arrangement: arrangement.cost)
-    for label, offset, k in zip(labels, best.offsets, best.candidates, strict=True):
-        label.set(position=tuple(offset), visible=True)
+    for label, half, k in zip(labels, halves, best.candidates, strict=True):
+        label.set(position=tuple(_offsets(half)[k]), visible=True)
         if label.arrow_patch:
             label.arrow_patch.set_visible(_NEEDS_LEADER[k])
 
 
-def _size(text: str, font: float) -> Floats:
-    """Return the width and height of a label, with its padding."""
+def _half_size(text: str) -> Floats:
+    """Return half the width and height of a label, with its padding."""
+    font = small_font()
     height = font * (1 + 1.2 * text.count("\n"))
-    return np.array([text_width(text, font), height]) + _PADDING
+    return np.add([text_width(text, font), height], _PADDING) / 2
 
 
 def _clearest(room: Room, centres: Points, half: Floats) -> int:
@@ -140,16 +141,24 @@ def _orders(anchors: Points) -> list[Ints]:
     return [along, along[::-1], *(rng.permutation(along) for _ in range(n_shuffles))]
 
 
-def _arrange(room: Room, anchors: Points, sizes: Points, order: Ints) -> _LabelPlaces:
-    """Give each label in turn its cheapest candidate. Both arrays are (n, 2)."""
+def _offsets(half: Floats) -> Points:
+    """Return where each candidate's centre lies from the point that it labels.
+
+    A corner or a side of its box, of size `2 * half`, touches the end of its ray.
+    """
+    return _GAPS[:, None] * _RAYS + half * np.clip(2.5 * _RAYS, -1, 1)
+
+
+def _arrange(
+    room: Room, anchors: Points, halves: list[Floats], order: Ints
+) -> _LabelPlaces:
+    """Give the label of each of the `anchors` (n, 2) in turn its cheapest candidate."""
     total = 0.0
-    offsets = np.empty_like(anchors)
     candidates = np.empty_like(order)
     for i in order:
         anchor = anchors[i]
-        half = sizes[i] / 2
-        # A corner or a side of each candidate's box touches the end of its ray.
-        centres = anchor + _GAPS[:, None] * _RAYS + half * np.clip(2.5 * _RAYS, -1, 1)
+        half = halves[i]
+        centres = anchor + _offsets(half)
         low = centres - half
         high = centres + half
         leaders = np.linspace(anchor, centres, 30, axis=1)
@@ -158,9 +167,8 @@ def _arrange(room: Room, anchors: Points, sizes: Points, order: Ints) -> _LabelP
         best = costs.argmin()
         total += costs[best]
         candidates[i] = best
-        offsets[i] = centres[best] - anchor
         room = room.with_text(low[best], high[best]).with_ink(leaders[best])
-    return _LabelPlaces(total, offsets, candidates)
+    return _LabelPlaces(total, candidates)
 
 
 def _costs(
@@ -168,9 +176,9 @@ def _costs(
 ) -> Floats:
     """Price candidates by their boxes' corners, and points (k, m, 2) along leaders."""
 
-    def meet_marker(low: Points, high: Points, radii: float) -> Ints:
+    def meet_marker(low: Points, high: Points, radii: float) -> Bools:
         reach = radii * _MARKER_RADIUS
-        return count_met(low, high, markers - reach, markers + reach).clip(max=1)
+        return count_met(low, high, markers - reach, markers + reach) > 0
 
     return (
         _DISTANCE_COST

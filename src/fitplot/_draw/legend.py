@@ -39,7 +39,7 @@ class LegendRequest(NamedTuple):
 
     def layouts(self, font: float) -> list[Layout]:
         """List the entries in their first wordings, and then in any second ones."""
-        first = [entry.wordings[0] for entry in self.entries]
+        first = [entry.label for entry in self.entries]
         second = [entry.wordings[-1] for entry in self.entries]
         choices = [first] if first == second else [first, second]
         key = key_size(self.entries)
@@ -47,9 +47,10 @@ class LegendRequest(NamedTuple):
 
 
 _ENTRIES: Register[Artist, Entry] = Register("entry")
-_PLACED: Register[Legend, tuple[Place, LegendRequest]] = Register("legend")
-# While an Axes is drawn as a panel, its legend waits here, under its background.
-WAITING: Register[Artist, list[LegendRequest]] = Register("waiting")
+_INSIDE: Register[Legend, tuple[Place, LegendRequest]] = Register("inside")
+# While an Axes is drawn as a panel, its legend waits with those of the other panels.
+# They are kept under its background.
+WAITING: Register[Artist, dict[Axes, LegendRequest]] = Register("waiting")
 
 
 def check_legend(legend: object) -> None:
@@ -84,11 +85,11 @@ class LegendMixin(NotesMixin):
         drawn in layers in place of the artist. An entry is left out if its `topic` has
         one, as a class has from an earlier model.
         """
-        if topic is not None and self._artists_on(topic):
+        if topic and self._artists_on(topic):
             return
         wordings = [label] if isinstance(label, str) else label
-        artist.set_label(wordings[0])
         entry = Entry(artist, wordings, key or (artist,), topic, explains)
+        artist.set_label(entry.label)
         remember(self.ax, _ENTRIES, artist, entry)
 
     def has_entry(self, artist: Artist) -> bool:
@@ -97,8 +98,9 @@ class LegendMixin(NotesMixin):
     def reword(self, artist: Artist, wordings: Sequence[str]) -> None:
         """Change an entry where it stands, unless the user has relabelled it."""
         entries = memory_of(self.ax).facts_in(_ENTRIES)
-        if artist.get_label() in entries[artist].wordings:
-            entries[artist] = entries[artist]._replace(wordings=wordings)
+        entry = entries[artist]
+        if artist.get_label() in entry.wordings:
+            entries[artist] = entry._replace(wordings=wordings)
             artist.set_label(wordings[0])
 
     def explain(self, artists: Sequence[Artist], text: str) -> None:
@@ -110,8 +112,9 @@ class LegendMixin(NotesMixin):
         for other in earlier:
             other.set_label(None)
         are_several = len({*artists, *earlier}) > 1
-        key = neutral_key(self, artists[0]) if are_several else artists[-1]
-        self.entry(artists[-1], literal(text), key, topic=topic, explains=True)
+        latest = artists[-1]
+        key = neutral_key(self, artists[0]) if are_several else latest
+        self.entry(latest, literal(text), key, topic=topic, explains=True)
 
     def legend(
         self,
@@ -128,8 +131,8 @@ class LegendMixin(NotesMixin):
         `title`, it keeps that of the legend which it replaces.
         """
         ax = self.ax
-        fit_margins(ax)
         arrange_header(ax)
+        fit_margins(ax)
         entries = _labelled(ax) if where else []
         if not entries:
             return None
@@ -138,7 +141,7 @@ class LegendMixin(NotesMixin):
             title = earlier.get_title().get_text() if earlier else ""
         request = LegendRequest(entries, where, prefer, on_blank, title)
         for waiting in recall(ax, WAITING).values():
-            waiting.append(request)
+            waiting[ax] = request
             return None
         return draw_legend(ax, request)
 
@@ -158,26 +161,21 @@ def draw_legend(ax: Axes, request: LegendRequest) -> Legend:
     legend = _draw_at(ax, request, place)
     if place.is_outside:
         for panel in other_panels(ax):
-            _place_again(panel)
+            place_again(panel)  # as this legend shrinks its neighbours too
     return legend
 
 
-def move_outside(ax: Axes) -> None:
-    """Draw a legend that is inside its Axes again, outside."""
-    for legend, (old, request) in recall(ax, _PLACED).items():
-        if legend is ax.get_legend() and not old.is_outside:
-            layouts = request.layouts(old.layout.font)
-            place = choose_place(ax, layouts, request.where, request.prefer, most=0)
-            _draw_at(ax, request, place)
-
-
-def _place_again(ax: Axes) -> None:
-    """Move a legend that is inside, now that a neighbour's shrinks this panel."""
-    for legend, (old, request) in recall(ax, _PLACED).items():
-        if legend is ax.get_legend() and not old.is_outside:
+def place_again(ax: Axes, outside: bool = False) -> None:
+    """Move a legend that is inside its Axes to the best place now, or `outside`."""
+    for legend, (old, request) in recall(ax, _INSIDE).items():
+        if legend is not ax.get_legend():
+            continue
+        if outside:
+            place = _place_in_font(ax, request, old.layout.font, most=0)
+        else:
             place = _place(ax, request)
-            if place != old:
-                _draw_at(ax, request, place)
+        if place != old:
+            _draw_at(ax, request, place)
 
 
 def _place(ax: Axes, request: LegendRequest) -> Place:
@@ -185,22 +183,27 @@ def _place(ax: Axes, request: LegendRequest) -> Place:
     most = 1 if request.on_blank else _MOST_COVERED
     font = legend_font()
     while True:
-        layouts = request.layouts(font)
-        place = choose_place(ax, layouts, request.where, request.prefer, most)
+        place = _place_in_font(ax, request, font, most)
         if place.is_good or font <= SMALLEST_FONT:
             return place
         font = max(SMALLEST_FONT, _FONT_STEP * font)
 
 
+def _place_in_font(ax: Axes, request: LegendRequest, font: float, most: float) -> Place:
+    """Find a place. Inside, the legend may cover the share `most` of the Axes."""
+    return choose_place(ax, request.layouts(font), request.where, request.prefer, most)
+
+
 def _draw_at(ax: Axes, request: LegendRequest, place: Place) -> Legend:
     legend = ax.legend(**legend_arguments(request.entries, place.layout) | place.style)
     polish(legend, place.layout.font)
-    remember(ax, _PLACED, legend, (place, request))
-    remember(ax, OUTSIDE, legend, place.taken)
     if place.is_outside:
+        remember(ax, OUTSIDE, legend, place.taken)
         make_room(ax, place.taken)
-        has_engine = ax.figure.figure.get_layout_engine() is not None
-        arrange_labels(ax, coming_size(ax, place) if has_engine else None)
+        engine = ax.figure.figure.get_layout_engine()
+        arrange_labels(ax, coming_size(ax, place) if engine else None)
+    else:
+        remember(ax, _INSIDE, legend, (place, request))
     arrange_header(ax)
     return legend
 

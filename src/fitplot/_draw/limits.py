@@ -6,13 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fitplot._core.types import AskedLimits, Limits, Points
-from fitplot._draw.axes import (
-    axis_named,
-    is_fixed,
-)
+from fitplot._draw.axes import axis_named, is_fixed
 
 
-def show_limits(ax: Axes, limits: Sequence[Limits], xy: Points | None) -> None:
+def show_limits(ax: Axes, limits: Sequence[Limits], xy: Points) -> None:
     """Widen the view to the limits of x and y, except where the user has fixed it.
 
     Autoscaling stays on, so that later calls and shared axes can widen the view
@@ -20,8 +17,6 @@ def show_limits(ax: Axes, limits: Sequence[Limits], xy: Points | None) -> None:
     """
     ax.update_datalim(np.transpose(limits))
     ax.autoscale_view()
-    if xy is None:
-        return
     for name, (low, high), values in zip("xy", limits, xy.T, strict=False):
         if not is_fixed(ax, name) and ((values < low) | (values > high)).any():
             _set_limits(ax, name, (low, high))

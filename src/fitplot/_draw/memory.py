@@ -46,8 +46,7 @@ class Memory(Artist):
 
     def __init__(self) -> None:
         super().__init__()
-        self.set_zorder(-1e9)
-        self.set_in_layout(False)
+        self.set(zorder=-1e9, in_layout=False)
         self._registers: dict[str, object] = {}
         self._before_postscript: dict[Artist, Style] = {}
 
@@ -97,7 +96,7 @@ def remember(ax: Axes, register: Register[A, Fact], artist: A, fact: Fact) -> No
 
 def recall(ax: Axes | None, register: Register[A, Fact]) -> dict[A, Fact]:
     """Return the artists in a register with their facts, less those since removed."""
-    memory = None if ax is None else _find(ax)
+    memory = _find(ax) if ax else None
     if memory is None:
         return {}
     facts = memory.facts_in(register).items()

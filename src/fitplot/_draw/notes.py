@@ -6,12 +6,14 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.text import Text
 
-from fitplot._draw.axes import size_in_points
-from fitplot._draw.header import NOTE, arrange_header
+from fitplot._core.arrays import first_or
+from fitplot._draw.axes import shifted, size_in_points
 from fitplot._draw.memory import Register, recall, remember
 from fitplot._draw.paper import Paper
 from fitplot._draw.text import PAUSES, break_line, literal, small_font, text_width
 
+GAP = 3.0  # points between the Axes and the note
+_LINE_HEIGHT = 1.3  # font sizes
 _USABLE_WIDTH = 0.95  # of the Axes, which a layout engine may still narrow
 
 
@@ -23,7 +25,7 @@ class Remark(NamedTuple):
 
 
 Remarks = dict[Hashable, Remark]  # by topic
-_REMARKS: Register[Text, Remarks] = Register("remarks")
+NOTE: Register[Text, Remarks] = Register("note")
 
 
 class NotesMixin(Paper):
@@ -32,7 +34,7 @@ class NotesMixin(Paper):
     @property
     def note_text(self) -> Text | None:
         """The Axes' note, if it has one."""
-        return next(iter(recall(self.ax, NOTE)), None)
+        return first_or(recall(self.ax, NOTE), None)
 
     def note(
         self,
@@ -52,20 +54,24 @@ class NotesMixin(Paper):
 
 def remarks_of(ax: Axes) -> Remarks:
     """Return what the Axes' note says."""
-    return next(iter(recall(ax, _REMARKS).values()), {})
+    return first_or(recall(ax, NOTE).values(), {})
+
+
+def note_height(ax: Axes) -> float:
+    """Return the points that the note takes above the Axes."""
+    n_lines = sum(len(note.get_text().splitlines()) for note in recall(ax, NOTE))
+    return n_lines * _LINE_HEIGHT * small_font()
 
 
 def write_note(ax: Axes, remarks: Remarks) -> Text:
     """Make the Axes' note say just these remarks."""
-    note = next(iter(recall(ax, NOTE)), None)
+    note = first_or(recall(ax, NOTE), None)
     if note is None:
         note = Text(0, 1, size=small_font(), va="bottom", linespacing=1.1)
-        note.set_clip_on(False)
+        note.set(transform=shifted(ax, 0, GAP), clip_on=False)
         ax.add_artist(note)
-        remember(ax, NOTE, note, None)
-    remember(ax, _REMARKS, note, remarks)
+    remember(ax, NOTE, note, remarks)
     note.set_text(fit_remarks(remarks.values(), size_in_points(ax)[0]))
-    arrange_header(ax)
     return note
 
 
@@ -74,13 +80,14 @@ def fit_remarks(remarks: Iterable[Remark], width: float) -> str:
     ordered = sorted(remarks, key=lambda remark: not remark.leads)
     choices = [list(remark.wordings) for remark in ordered]
     is_warning = any(remark.leads for remark in ordered)
+    font = small_font()
     while True:
         text = ". ".join(wordings[0] for wordings in choices)
-        broken = break_line(text, _USABLE_WIDTH * width, small_font())
+        broken = break_line(text, _USABLE_WIDTH * width, font)
         first_line, *others = broken.split("\n")
         # No phrase is parted while it can be shortened, unless it warns.
         is_tidy = is_warning or not others or first_line[-1] in PAUSES
-        fits = is_tidy and text_width(broken, small_font()) <= width
+        fits = is_tidy and text_width(broken, font) <= width
         shortenable = [wordings for wordings in choices if wordings[1:]]
         if fits or not shortenable:
             return broken

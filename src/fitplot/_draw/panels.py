@@ -1,10 +1,11 @@
 """Drawing a display over several Axes, as one figure with one legend."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
@@ -14,12 +15,21 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
+from fitplot._core.arrays import first_of, grouped
+from fitplot._core.prose import joined
 from fitplot._core.types import Label
-from fitplot._draw.axes import AxesGrid, is_next_to, list_axes, size_in_points
+from fitplot._draw.axes import (
+    AxesGrid,
+    is_next_to,
+    list_axes,
+    move,
+    sharing,
+    size_in_points,
+)
 from fitplot._draw.display import Display
-from fitplot._draw.header import taken_by_legend
+from fitplot._draw.header import arrange_header, taken_by_legend
 from fitplot._draw.keys import Entry, legend_arguments, neutral_key, polish
-from fitplot._draw.legend import WAITING, LegendRequest, draw_legend, move_outside
+from fitplot._draw.legend import WAITING, LegendRequest, draw_legend, place_again
 from fitplot._draw.memory import MODELS, memory_of, recall, remember
 from fitplot._draw.notes import fit_remarks, remarks_of, write_note
 from fitplot._draw.paper import Paper
@@ -58,48 +68,53 @@ def draw_panels(
     `titles` are escaped. `draw` is given a part that has taken its Axes. The legends
     wait until all are drawn, and `add_bar` has given the panels their one colorbar.
     """
-    check_panel_count(grid, len(parts))
+    n_parts = len(parts)
+    check_panel_count(grid, n_parts)
     every = list_axes(grid)
-    panels = every[: len(parts)]
-    figure = panels[0].figure
-    plots = {ax for ax in figure.axes if ax.get_label() != "<colorbar>"}
-    is_ours = plots == set(every) and _can_hold_legend(figure.figure)
+    panels = every[:n_parts]
+    first = panels[0]
+    page = first.figure.figure  # which may hold subfigures
+    is_ours = _fills_figure(every)
 
     _share_axes(panels)
-    placed = zip(parts.values(), panels, strict=True)
-    requests = [_draw_part(draw, whole, part, ax) for part, ax in placed]
+    requests = _draw_parts(whole, parts.values(), panels, draw)
     title_font = font_points(mpl.rcParams["axes.titlesize"])
     for ax, title in zip(panels, titles, strict=True):
         if not ax.get_title():
             ax.set_title(break_line(title, size_in_points(ax)[0], title_font))
         _keep_outer_labels(ax, panels)
-    for spare in every[len(parts) :]:
+    for spare in every[n_parts:]:
         spare.set_visible(False)
 
-    with _laid_out(figure.figure, is_ours):
+    with _laid_out(page, is_ours):
         if add_bar:
             add_bar(panels)
         legend, note = _draw_legends(panels, requests, is_ours)
-        if figure.figure.get_layout_engine() and panels[0].name != "3d":
+        if page.get_layout_engine() and first.name != "3d":
+            # The engine would take any slack round a square panel for margin, and
+            # leave too little room for the title and the legends.
             for ax in panels:
-                _trim_slack(ax)
+                move(ax, ax.get_position())
+
+    whole._panels = parts
     for part in parts.values():
-        part._join(whole, dict(parts), legend, note)
-    return next(iter(parts.values()))
+        part._join(parts, legend, note)
+    return first_of(parts.values())
 
 
-def _draw_part(
-    draw: Callable[[D, Axes], object], whole: D, part: D, ax: Axes
-) -> list[LegendRequest]:
-    """Draw one panel. Return the legend that it asks for, if any, as a list."""
-    part._take_axes(ax)
-    part._whole = whole
-    requests: list[LegendRequest] = []
-    remember(ax, WAITING, ax.patch, requests)
-    try:
-        draw(part, ax)
-    finally:
-        memory_of(ax).facts_in(WAITING).clear()
+def _draw_parts(
+    whole: D, parts: Iterable[D], panels: list[Axes], draw: Callable[[D, Axes], object]
+) -> dict[Axes, LegendRequest]:
+    """Draw each panel, and return the legends that they ask for."""
+    requests: dict[Axes, LegendRequest] = {}
+    for part, ax in zip(parts, panels, strict=True):
+        part._take_axes(ax)
+        part._whole = whole
+        remember(ax, WAITING, ax.patch, requests)
+        try:
+            draw(part, ax)
+        finally:
+            memory_of(ax).facts_in(WAITING).clear()
     return requests
 
 
@@ -111,7 +126,7 @@ def _share_axes(panels: list[Axes]) -> None:
     first, *others = panels
     for ax in others:
         for name in "xy":
-            if not getattr(ax, f"get_shared_{name}_axes")().joined(ax, first):
+            if first not in sharing(ax, name):
                 getattr(ax, f"share{name}")(first)
 
 
@@ -119,8 +134,7 @@ def _keep_outer_labels(ax: Axes, panels: list[Axes]) -> None:
     """Like `Axes.label_outer`, but by where the other panels of this call lie."""
     if ax.name == "3d":
         return
-    has_left = any(is_next_to(other, ax, 0) for other in panels)
-    has_below = any(is_next_to(other, ax, 1) for other in panels)
+    has_left, has_below = np.any([is_next_to(other, ax) for other in panels], axis=0)
     ax.tick_params(labelleft=not has_left, labelbottom=not has_below)
     for axis, is_inner in (ax.xaxis, has_below), (ax.yaxis, has_left):
         axis.get_offset_text().set_visible(not is_inner)
@@ -128,9 +142,15 @@ def _keep_outer_labels(ax: Axes, panels: list[Axes]) -> None:
             axis.set_label_text("")
 
 
-def _can_hold_legend(figure: Figure) -> bool:
-    """Only constrained layout leaves room for a figure's legend."""
-    return isinstance(figure.get_layout_engine(), ConstrainedLayoutEngine | None)
+def _fills_figure(grid: list[Axes]) -> bool:
+    """Whether the grid has its figure to itself, and a legend would get room there.
+
+    Only constrained layout leaves room for a figure's legend.
+    """
+    figure = grid[0].figure
+    plots = {ax for ax in figure.axes if ax.get_label() != "<colorbar>"}
+    engine = figure.figure.get_layout_engine()
+    return plots == set(grid) and isinstance(engine, ConstrainedLayoutEngine | None)
 
 
 @contextmanager
@@ -148,59 +168,45 @@ def _laid_out(figure: Figure, is_ours: bool) -> Iterator[None]:
         figure.set_layout_engine(None)
 
 
-def _trim_slack(ax: Axes) -> None:
-    """Shrink the frame of a square panel to the square, for a layout engine to grow.
-
-    Constrained layout takes any slack round a square for margin, and would leave too
-    little room for the title and the legends.
-    """
-    ax.set_position(ax.get_position())
-    ax.set_in_layout(True)  # which set_position has switched off
-
-
 # ---- What the panels have in common
 
 
 def _draw_legends(
-    panels: list[Axes], requests: list[list[LegendRequest]], is_ours: bool
+    panels: list[Axes], requests: dict[Axes, LegendRequest], is_ours: bool
 ) -> tuple[Legend | None, Text | None]:
     """Draw each panel's own entries, and once those in common; likewise the notes.
 
     Returns the legend and the note in common. They go under the panels if the figure
     `is_ours`. Otherwise the first panel has those entries, and each keeps its note.
     """
-    asked = [request for own in requests for request in own]
-    common = _common_entries(Paper(panels[0]), asked, len(panels))
+    figure = panels[0].figure
+    common = _common_entries(panels, requests.values())
     note = _take_common_note(panels) if is_ours else ""
-    taken = {entry.wordings[0] for entry in common}
+    taken = {entry.label for entry in common}
     shared = None
-    for ax, own in zip(panels, requests, strict=True):
-        for request in own:
-            entries = [e for e in request.entries if e.wordings[0] not in taken]
-            if not is_ours and shared is None:
-                shared = draw_legend(ax, request._replace(entries=entries + common))
-            elif entries:
-                draw_legend(
-                    ax, request._replace(entries=_without_lone_key(ax, entries))
-                )
+    for ax, request in requests.items():
+        own = [entry for entry in request.entries if entry.label not in taken]
+        if not (is_ours or shared):
+            shared = draw_legend(ax, request._replace(entries=own + common))
+        elif own:
+            draw_legend(ax, request._replace(entries=_without_lone_key(ax, own)))
 
     if any(taken_by_legend(ax).above for ax in panels):  # Panels must look alike.
         for ax in panels:
-            move_outside(ax)
+            place_again(ax, outside=True)
 
-    if not is_ours:
-        return shared, None
-    if common:
-        request = asked[0]._replace(entries=common)
-        shared = _draw_footer(panels[0].figure, request, note)
-        return shared, shared.get_title() if note else None
-    return None, _write_under(panels[0].figure, note) if note else None
+    if is_ours and common:
+        request = first_of(requests.values())._replace(entries=common)
+        footer = _draw_footer(figure, request, note)
+        return footer, footer.get_title() if note else None
+    return shared, _write_under(figure, note) if note else None
 
 
 def _without_lone_key(ax: Axes, entries: list[Entry]) -> list[Entry]:
     """Blank the key of a panel's only entry, if its title already names that model."""
-    if len(entries) == 1 and list(recall(ax, MODELS)) == [entries[0].artist]:
-        return [entries[0]._replace(key=(Line2D([], [], visible=False),))]
+    entry, *others = entries
+    if not others and list(recall(ax, MODELS)) == [entry.artist]:
+        return [entry._replace(key=(Line2D([], [], visible=False),))]
     return entries
 
 
@@ -210,22 +216,18 @@ def _write_under(figure: Figure | SubFigure, note: str) -> Text:
     return figure.supxlabel("\n".join([*earlier, note]), size=small_font())
 
 
-def _common_entries(
-    paper: Paper, asked: list[LegendRequest], n_panels: int
-) -> list[Entry]:
+def _common_entries(panels: list[Axes], asked: Iterable[LegendRequest]) -> list[Entry]:
     """List the entries that all panels have, and those, such as classes, of a topic."""
-    by_label: dict[str, list[Entry]] = {}
     # The fullest panel comes first, so that classes keep their order.
-    for request in sorted(asked, key=lambda request: -len(request.entries)):
-        for entry in request.entries:
-            by_label.setdefault(entry.wordings[0], []).append(entry)
+    asked = sorted(asked, key=lambda request: -len(request.entries))
+    by_label = grouped((entry.label, entry) for one in asked for entry in one.entries)
     common = []
     for alike in by_label.values():
         entry = max(alike, key=lambda entry: len(entry.key))
         if entry.explains and len({_color(one.key[0]) for one in alike}) > 1:
-            entry = entry._replace(key=(neutral_key(paper, entry.artist),))
+            entry = entry._replace(key=(neutral_key(Paper(panels[0]), entry.artist),))
         # What a band is may differ between models, so it must be said of all.
-        if len(alike) >= n_panels or (entry.topic and not entry.explains):
+        if len(alike) >= len(panels) or (entry.topic and not entry.explains):
             common.append(entry)
     return common
 
@@ -243,6 +245,7 @@ def _take_common_note(panels: list[Axes]) -> str:
         return ""
     for ax, remarks in zip(panels, each, strict=True):
         write_note(ax, {topic: r for topic, r in remarks.items() if r not in common})
+        arrange_header(ax)
     return fit_remarks(common, size_in_points(panels[0].figure)[0])
 
 
@@ -253,14 +256,15 @@ def _draw_footer(
     for earlier in list(figure.legends):
         if earlier.get_gid() == _FOOTER:
             earlier.remove()
-    title = "\n".join(filter(None, [note, request.title]))
+    title = joined("\n", [note, request.title])
     layout = request._replace(title=title).layouts(legend_font())[0]
-    style = legend_arguments(request.entries, layout)
-    style["frameon"] = False
-    style["alignment"] = "center"
-    style["borderaxespad"] = 0.2
-    style["borderpad"] = 0.7  # which keeps it off the labels of x
-    style["ncols"] = layout.columns_across(size_in_points(figure)[0])
+    style = legend_arguments(request.entries, layout) | {
+        "frameon": False,
+        "alignment": "center",
+        "borderaxespad": 0.2,
+        "borderpad": 0.7,  # which keeps it off the labels of x
+        "ncols": layout.columns_across(size_in_points(figure)[0]),
+    }
     legend = figure.legend(loc="outside lower center", **style)
     legend.set_gid(_FOOTER)
     polish(legend, layout.font)

@@ -13,10 +13,10 @@ _DARK = 1.2  # red, green and blue together, of 3
 
 def paper_color(ax: Axes | None) -> RGB:
     """Return the colour that shows behind what is drawn on the Axes, or a new one."""
-    if ax is None:
-        layers = [mpl.rcParams["axes.facecolor"], mpl.rcParams["figure.facecolor"]]
-    else:
+    if ax:
         layers = [ax.get_facecolor(), ax.figure.patch.get_facecolor()]
+    else:
+        layers = [mpl.rcParams["axes.facecolor"], mpl.rcParams["figure.facecolor"]]
     return to_rgb(next((color for color in layers if to_rgba(color)[3]), "white"))
 
 

@@ -11,8 +11,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fitplot._core.types import Floats
-from fitplot._draw.axes import is_next_to, other_panels, size_in_points
-from fitplot._draw.header import Outside, note_height, taken_by_legend
+from fitplot._draw.axes import is_next_to, move, other_panels, sharing, size_in_points
+from fitplot._draw.header import INSIDE, Outside, taken_by_legend
+from fitplot._draw.notes import note_height
 from fitplot._draw.room import Room, survey
 from fitplot._draw.style import Style
 from fitplot._draw.text import ZERO_WIDTH, font_points, label_font, text_width
@@ -74,13 +75,12 @@ class Layout(NamedTuple):
         """Return the width and height in points."""
         texts = [label.removeprefix(ZERO_WIDTH) for label in self.labels]
         widths = np.array([text_width(text, 10) / 10 for text in texts])
-        n_breaks = np.array([text.count("\n") for text in texts])
+        widths += self.key.length + _KEY_GAP + _COLUMN_GAP
+        n_breaks = np.char.count(texts, "\n")
         heights = np.maximum(_LINE + n_breaks * _NEXT_LINE, self.key.height) + _ROW_GAP
 
-        columns = np.array_split(np.arange(len(texts)), n_columns)
-        beside_text = self.key.length + _KEY_GAP + _COLUMN_GAP
-        width = sum(widths[rows].max() + beside_text for rows in columns) - _COLUMN_GAP
-        height = max(heights[rows].sum() for rows in columns)
+        width = sum(map(max, np.array_split(widths, n_columns))) - _COLUMN_GAP
+        height = max(map(np.sum, np.array_split(heights, n_columns)))
         height += _LINE if self.title else -_ROW_GAP
         return (np.array([width, height]) + 2 * _PAD) * self.font
 
@@ -117,14 +117,14 @@ class Place(NamedTuple):
 
     layout: Layout
     style: Style  # the keywords for `Axes.legend` that put it there
-    taken: Outside = Outside()
+    taken: Outside = INSIDE
     kept: float = 1  # the share of its height or width that it leaves the Axes
     hides: int = 0  # roughly, how many markers and pieces of line
     is_snug: bool = False
 
     @property
     def is_outside(self) -> bool:
-        return self.taken != Outside()
+        return self.taken != INSIDE
 
     @property
     def is_good(self) -> bool:
@@ -175,8 +175,7 @@ def make_room(ax: Axes, taken: Outside) -> None:
     if lacking.any():
         box = ax.get_position(original=True)
         width, height = box.size - lacking / size_in_points(ax.figure)
-        ax.set_position((box.x0, box.y0, width, height))
-        ax.set_in_layout(True)  # which set_position has switched off
+        move(ax, (box.x0, box.y0, width, height))
 
 
 def coming_size(ax: Axes, place: Place) -> Floats:
@@ -203,10 +202,11 @@ def _inside(
     hidden = room.hidden(corners, corners + share * room.size)
 
     is_too_large = share.prod() > most
-    overhang = max(0, share[0] - _SLACK)
+    of_width = share[0]
+    overhang = max(0, of_width - _SLACK)
     hides = int(hidden.min() + is_too_large + 1e4 * overhang)
     style = {"loc": locations[hidden.argmin()], "ncols": n_columns}
-    return Place(layout, style, hides=hides, is_snug=share[0] > _SNUG)
+    return Place(layout, style, hides=hides, is_snug=of_width > _SNUG)
 
 
 def _above(ax: Axes, space: _Space, layout: Layout) -> Place:
@@ -228,7 +228,7 @@ def _above(ax: Axes, space: _Space, layout: Layout) -> Place:
 
 
 def _beside(ax: Axes, space: _Space, layout: Layout) -> Place:
-    tallest = space.size if ax.get_box_aspect() is None else space.cell
+    tallest = space.cell if ax.get_box_aspect() else space.size
     n_columns = layout.columns_for(tallest[1])
     width, height = layout.size(n_columns)
     kept = (space.cell[0] - width) / space.size[0] if _free_space(ax)[0] else 0
@@ -259,14 +259,15 @@ def _foresee(ax: Axes) -> _Space:
     if spec is None or ax.figure.figure.get_layout_engine() is None:
         return _Space(size * with_bar, size + _free_space(ax) - note)
 
+    page = size_in_points(ax.figure)
     n_rows, n_columns, *_ = spec.get_geometry()
     grid = np.array([n_columns, n_rows])
-    cell = size_in_points(ax.figure) * (len(spec.colspan), len(spec.rowspan)) / grid
+    cell = page * (len(spec.colspan), len(spec.rowspan)) / grid
     # The grid may have uneven cells, or a colorbar, so stay near the present frame.
-    frame = ax.get_position(original=True).size * size_in_points(ax.figure)
+    frame = ax.get_position(original=True).size * page
     labels = _labels_around()
     leeway = _LEEWAY
-    if len(ax.get_shared_y_axes().get_siblings(ax)) > 1:
+    if len(sharing(ax, "y")) > 1:
         # Only one panel of a row has them.
         labels[0] = labels[0] / n_columns + _PANEL_GAP
         leeway = _SHARED_LEEWAY
@@ -275,7 +276,7 @@ def _foresee(ax: Axes) -> _Space:
     # All panels shrink to make room for a legend outside any of them.
     taken = [taken_by_legend(panel)[:2] for panel in other_panels(ax)]
     growth = (cell - np.max([(0, 0), *taken], axis=0) / grid) / size
-    if ax.get_box_aspect() is not None:
+    if ax.get_box_aspect():
         growth = growth.min()
     return _Space(size * growth * with_bar, cell)
 
@@ -287,8 +288,7 @@ def _free_space(ax: Axes) -> Floats:
     free = np.subtract(1, box.max) * page
     for other in other_panels(ax):
         gaps = np.subtract(other.get_position().min, box.max) * page - _labels_around()
-        is_next = [is_next_to(ax, other, axis) for axis in (0, 1)]
-        free = np.where(is_next, np.minimum(free, gaps), free)
+        free = np.where(is_next_to(ax, other), np.minimum(free, gaps), free)
     return free.clip(0)
 
 

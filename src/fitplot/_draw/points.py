@@ -82,7 +82,7 @@ def checked_point_style(
                 f"scatter_kwargs[{key!r}] must be one value, or one for each of the "
                 f"{n_rows} rows. Got {value!r:.60}."
             )
-    checked_style({k: style[k] for k in style.keys() - _SCATTER_KEYS}, sample, what)
+    checked_style(_without(style, _SCATTER_KEYS), sample, what)
     MarkerStyle(style.get("marker", "o"))
     return style if rows is None else _for_rows(style, rows, n_rows)
 
@@ -114,9 +114,9 @@ def visible_rows(ax: Axes, xy: Points, favoured: Sequence[Ints] = ()) -> Ints:
     cells = _cells(ax, xy, marker_width(ax, n) / 2)
     order = np.random.default_rng(0).permutation(n)
     winners = np.full(cells.max() + 1, -1)
-    winners[cells[order]] = np.arange(n)
+    winners[cells[order]] = order
     is_kept = np.zeros(n, dtype=bool)
-    is_kept[order[winners[winners >= 0]]] = True
+    is_kept[winners[winners >= 0]] = True
     for rows in favoured:
         is_kept[rows[:: math.ceil(len(rows) / _QUOTA)]] = True
     return order[is_kept[order]]
@@ -154,14 +154,15 @@ class PointsMixin(NotesMixin):
         """
         ax = self.ax
         user = user or {}
-        codes = np.zeros(len(xy), dtype=np.intp) if codes is None else codes
+        n = len(xy)
+        codes = np.zeros(n, dtype=np.intp) if codes is None else codes
         checksum = zlib.crc32(np.column_stack([xy, codes]).tobytes()) if once else None
         earlier = dict(recall(ax, _POINTS).values())
         if checksum in earlier and not user:
             return earlier[checksum]
 
-        is_cloud = ax.name != "3d" and len(xy) > MOST_VECTORS
-        width = marker_width(ax, crowd or len(xy))
+        is_cloud = ax.name != "3d" and n > MOST_VECTORS
+        width = marker_width(ax, crowd or n)
         style = {"zorder": 2, "rasterized": is_cloud} | style
         styles = {}
         by_code = {0: marks} if isinstance(marks, Mark) else marks
@@ -177,23 +178,21 @@ class PointsMixin(NotesMixin):
                 remember(ax, IN_POSTSCRIPT, artist, {"rasterized": False})
             if once:
                 remember(ax, _POINTS, artist, (checksum, drawn))
-        if drawn.n_drawn < len(xy) and self.notes:
+        if drawn.n_drawn < n and self.notes:
             self.note(["Overlapping points are thinned"])
         if over_frame and drawn.artists:
             _lift_over_frame(ax, drawn.artists)
         return drawn
 
     def grey_points(
-        self, xy: Points, color: Color, user: Style | None = None, **style: Any
+        self, xy: Points, color: Color, user: Style, **style: Any
     ) -> PointSet:
         """Draw rows in grey, once for all models; different sets take their `color`."""
         ax = self.ax
         grey = self.tint(self.ink, 0.55 if len(xy) < _DENSE_GREY else 0.35)
         drawn = self.points(xy, Mark(grey), None, user, once=True, **style)
         for artist in drawn.artists:
-            if artist not in recall(ax, GREY_POINTS) and COLOR_KEYS.isdisjoint(
-                user or ()
-            ):
+            if artist not in recall(ax, GREY_POINTS) and COLOR_KEYS.isdisjoint(user):
                 remember(ax, GREY_POINTS, artist, self.tint(color, 0.7))
         sets = dict(recall(ax, _POINTS).values())
         if len(sets) > 1:
@@ -225,9 +224,9 @@ def _scatter(
     shown = codes[rows]
     are_several = len(present) > 1
 
-    layers = _layers(ax, xy[rows], shown, width) if are_several else np.zeros_like(rows)
-    if layers.any():
-        layers[np.isin(shown, rare) | _is_tied(xy[rows], shown)] = 0
+    layers = np.zeros_like(rows)
+    if are_several:
+        layers = _layers(ax, xy[rows], shown, width, rare)
 
     drawn = PointSet([], {}, len(rows))
     for layer in range(layers.max(initial=0) + 1):
@@ -262,8 +261,7 @@ def _style(
 ) -> Style:
     """Return the keywords for `Axes.scatter`: the mark's, the caller's, the user's."""
     if COLOR_KEYS & user.keys():
-        kept = defaults.keys() - {*COLOR_KEYS, "cmap", "norm"}
-        defaults = {key: defaults[key] for key in kept}
+        defaults = _without(defaults, {*COLOR_KEYS, "cmap", "norm"})
     given = defaults | user
     area = (mark.size * width) ** 2 * _AREAS.get(str(mark.marker), 1)
     style: Style = {"marker": mark.marker, "s": area, "linewidth": 0}
@@ -287,15 +285,21 @@ def _style(
     return style | given
 
 
+def _without(style: Style, keys: set[str]) -> Style:
+    return {key: value for key, value in style.items() if key not in keys}
+
+
 def _for_rows(style: Style, rows: Ints, n: int) -> Style:
     """Cut the keywords that hold a value for each of `n` rows down to some rows."""
 
     def is_by_row(key: str, value: ArrayLike) -> bool:
         is_one_color = "color" in key and is_color_like(value)
-        return not is_one_color and np.shape(value)[:1] == (n,)
+        return key in _ROW_KEYS and not is_one_color and np.shape(value)[:1] == (n,)
 
-    keys = [key for key in _ROW_KEYS & style.keys() if is_by_row(key, style[key])]
-    return style | {key: np.asarray(style[key])[rows] for key in keys}
+    return {
+        key: np.asarray(value)[rows] if is_by_row(key, value) else value
+        for key, value in style.items()
+    }
 
 
 def _cells(ax: Axes, xy: Points, width: float) -> Ints:
@@ -309,21 +313,27 @@ def _cells(ax: Axes, xy: Points, width: float) -> Ints:
 
 def _is_tied(xy: Points, codes: Ints) -> Bools:
     """Flag the rows that lie exactly where one of another class does."""
-    places = xy[:, 0] + 1j * xy[:, 1]  # one number each, which sorts quickly
+    x, y = xy.T
+    places = x + 1j * y  # one number each, which sorts quickly
     _, first, place = np.unique(places, return_index=True, return_inverse=True)
     return np.isin(place, place[codes != codes[first][place]])
 
 
-def _layers(ax: Axes, xy: Points, codes: Ints, width: float) -> Ints:
-    """Deal the rows into as many layers as the depth of their overlap calls for."""
-    cells = _cells(ax, xy[:, :2], width)
+def _layers(ax: Axes, xy: Points, codes: Ints, width: float, rare: list[int]) -> Ints:
+    """Deal the rows into as many layers as the depth of their overlap calls for.
+
+    Rows of `rare` classes, and those at one place with another class, take the first.
+    """
+    cells = _cells(ax, xy, width)
     on_top = np.empty(cells.max(initial=0) + 1, dtype=codes.dtype)
     on_top[cells] = codes
     is_buried = on_top[cells] != codes
     if is_buried.sum() <= _HARMLESS_OVERLAP * len(xy):
-        return np.zeros(len(xy), dtype=np.intp)
+        return np.zeros_like(cells)
     depth = np.quantile(np.bincount(cells)[cells[is_buried]], 0.75)
     most = max(2, min(_MOST_LAYERS, _MOST_ARTISTS // len(np.unique(codes))))
     n_layers = min(most, round(2 * math.log2(depth)))
     dealt = np.random.default_rng(0).geometric(_LAYER_SHARE, len(xy))
-    return np.minimum(dealt, n_layers) - 1
+    layers = np.minimum(dealt, n_layers) - 1
+    layers[np.isin(codes, rare) | _is_tied(xy, codes)] = 0
+    return layers

@@ -7,16 +7,20 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
+from numpy.typing import ArrayLike
 
+from fitplot._core.arrays import finite_rows
+from fitplot._core.sampling import strided
 from fitplot._core.types import Bools, Floats, Ints, Points
 from fitplot._draw.axes import size_in_points
-from fitplot._draw.header import NOTE
 from fitplot._draw.memory import COVERABLE, recall
+from fitplot._draw.notes import NOTE
 
 # How much is sampled from each artist.
 _MOST_POINTS = 4000
 _MOST_PATHS = 40
 _STEP = 0.02  # along lines, as a share of the Axes
+_GAP = np.full((1, 2), np.nan)  # between the parts of a line
 
 # What it costs for a legend to hide something, where a marker counts 1.
 _FAINT_INK_HIDDEN = 1e-4
@@ -79,7 +83,7 @@ def survey(ax: Axes, size: Floats | None = None) -> Room:
             shares = to_axes.transform(pixels)
             shares = _along(shares) if is_line else shares
             samples = faint_ink if artist in coverable else ink
-            samples.append(shares[np.isfinite(shares).all(axis=1)] * size)
+            samples.append(shares[finite_rows(shares)] * size)
 
     notes = recall(ax, NOTE)
     texts = [t for t in ax.texts if t.get_visible() and t.get_text() and t not in notes]
@@ -98,23 +102,21 @@ def count_met(low: Points, high: Points, starts: Points, ends: Points) -> Ints:
 def _drawn(ax: Axes) -> Iterator[tuple[Artist, Points, bool]]:
     """Yield each artist, some of its vertices in pixels, and if lines join them."""
     for line in ax.lines:
-        xy = _some(np.asarray(line.get_xydata()))
+        xy = _some(line.get_xydata())
         yield line, line.get_transform().transform(xy), line.get_linestyle() != "None"
     for group in ax.collections:
         if isinstance(group, PathCollection):
-            xy = _some(np.asarray(group.get_offsets()))
+            xy = _some(group.get_offsets())
             yield group, group.get_offset_transform().transform(xy), False
         elif isinstance(group, LineCollection | PolyCollection):
-            paths = group.get_paths()
-            gap = np.full((1, 2), np.nan)
-            parts = [gap]
-            for path in paths[:: len(paths) // _MOST_PATHS + 1]:
-                parts += [_some(np.asarray(path.vertices)), gap]
+            parts = [_GAP]
+            for path in strided(group.get_paths(), _MOST_PATHS):
+                parts += [_some(path.vertices), _GAP]
             yield group, group.get_transform().transform(np.vstack(parts)), True
 
 
-def _some(xy: Points) -> Points:
-    return xy[:: len(xy) // _MOST_POINTS + 1]
+def _some(xy: ArrayLike) -> Points:
+    return strided(np.asarray(xy), _MOST_POINTS)
 
 
 def _along(vertices: Points) -> Points:

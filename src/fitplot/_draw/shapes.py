@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
+from fitplot._core.arrays import midpoints
 from fitplot._core.types import Array, Floats, Ints, Points
 
 _MOST_SAG = 0.05  # pixels between a straight piece and the curve that it stands for
@@ -61,9 +62,10 @@ def line_vertices(
 ) -> list[Points]:
     """Return the vertices of each part of each line; of very many, parted by NaN."""
     vertices, sizes = _thinned(shapely.get_parts(list(lines)), dot, keeps_specks=True)
-    if len(sizes) > _MOST_PATHS:
-        return [np.insert(vertices, sizes.cumsum(), np.nan, axis=0)]
-    return np.split(vertices, sizes.cumsum())[:-1]
+    stops = sizes.cumsum()
+    if len(stops) > _MOST_PATHS:
+        return [np.insert(vertices, stops, np.nan, axis=0)]
+    return np.split(vertices, stops)[:-1]
 
 
 def printed_dot(ax: Axes, shapes: Iterable[shapely.Geometry]) -> Floats | None:
@@ -115,7 +117,7 @@ def _bent(path: Path, ax: Axes) -> Path:
     vertices = np.asarray(path.vertices)
     codes = path.codes
     for _ in range(_MOST_HALVINGS):
-        middles = (vertices[1:] + vertices[:-1]) / 2
+        middles = midpoints(vertices)
         ends = ax.transData.transform(vertices)
         dx, dy = np.diff(ends, axis=0).T
         x, y = (ax.transData.transform(middles) - ends[:-1]).T

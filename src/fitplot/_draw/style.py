@@ -59,13 +59,18 @@ class Look(NamedTuple):
         return {"color": self.color, "linestyle": self.linestyle}
 
 
+def cycled(choices: Sequence[T], index: int) -> T:
+    """Take a choice by its index, starting over when they run out."""
+    return choices[index % len(choices)]
+
+
 def default_look(index: int, is_dark: bool) -> Look:
     """Return the look that follows `index` others; a lighter one on dark paper."""
-    color = COLORS[index % len(COLORS)]
+    color = cycled(COLORS, index)
     return Look(
         tint(color, "white", 0.65) if is_dark else color,
-        LINE_STYLES[index % len(LINE_STYLES)],
-        MARKERS[index % len(MARKERS)],
+        cycled(LINE_STYLES, index),
+        cycled(MARKERS, index),
     )
 
 

@@ -3,14 +3,13 @@
 from functools import lru_cache
 
 import matplotlib as mpl
-import numpy as np
 from matplotlib.cbook import is_math_text
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 SMALLEST_FONT = 7.0  # points, as journals ask
 
-PAUSES = ".,;"  # after which a line breaks best, in this order
+PAUSES = {".": 0, ",": 1, ";": 2}  # after which a line breaks best, with their ranks
 
 # Legends drop labels that start with an underscore, unless this stands before it.
 ZERO_WIDTH = "\N{ZERO WIDTH SPACE}"
@@ -99,10 +98,13 @@ def break_line(text: str, room: float, font: float) -> str:
     if width <= room or not breaks:
         return text
 
-    first_line = np.multiply(breaks, width / len(text))  # as if letters were alike
-    overflow = np.maximum(first_line, width - first_line).clip(room)
-    ranks = np.array([(PAUSES + text[k - 1]).index(text[k - 1]) for k in breaks])
-    best = breaks[np.lexsort((-first_line, ranks, overflow))[0]]
+    def faults(k: int) -> tuple[float, int, int]:
+        """Rank a break: by what overflows, by its pause, and then the later first."""
+        first_line = k * (width / len(text))  # as if letters were alike
+        longest = max(first_line, width - first_line, room)
+        return longest, PAUSES.get(text[k - 1], len(PAUSES)), -k
+
+    best = min(breaks, key=faults)
     return f"{text[:best]}\n{text[best + 1 :]}"
 
 

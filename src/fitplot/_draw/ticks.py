@@ -5,20 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.category import (
-    StrCategoryFormatter,
-)
+from matplotlib.category import StrCategoryFormatter
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import AutoLocator
 
 from fitplot._core.scale import Scale
-from fitplot._draw.axes import (
-    axis_named,
-    size_in_points,
-)
+from fitplot._draw.axes import axis_named, size_in_points
+from fitplot._draw.style import Style
 from fitplot._draw.text import literal, text_width, tick_font
 
 _SLANT = 40  # degrees
+_SLANTED: Style = {"rotation": _SLANT, "va": "top"}
+_UPRIGHT: Style = {"rotation": 90, "va": "center_baseline"}
 
 
 def few_ticks(axis: Axis, most_gaps: int) -> None:
@@ -48,8 +46,7 @@ def _date_ticks(axis: Axis, zone: str | None) -> None:
     axis.axis_date(zone)
     most = min(7, max(4, axis.get_tick_space()))
     locator = AutoDateLocator(zone, minticks=2, maxticks=most)
-    axis.set_major_locator(locator)
-    axis.set_major_formatter(ConciseDateFormatter(locator, zone))
+    axis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator, zone))
 
 
 def _level_ticks(ax: Axes, axis: Axis, names: list[str]) -> None:
@@ -75,7 +72,6 @@ def _keep_names_apart(ax: Axes, axis: Axis, names: list[str]) -> None:
     widest = max(text_width(name, font) for name in names)
     if is_x and widest + font / 2 > room:
         can_slant = room * np.sin(np.radians(_SLANT)) > 1.1 * font
+        turn = _SLANTED if can_slant else _UPRIGHT
         for label in axis.get_ticklabels():
-            label.set(ha="right", rotation_mode="anchor")
-            label.set(rotation=_SLANT if can_slant else 90)
-            label.set(va="top" if can_slant else "center_baseline")
+            label.set(ha="right", rotation_mode="anchor", **turn)

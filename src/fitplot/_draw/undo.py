@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 from matplotlib.artist import Artist, getp
 from matplotlib.axes import Axes
 
-from fitplot._draw.axes import AxesArgument, list_axes
+from fitplot._draw.axes import AxesArgument, list_axes, move
 
 Plot = TypeVar("Plot", bound=Callable[..., object])
 
@@ -60,8 +60,7 @@ class _Snapshot:
         if self.cell and self.cell != ax.get_subplotspec():  # a colorbar took its room
             ax.set_subplotspec(self.cell)
         if self.position != ax.get_position(original=True).bounds:  # or a legend did
-            ax.set_position(self.position)
-            ax.set_in_layout(True)
+            move(ax, self.position)
         ax.set_anchor(self.anchor)
         if new:
             for axis, (locator, formatter) in self.ticks.items():
