@@ -26,6 +26,7 @@ from fitplot._draw.axes import (
     sharing,
     size_in_points,
 )
+from fitplot._draw.colorbar import colorbar_axes
 from fitplot._draw.display import Display
 from fitplot._draw.header import arrange_header, taken_by_legend
 from fitplot._draw.keys import Entry, legend_arguments, neutral_key, polish
@@ -148,7 +149,7 @@ def _fills_figure(grid: list[Axes]) -> bool:
     Only constrained layout leaves room for a figure's legend.
     """
     figure = grid[0].figure
-    plots = {ax for ax in figure.axes if ax.get_label() != "<colorbar>"}
+    plots = set(figure.axes) - colorbar_axes(figure)
     engine = figure.figure.get_layout_engine()
     return plots == set(grid) and isinstance(engine, ConstrainedLayoutEngine | None)
 
