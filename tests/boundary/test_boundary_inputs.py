@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 from scipy import sparse
 from scipy.special import expit
+from sklearn.base import clone
 from sklearn.cluster import DBSCAN, KMeans
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
@@ -38,24 +39,25 @@ from judging import (
 
 X, Y = MOONS
 FITTED = LogisticRegression().fit(X, Y)
-MODELS = [LogisticRegression, SVC, DecisionTreeClassifier]  # one for each route
+TREE = DecisionTreeClassifier(random_state=0)
+MODELS = [LogisticRegression(), SVC(), TREE]  # one for each route
 
 
 @pytest.mark.parametrize(
     ("kind", "labels"),
     [
-        (SVC, ["no", "yes"]),
-        (DecisionTreeClassifier, [False, True]),
-        (LogisticRegression, [-1, 1]),
-        (DecisionTreeClassifier, [-2, -1, 0]),
-        (SVC, [99, 100]),
-        (LogisticRegression, [1.0, 2.0, 7.0]),
+        (SVC(), ["no", "yes"]),
+        (TREE, [False, True]),
+        (LogisticRegression(), [-1, 1]),
+        (TREE, [-2, -1, 0]),
+        (SVC(), [99, 100]),
+        (LogisticRegression(), [1.0, 2.0, 7.0]),
     ],
 )
 def test_any_labels(kind, labels):
     X, codes = MOONS if len(labels) == 2 else BLOBS
     y = [labels[code] for code in codes]
-    model = kind().fit(X, y)
+    model = clone(kind).fit(X, y)
     display = plot_boundary(None, model, X, y)
     assert list(display.boundary.regions) == labels
     assert_true(display.boundary, model)
@@ -86,9 +88,9 @@ def test_new_and_missing_labels_get_entries_of_their_own():
 
 
 def assert_true_behind_a_scaler(kind, rows):
-    model = make_pipeline(StandardScaler(), kind()).fit(rows, Y)
+    model = make_pipeline(StandardScaler(), clone(kind)).fit(rows, Y)
     boundary = compute_boundary(model, rows, Y)
-    assert boundary.exact == (kind is not SVC)
+    assert boundary.exact == (not isinstance(kind, SVC))
     assert boundary.agreement == 1
     assert_true(boundary, model)
     return boundary
@@ -108,7 +110,9 @@ def assert_true_behind_a_scaler(kind, rows):
 )
 def test_any_units_and_precision(kind, change):
     boundary = assert_true_behind_a_scaler(kind, change(X))
-    if kind is LogisticRegression:  # drawing the rows is the same for every model
+    if isinstance(
+        kind, LogisticRegression
+    ):  # drawing the rows is the same for every model
         points = BoundaryDisplay(boundary).plot(legend=False).points_
         assert len(drawn_xy(points)) == len(Y)
 
@@ -116,10 +120,10 @@ def test_any_units_and_precision(kind, change):
 @pytest.mark.parametrize(
     ("kind", "rows"),
     [
-        (DecisionTreeClassifier, X.tolist()),
-        (LogisticRegression, pd.DataFrame(X, np.arange(200) % 7, ["a", "b"])),
-        (DecisionTreeClassifier, pd.DataFrame(X).astype("Float64")),
-        (SVC, pl.DataFrame(X, schema=["a", "b"], orient="row")),
+        (TREE, X.tolist()),
+        (LogisticRegression(), pd.DataFrame(X, np.arange(200) % 7, ["a", "b"])),
+        (TREE, pd.DataFrame(X).astype("Float64")),
+        (SVC(), pl.DataFrame(X, schema=["a", "b"], orient="row")),
     ],
 )
 def test_any_container(kind, rows):
@@ -159,9 +163,7 @@ def test_rows_without_coordinates_are_counted_in_one_warning():
     holed = X.copy()
     holed[:3, 0] = holed[2:5, 1] = np.nan
     with pytest.warns(UserWarning, match="5 of 200 rows") as caught:
-        display = plot_boundary(
-            None, DecisionTreeClassifier().fit(holed, Y), holed, Y, legend=False
-        )
+        display = plot_boundary(None, clone(TREE).fit(holed, Y), holed, Y, legend=False)
     assert len(caught) == 1
     assert sum(len(points.get_offsets()) for points in display.points_) == 195
 
@@ -370,10 +372,19 @@ def test_bad_input_is_named_before_anything_is_drawn(
     assert (ax.get_children(), ax.get_xlim()) == before
 
 
-@pytest.mark.parametrize("arguments", [(FITTED, X), (FITTED, X, Y)])
-def test_a_forgotten_axes_shows_the_right_call(arguments):
+@pytest.mark.parametrize("arguments", [(FITTED, X), (FITTED, X, Y), (None, FITTED)])
+def test_a_forgotten_argument_shows_the_right_call(arguments):
     with pytest.raises(TypeError, match=r"plot_boundary\(ax, estimator, X, y\)"):
         plot_boundary(*arguments)
+
+
+def test_a_dict_of_models_is_not_computed_as_one():
+    with pytest.raises(TypeError, match="pass the dict to plot_boundary"):
+        compute_boundary({"a": FITTED}, X)
+
+
+def test_a_result_says_what_it_holds():
+    assert repr(compute_boundary(FITTED, X)) == "<Boundary of 0, 1: exact, agreement 1>"
 
 
 def test_a_models_own_exception_comes_with_the_window_and_limits_avoid_it():

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
@@ -106,6 +107,16 @@ def test_margins_and_support_vectors_behind_a_scaler():
         None, model, mixed, y, margins=True, legend=False
     ).support_vectors_
     assert set(map(tuple, ringed.get_offsets())) == expected & set(map(tuple, X[:30]))
+
+
+def test_support_vectors_are_found_among_sparse_rows():
+    X, y = FEW_MOONS
+    rows = sparse.csr_matrix(X)
+    model = SVC(kernel="linear").fit(rows, y)
+    ringed = plot_boundary(
+        None, model, rows, margins=True, legend=False
+    ).support_vectors_
+    np.testing.assert_array_equal(ringed.get_offsets(), X[np.sort(model.support_)])
 
 
 def test_errors_are_those_of_the_real_model_not_of_the_slice():

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.cluster import KMeans
+from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
@@ -10,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from fitplot import BoundaryDisplay, compute_boundary, plot_boundary
 
-from judging import MOONS, UNWORDED, row_of
+from judging import BLOBS, MOONS, UNWORDED, row_of
 
 ROWS = pd.DataFrame(np.random.default_rng(0).normal(size=(1200, 3)), columns=[*"abc"])
 AB = {"features": ["a", "b"]}
@@ -104,6 +106,41 @@ def test_the_caption_has_a_moved_threshold_and_the_level_that_picks_the_rows():
         in caption
     )
     assert "a probability of 0.85" in caption
+
+
+LINE = BLOBS[0][:, :1]
+CLUSTERS = KMeans(3, n_init=1, random_state=0).fit(LINE)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "phrases"),
+    [
+        (
+            (CLUSTERS, LINE),
+            {"method": "contour"},
+            ["Borders between the clusters of KMeans", "marked by cluster."],
+        ),
+        (
+            (GaussianNB().fit(LINE, BLOBS[1]), LINE),
+            {},
+            ["Curves give the probability of each class."],
+        ),
+        (
+            (RidgeClassifier().fit(*BLOBS), BLOBS[0]),
+            {"shade": True},
+            ["the score of the predicted class over its nearest rival."],
+        ),
+        (
+            (lambda X: X[:, 0] == "a", np.array([["a"], ["b"]]), [True, False]),
+            {},
+            ["Points are spread out within each level of a category."],
+        ),
+    ],
+)
+def test_each_kind_of_picture_is_explained(arguments, options, phrases):
+    caption = caption_of(*arguments, **options)
+    for phrase in phrases:
+        assert phrase in caption
 
 
 def test_thinning_is_stated_once_it_has_happened():

@@ -49,8 +49,11 @@ def test_styles_by_label_and_from_a_colormap():
         colors="Set1",
         class_names={1: "$b$"},
         hatches={2: "x"},
+        markers="ssv",
     )
     assert entries(display.legend_) == ["0", "$b$", "2"]
+    squares, _, triangles = (points.get_paths()[0] for points in display.points_[:3])
+    assert (len(squares), len(triangles)) == (5, 4)  # vertices, of closed paths
     assert {label: p.get_hatch() for label, p in display.hatches_.items()} == {2: "x"}
     assert (
         to_rgb(display.points_[1].get_facecolor()[0]) == plt.get_cmap("Set1").colors[1]

@@ -75,7 +75,11 @@ def test_the_legend_and_the_note_cover_neither_data_nor_title(n_classes, spread)
     X = np.sin(X) if spread > 1 else X  # which fills every corner
     figure, ax = plt.subplots(layout="constrained")
     display = plot_boundary(
-        ax, DecisionTreeClassifier(max_depth=3).fit(X, y), X, y, features=[0, 1]
+        ax,
+        DecisionTreeClassifier(max_depth=3, random_state=0).fit(X, y),
+        X,
+        y,
+        features=[0, 1],
     )
     title = ax.set_title("A title that is set later")
     figure.draw_without_rendering()
@@ -161,3 +165,4 @@ def test_a_lost_cluster_is_not_called_a_class():
     model = KMeans(2, init=[[0, 0, 0], [0, 0, 20]]).fit(rows)
     display = plot_boundary(None, model, rows, legend=False, **AB)
     assert note(display).startswith("This view loses Cluster 1 (0% reproduced)")
+    assert "The view loses cluster 1:" in display.caption()

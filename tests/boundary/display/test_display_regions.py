@@ -26,7 +26,7 @@ FRAME = pd.DataFrame(
 )
 IRIS, SPECIES = load_iris(return_X_y=True)
 PETALS = IRIS[:, 2:]
-TREE = DecisionTreeClassifier(max_depth=4)
+TREE = DecisionTreeClassifier(max_depth=4, random_state=0)
 PURE = {"colors": ["red", "lime", "blue"], "fill_kwargs": {"alpha": 1}, "legend": False}
 
 
