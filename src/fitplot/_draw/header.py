@@ -6,11 +6,7 @@ from typing import NamedTuple
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.legend import Legend
-from matplotlib.transforms import (
-    Bbox,
-    Transform,
-    blended_transform_factory,
-)
+from matplotlib.transforms import Bbox, Transform, blended_transform_factory
 
 from fitplot._draw.axes import other_panels, shifted
 from fitplot._draw.memory import MODELS, Register, recall, remember

@@ -85,7 +85,7 @@ class LegendMixin(NotesMixin):
         drawn in layers in place of the artist. An entry is left out if its `topic` has
         one, as a class has from an earlier model.
         """
-        if topic and self._artists_on(topic):
+        if topic is not None and self._artists_on(topic):
             return
         wordings = [label] if isinstance(label, str) else label
         entry = Entry(artist, wordings, key or (artist,), topic, explains)
@@ -140,7 +140,8 @@ class LegendMixin(NotesMixin):
             earlier = ax.get_legend()
             title = earlier.get_title().get_text() if earlier else ""
         request = LegendRequest(entries, where, prefer, on_blank, title)
-        for waiting in recall(ax, WAITING).values():
+        waiting = recall(ax, WAITING).get(ax.patch)
+        if waiting is not None:
             waiting[ax] = request
             return None
         return draw_legend(ax, request)
