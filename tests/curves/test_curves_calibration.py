@@ -61,6 +61,11 @@ def test_bins_equal_scikit_learn_and_are_drawn_and_tabulated(decimals):
     assert_allclose(display.bin_bars_[0].get_segments()[0][:, 1], wilson)
 
 
+def test_bins_have_no_bounds_without_intervals():
+    bins = compute_calibration(Y, RISKS, bins=3, ci=None).bins
+    assert np.isnan([bins.lower, bins.upper]).all()
+
+
 @pytest.mark.parametrize("risks", [0.2 + 0.5 * Y + RISKS / 10, np.full(300, 0.3)])
 def test_risks_that_do_not_overlap_have_no_slope(risks):
     display = plot_calibration(None, y_true=Y, y_score=risks)
@@ -111,7 +116,9 @@ def test_the_foot_shows_each_outcome_on_its_own_side():
 
 def test_the_window_suits_a_rare_outcome_and_tells_what_it_leaves_out():
     y, risks = patients(20_000, -6)
-    ax = plot_calibration(None, y_true=y, y_score=risks).ax_
+    display = plot_calibration(None, y_true=y, y_score=risks)
+    assert "where the axes end" in display.caption()
+    ax = display.ax_
     right = ax.get_xlim()[1]
     assert np.quantile(risks, 0.99) < right < 0.1
     assert ax.get_ylim()[1] == pytest.approx(right, rel=0.01)

@@ -86,6 +86,13 @@ def test_one_positive_row_has_an_area_but_no_interval():
     assert (roc.auc, roc.auc_ci) == (pytest.approx(2 / 3), None)
 
 
+def test_a_result_needs_labels_and_an_average_of_several_classes():
+    with pytest.raises(ValueError, match=r"y_true must be .* Got NoneType"):
+        compute_roc(None, SCORES)
+    with pytest.raises(ValueError, match="For one class, pass pos_label"):
+        compute_roc([0, 1, 2], np.eye(3) / 2 + 0.1, average=None)
+
+
 def test_a_band_needs_rates():
     with pytest.raises(ValueError, match="rates from 0 to 1"):
         compute_roc(Y, SCORES).band(fpr=[10, 20])

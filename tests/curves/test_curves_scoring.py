@@ -322,6 +322,11 @@ def test_folds_refuse_what_they_cannot_give():
     for options in {"band": "pointwise"}, {"compare": True}:
         with pytest.raises(ValueError, match="share training rows"):
             RocDisplay.from_cv_results(results, X, y, **options)
+    with undrawn, pytest.raises(ValueError, match="this is a mean over folds"):
+        RocDisplay.from_cv_results(results, X, y).curve.band()
+    lone = results | {"estimator": results["estimator"][:1]}
+    with pytest.raises(ValueError, match="at least two folds"):
+        RocDisplay.from_cv_results(lone, X, y)
     with pytest.raises(ValueError, match="each fold has its own"):
         RocDisplay.from_cv_results(results, X, y, mark="youden")
     with pytest.raises(ValueError, match="those given to cross_validate"):

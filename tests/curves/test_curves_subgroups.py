@@ -58,6 +58,17 @@ def test_each_subgroup_has_the_curve_of_its_rows(rows, by, heading):
 
 
 @undrawn
+def test_a_subgroup_of_several_classes_has_their_average_or_is_left_out():
+    y = np.arange(120) % 3
+    scores = np.eye(3)[y] + X[:, :1] * np.arange(3)
+    by = np.where((np.arange(120) < 9) & (y == 0), "East", SITE)
+    with pytest.warns(UserWarning, match=r"leaves out East \(3 rows\)"):
+        north, _ = plot_roc(None, y_true=y, y_score=scores, by=by).curves
+    own = by == "North"
+    assert north.auc == pytest.approx(roc_auc_score(np.eye(3)[y[own]], scores[own]))
+
+
+@undrawn
 def test_subgroups_keep_their_order_and_their_weights():
     by = pd.Series(pd.Categorical(SITE, ["South", "West", "North"]))
     weights = np.arange(120) % 5

@@ -69,6 +69,7 @@ def test_the_rows_and_default_methods_are_stated(usual, plot, phrases):
         (plot_roc, {"mark": "youden"}, "chosen on these rows"),
         (plot_roc, {"mark": {"specificity": 0.9}}, "chosen on these rows"),
         (plot_roc, {"y_score": pd.Series(RISKS, name="HDL")}, "ROC curve of HDL."),
+        (plot_roc, {"y_score": MODELS, "name": "Test"}, "of Old and New (Test)."),
         (plot_calibration, {"bins": 7}, "into 7 quantile groups"),
         (plot_roc, {"y_score": -RISKS, "direction": "low"}, "Low scores"),
         (plot_roc, {"class_names": ["well", "ill"]}, "positive class is ill"),
