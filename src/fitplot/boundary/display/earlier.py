@@ -11,6 +11,7 @@ from fitplot._core.labels import listing
 from fitplot._core.messages import warn
 from fitplot._core.types import Floats, Label
 from fitplot._core.view.view import View
+from fitplot._draw.axes import sharing
 from fitplot._draw.memory import Register, recall
 from fitplot._draw.naming import Identity
 from fitplot._draw.shapes import line_vertices, region_path
@@ -49,8 +50,8 @@ def shown_view(ax: Axes | None) -> View | None:
 
 def widen_earlier(ax: Axes, limits: Floats) -> None:
     """Extend the regions that new `limits` (2, 2) have outgrown, or else warn."""
-    sharing_x = ax.get_shared_x_axes().get_siblings(ax)
-    sharing_y = ax.get_shared_y_axes().get_siblings(ax)
+    sharing_x = sharing(ax, "x")
+    sharing_y = sharing(ax, "y")
     blank = []
     for panel in dict.fromkeys([*sharing_x, *sharing_y]):
         is_shared = [panel in sharing_x, panel in sharing_y]

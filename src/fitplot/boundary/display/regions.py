@@ -10,7 +10,7 @@ from matplotlib.path import Path
 from fitplot._core.types import Label
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.shapes import line_vertices, printed_dot, region_path
-from fitplot._draw.style import LINE_STYLES, Color, Style
+from fitplot._draw.style import LINE_STYLES, Color, Style, cycled
 from fitplot.boundary.display.looks import Looks
 from fitplot.boundary.result import Boundary
 
@@ -92,7 +92,7 @@ def draw_borders(
     color: Color = canvas.ink
     weight = _SOLID_WEIGHT
     if n_earlier:
-        color = canvas.look(_DEEP_LOOKS[(n_earlier - 1) % len(_DEEP_LOOKS)]).color
+        color = canvas.look(cycled(_DEEP_LOOKS, n_earlier - 1)).color
         weight = _DOTTED_WEIGHT if dashes == _DOTTED else _DASHED_WEIGHT
     style: Style = {
         "linewidth": weight * canvas.line_width * _thinning(boundary),

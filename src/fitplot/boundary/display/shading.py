@@ -19,7 +19,7 @@ from fitplot._core.arrays import first_of
 from fitplot._core.types import Floats, Label
 from fitplot._draw.axes import POINTS_PER_INCH
 from fitplot._draw.canvas import Canvas
-from fitplot._draw.colorbar import add_colorbar
+from fitplot._draw.colorbar import SCALES, add_colorbar
 from fitplot._draw.memory import IN_POSTSCRIPT, REFRESHERS, Register, recall, remember
 from fitplot._draw.style import Color
 from fitplot._draw.text import label_font, text_width
@@ -124,6 +124,7 @@ def draw_shading(
             image.set(clip_path=region, clip_box=ax.bbox)
     key = ShadeKey(ax, boundary, grid, norm, ramps)
     remember(ax, REFRESHERS, ax.patch, key.paint_users_bar)
+    remember(ax, SCALES, ax.patch, key)
     return key
 
 
@@ -215,7 +216,7 @@ def _paint(bar: Colorbar, ramps: Iterable[Colormap]) -> None:
 def remove_stale_bar(ax: Axes) -> None:
     """Remove a bar of ours whose shading `ax.clear` has wiped out."""
     for bar, key in _default_bars(ax):
-        if key.axes is ax and ax.patch not in recall(ax, REFRESHERS):
+        if key.axes is ax and not recall(ax, SCALES):
             _remove(bar, ax)
 
 
