@@ -60,7 +60,7 @@ def test_any_labels(kind, labels):
     model = clone(kind).fit(X, y)
     display = plot_boundary(None, model, X, y)
     assert list(display.boundary.regions) == labels
-    assert_true(display.boundary, model)
+    assert_true(display.boundary, model, n=10_000)
     assert entries(display.legend_) == list(map(str, labels))
 
 
@@ -92,7 +92,7 @@ def assert_true_behind_a_scaler(kind, rows):
     boundary = compute_boundary(model, rows, Y)
     assert boundary.exact == (not isinstance(kind, SVC))
     assert boundary.agreement == 1
-    assert_true(boundary, model)
+    assert_true(boundary, model, n=10_000)
     return boundary
 
 
@@ -156,7 +156,7 @@ def test_columns_chosen_by_name_label_the_axes():
     model = make_pipeline(columns, LogisticRegression()).fit(frame, Y)
     display = plot_boundary(None, model, frame, legend=False)
     assert (display.ax_.get_xlabel(), display.ax_.get_ylabel()) == ("age", "cost ($)")
-    assert_true(display.boundary, model)
+    assert_true(display.boundary, model, n=10_000)
 
 
 def test_rows_without_coordinates_are_counted_in_one_warning():

@@ -28,6 +28,7 @@ from judging import (
 )
 
 CUTS = {"sand": 2.0, "loam": 7.0, "clay": 4.5}
+# Rows are built twice as fast in polars, so tests of no one library use that.
 LIBRARIES = pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
 
 
@@ -82,7 +83,7 @@ def test_levels_keep_their_order_and_borders_lie_halfway_between_them(order):
 
 
 def test_rows_are_spread_inside_the_strip_that_has_their_name():
-    X = pd.DataFrame(fields())
+    X = pl.DataFrame(fields())
     display = plot_boundary(
         None,
         harvest,
@@ -94,27 +95,29 @@ def test_rows_are_spread_inside_the_strip_that_has_their_name():
     )
     names = np.array([tick.get_text() for tick in display.ax_.get_xticklabels()])
     x, rain = drawn_xy(display.points_).T
-    soils = X.set_index("rain").soil[rain]
-    assert names[x.round().astype(int)].tolist() == soils.tolist()
+    soil_at = dict(zip(X["rain"], X["soil"], strict=True))
+    assert names[x.round().astype(int)].tolist() == [soil_at[own] for own in rain]
     assert len(set(x)) == len(X)
     assert set(display.errors_.get_offsets()[:, 0]) < set(x)
 
 
 def test_a_window_may_cut_through_the_levels():
-    X = pd.DataFrame(fields())
+    X = pl.DataFrame(fields())
     boundary = compute_boundary(harvest, X, features=["soil", "rain"], xlim=(0.7, 4))
     assert_true(boundary, harvest, most=0, n=2000)
 
 
 def test_a_named_level_draws_and_judges_its_own_rows_in_the_window_of_all():
-    X = pd.DataFrame(fields()).query("side == 'north' or rain < 7")
+    X = pl.DataFrame(fields()).filter(
+        (pl.col("side") == "north") | (pl.col("rain") < 7)
+    )
     y = harvest(X)
     options = {"features": ["soil", "rain"], "test": (X, y)}
     north = compute_boundary(harvest, X, y, at={"side": "north"}, **options)
     south = plot_boundary(
         None, harvest, X, y, at={"side": "south"}, **options, **UNWORDED
     )
-    own = sorted(X.rain[X.side == "south"])
+    own = sorted(X.filter(side="south")["rain"])
     assert sorted(drawn_xy(south.points_)[:, 1]) == own
     assert sorted(drawn_xy(south.test_points_)[:, 1]) == own
     assert south.boundary.agreement == 1
@@ -179,26 +182,26 @@ def picture(model, X, **options):
 
 @image_test
 def test_boundary_strips():
-    return picture(harvest, pd.DataFrame(fields()), features=["soil", "rain"])
+    return picture(harvest, pl.DataFrame(fields()), features=["soil", "rain"])
 
 
 @image_test
 def test_boundary_two_categories():
-    return picture(harvest, pd.DataFrame(fields()), features=["soil", "side"])
+    return picture(harvest, pl.DataFrame(fields()), features=["soil", "side"])
 
 
 @image_test
 def test_boundary_dates():
-    return picture(alarm, pd.DataFrame(readings()))
+    return picture(alarm, pl.DataFrame(readings()))
 
 
 def test_an_axis_that_shows_other_levels_is_refused():
-    X = pd.DataFrame(fields())
+    X = pl.DataFrame(fields())
     options = {"features": ["soil"]} | UNWORDED
     left, right = plt.subplots(1, 2, sharex=True)[1]
     plot_boundary(left, harvest, X, **options)
     with pytest.raises(ValueError, match="levels of X on its x axis"):
-        plot_boundary(right, harvest, X[X.soil != "clay"], **options)
+        plot_boundary(right, harvest, X.filter(X["soil"] != "clay"), **options)
     assert plot_boundary(right, harvest, X[:80], **options).regions_
     ax = plt.subplots()[1]
     ax.scatter(list(CUTS), CUTS.values())
