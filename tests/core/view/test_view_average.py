@@ -70,7 +70,9 @@ def test_each_level_of_a_category_is_given_to_all_rows():
 @pytest.mark.parametrize("by", ["ward", "age"])
 def test_so_is_each_level_of_by(by):
     X = patients(60)
-    fits = compute_regression(response, X, features="dose", by=by, at="average")
+    fits = compute_regression(
+        response, pl.from_pandas(X), features="dose", by=by, at="average"
+    )
     assert len(fits) == 3
     for fit in fits.values():
         for (dose,), prediction in some_stops(fit):

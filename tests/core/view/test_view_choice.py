@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy.special import expit
 from sklearn.datasets import (
@@ -134,14 +135,14 @@ def test_one_view_serves_models_of_different_columns():
 @pytest.mark.parametrize("projection", [None, "pca", "tsne"])
 def test_the_order_of_the_columns_changes_no_picture(projection):
     # Columns that are each other's opposites tie for the sign and for the label.
-    X = LOANS[:50].assign(credit=-LOANS.debt)
+    X = pl.from_pandas(LOANS[:50].assign(credit=-LOANS.debt))
 
     def model(X):
-        return X.debt + (X.job == "none") > 0
+        return X["debt"] + (X["job"] == "none") > 0
 
     first, second = (
         plot_boundary(None, model, own, projection=projection, resolution=32)
-        for own in (X, X.iloc[:, ::-1])
+        for own in (X, X[:, ::-1])
     )
     np.testing.assert_array_equal(first.boundary.points, second.boundary.points)
     assert first.boundary.regions[True].equals(second.boundary.regions[True])

@@ -145,11 +145,22 @@ def test_a_caption_says_why_each_value_is_held():
         (HistGradientBoostingClassifier(max_iter=9, categorical_features=[1]), SITES),
     ],
 )
-def test_an_encoded_column_is_held_unless_it_is_asked_for(model, data):
+def test_an_encoded_column_is_held(model, data):
     boundary = compute_boundary(model.fit(data, RESPONDS), data, RESPONDS, features=0)
     assert list(boundary.held.values()) == [0]  # the first of the two commonest
     assert_true(boundary, model, most=0, n=2000)
-    strips = compute_boundary(model, data, RESPONDS, features=[0, 1])
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        encoding(OneHotEncoder(), LogisticRegression(), 1),
+        HistGradientBoostingClassifier(max_iter=9, categorical_features=[1]),
+    ],
+)
+def test_an_encoded_column_that_is_asked_for_gives_strips(model):
+    X = SITES.to_numpy()
+    strips = compute_boundary(model.fit(X, RESPONDS), X, RESPONDS, features=[0, 1])
     assert (strips.ylim, strips.agreement) == ((-0.5, 2.5), 1)
 
 

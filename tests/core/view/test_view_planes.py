@@ -12,7 +12,7 @@ import pytest
 import statsmodels.formula.api as smf
 from scipy import sparse
 from scipy.special import expit
-from sklearn.datasets import load_digits, load_wine, make_blobs
+from sklearn.datasets import load_digits, load_iris, load_wine, make_blobs
 from sklearn.decomposition import PCA
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
@@ -73,7 +73,7 @@ def test_pca_is_that_of_the_standardised_columns_and_stays_exact():
 
 @pytest.mark.parametrize("features", [None, [2, 3]])
 def test_models_on_one_axes_share_the_first_ones_plane(features):
-    X, y = IRIS
+    X, y = load_iris(return_X_y=True)
     first = plot_boundary(None, SVC().fit(X, y), X, y, features=features, resolution=16)
     model = KNeighborsClassifier().fit(X, y)
     second = plot_boundary(first.ax_, model, X, y, "contour", name="k-NN")
@@ -111,9 +111,13 @@ def test_a_projection_keeps_a_logarithms_columns_positive():
     assert_true(boundary, model)
 
 
-@pytest.mark.parametrize("features", [None, [3, 4]])
 @pytest.mark.parametrize(
-    ("width", "is_sparse", "most_bytes"), [(300, False, 60e6), (10_000, True, 40e6)]
+    ("width", "is_sparse", "most_bytes", "features"),
+    [
+        (1000, False, 200e6, None),
+        (10_000, True, 40e6, None),
+        (10_000, True, 40e6, [3, 4]),
+    ],
 )
 def test_wide_models_are_asked_in_batches(width, is_sparse, most_bytes, features):
     generator = np.random.default_rng(0)
@@ -147,7 +151,15 @@ def test_a_linear_model_of_a_mixed_table_is_shown_whole(convert):
 
 
 def test_a_linear_model_is_shown_whole_at_a_held_level():
-    assert compute_boundary(LINEAR, LOANS, REFUSED, at={"job": "clerk"}).agreement == 1
+    display = plot_boundary(None, LINEAR, LOANS, REFUSED, at={"home": "own"})
+    assert display.boundary.agreement == 1
+
+    # The label and the caption name the levels that weigh most.
+    label = display.ax_.get_xlabel().replace("\n", " ")
+    assert label.startswith("Discriminant: arrears, job = none")
+    caption = display.caption()
+    for words in "own linear scores", "job = none (+", "least squares", "home = own":
+        assert words in caption
 
 
 def test_a_linear_model_is_shown_whole_in_each_panel():
@@ -240,18 +252,9 @@ def test_the_frame_keeps_a_class_of_outlying_rows():
     assert boundary.xlim[1] > boundary.points[:, 0].max()
 
 
-def test_label_and_caption_name_the_levels_that_weigh_most():
-    display = plot_boundary(None, LINEAR, LOANS, REFUSED, at={"home": "own"})
-    label = display.ax_.get_xlabel().replace("\n", " ")
-    assert label.startswith("Discriminant: arrears, job = none")
-    caption = display.caption()
-    for words in "own linear scores", "job = none (+", "least squares", "home = own":
-        assert words in caption
-
-
 def test_a_long_name_is_cut_in_the_label_but_not_in_the_caption():
     name = "the_debt_of_the_household_at_the_end_of_the_last_tax_year"
-    X = LOANS[NUMBERS].rename(columns={"debt": name})
+    X = pl.from_pandas(LOANS[NUMBERS].rename(columns={"debt": name}))
     display = plot_boundary(None, lambda X: X[name] > 0, X)
     assert len(display.ax_.get_xlabel()) < 55
     assert name in display.caption()

@@ -282,7 +282,7 @@ def test_dates_and_levels_of_columns_print_plainly():
 
 def test_lines_along_one_feature_span_the_whole_height():
     flowers, y = IRIS
-    X = flowers.iloc[:, [2]]
+    X = flowers.to_numpy()[:, [2]]
     display = plot_boundary(None, SVC(kernel="linear").fit(X, y), X, y, margins=True)
     heights = np.vstack(display.margins_.get_segments())[:, 1]
     assert (heights.min(), heights.max()) == display.ax_.get_ylim()
@@ -290,7 +290,12 @@ def test_lines_along_one_feature_span_the_whole_height():
 
 @pytest.mark.parametrize(
     "model",
-    [LogisticRegression(), SVC(), RandomForestClassifier(3), KNeighborsClassifier(1)],
+    [
+        LogisticRegression(),
+        SVC(),
+        RandomForestClassifier(3, random_state=0),
+        KNeighborsClassifier(1),
+    ],
 )
 def test_one_feature_gives_strips_and_probabilities(model):
     flowers, y = IRIS
