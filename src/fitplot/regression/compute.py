@@ -31,7 +31,7 @@ from fitplot._core.types import (
     Seed,
     Vector,
 )
-from fitplot._core.view.average import averaged
+from fitplot._core.view.average import average_over
 from fitplot._core.view.holding import is_average
 from fitplot._core.view.view import View
 from fitplot.regression import sampling
@@ -242,11 +242,12 @@ class _Fitter:
         view = replace(spec.view, scales=self.window.scales)
         if not (is_average(self.options.at) and holds_other_than(view, view.asked)):
             return view
-        # All rows can be set to a level of a column, but not to one that X lacks.
-        codes = self.inputs.outside_codes
-        rows = None if codes is None else np.flatnonzero(codes == spec.subgroup)
         data = self.inputs.data
-        return averaged(view, data.X, spec.model.values, rows, data.weights)
+        codes = self.inputs.outside_codes
+        # All rows can be set to a level of a column, but not to one that X lacks.
+        if codes is not None:
+            data = data.take(np.flatnonzero(codes == spec.subgroup))
+        return average_over(view, data, spec.model.values)
 
     def _curve_points(self, own: list[Observations]) -> Points:
         """Return the places (n, 1) for a curve to span: under `by`, its `own` rows'."""

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from fitplot._core.arrays import midpoints
@@ -182,7 +181,7 @@ def _merged(xs: list[Floats], ys: list[Floats]) -> tuple[Floats, Floats]:
 
 def _pairs(values: Floats) -> Floats:
     """Return each two neighbours along the last axis, in an array of shape (k, 2)."""
-    return sliding_window_view(values, 2, axis=-1).reshape(-1, 2)
+    return np.column_stack([values[..., :-1].ravel(), values[..., 1:].ravel()])
 
 
 def _quartered(rows: Floats) -> Floats:
