@@ -11,8 +11,6 @@ from sklearn.model_selection import FixedThresholdClassifier
 
 from fitplot import compare_roc, compute_roc, plot_roc
 
-from cohorts import undrawn
-
 Y = np.arange(120) % 2
 NOISE = np.random.default_rng(0).normal(size=(4, 120))
 SCORES = {
@@ -23,17 +21,13 @@ SCORES = {
 }
 
 
-@undrawn
-def test_each_model_is_compared_with_the_first_at_the_given_level():
+def test_each_model_is_compared_with_the_first_and_the_legend_prints_the_tests():
     display = plot_roc(None, y_true=Y, y_score=SCORES, compare=True, level=0.8)
     assert list(display.comparisons) == ["B", "C", "D"]
     for name, ours in display.comparisons.items():
         curves = compute_roc(Y, SCORES[name]), compute_roc(Y, SCORES["A"])
         assert_allclose(np.hstack(ours), np.hstack(compare_roc(*curves, level=0.8)))
 
-
-def test_the_legend_prints_each_p_value_or_a_true_bound():
-    display = plot_roc(None, y_true=Y, y_score=SCORES, compare=True)
     b, c, d = (test.pvalue for test in display.comparisons.values())
     assert d < 0.001 < c < 0.01 < b
     legend = "\n".join(text.get_text() for text in display.legend_.get_texts())

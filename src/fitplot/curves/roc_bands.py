@@ -5,12 +5,12 @@ estimated, and so is the true positive rate at that threshold.
 """
 
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import rel_entr
-from scipy.stats import norm
 
 from fitplot._core.types import Floats, Seed
 from fitplot.curves.auc import class_sizes, estimate_auc
@@ -146,7 +146,7 @@ def _critical_value(negatives: float, positives: float, level: float) -> float:
     length = np.log(negatives) + np.log(positives)
 
     def excess(z: float) -> float:
-        return norm.pdf(z) * ((z - 1 / z) * length + 4 / z) - (1 - level)
+        return NormalDist().pdf(z) * ((z - 1 / z) * length + 4 / z) - (1 - level)
 
     return brentq(excess, 1, _LARGEST_Z) if excess(1) > 0 else 1.0
 

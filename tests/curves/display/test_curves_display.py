@@ -47,7 +47,7 @@ def notes(ax):
 
 def test_default_figure_is_square_and_gives_the_interval():
     display = draw(name="Test")
-    display.figure_.draw_without_rendering()
+    display.ax_.apply_aspect()
     box = display.ax_.get_window_extent()
     roc = display.curve
     assert box.width == pytest.approx(box.height)
@@ -341,6 +341,7 @@ def test_very_many_classes_share_one_entry(average):
 def test_classes_are_drawn_as_written():
     with plt.rc_context({"svg.fonttype": "none"}):
         display = draw_classes(None, ODD_CLASSES)
+        display.ax_.set_axis_off()
         file = io.StringIO()
         display.figure_.savefig(file, format="svg")
     for label in ODD_CLASSES:
@@ -356,6 +357,7 @@ def test_every_text_survives_latex():
     with plt.rc_context({"text.usetex": True}):
         ax = draw_classes(None, ODD_CLASSES, band="simultaneous", max_fpr=0.2).ax_
         draw(ax, {"a_b": SCORES, "c&d": MODELS["Boosting"]}, compare=True, mark=-1)
+        ax.set(xticks=[], yticks=[])  # Their labels are matplotlib's, and slow.
         ax.figure.savefig(io.BytesIO(), format="pdf")
     assert r"95\% simultaneous band" in entries(ax)
 

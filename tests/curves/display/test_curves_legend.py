@@ -70,12 +70,12 @@ def test_slope_and_intercept_go_together():
 
 
 def test_very_many_classes_give_the_range_of_slopes_and_of_intercepts():
-    y = np.arange(600) % 15
-    risks = np.exp(np.eye(15)[y] + np.random.default_rng(0).normal(size=(600, 15)))
+    y = np.arange(600) % 13
+    risks = np.exp(np.eye(13)[y] + np.random.default_rng(0).normal(size=(600, 13)))
     risks /= risks.sum(axis=1, keepdims=True)
     display = plot_calibration(None, y_true=y, y_score=risks, ci=None)
     assert re.match(
-        "15 classes\nSlope from .*\nIntercept from", entries(display.ax_)[0]
+        "13 classes\nSlope from .*\nIntercept from", entries(display.ax_)[0]
     )
 
 
@@ -129,7 +129,8 @@ def test_pdflatex_sets_every_character_of_ours():
     keep = {"cv": 2, "return_estimator": True, "return_indices": True}
     folds = cross_validate(LogisticRegression(), X, Y, **keep)
     with plt.rc_context({"pgf.texsystem": "pdflatex"}):
-        a, b, c, d = Figure(figsize=(12, 12)).subplots(2, 2).flat
+        no_ticks = {"xticks": [], "yticks": []}  # Their labels are matplotlib's.
+        a, b, c, d = Figure(figsize=(12, 12)).subplots(2, 2, subplot_kw=no_ticks).flat
         low = {"direction": "low", "mark": {"sensitivity": 0.9}, "max_fpr": 0.2}
         plot_roc(a, y_true=Y, y_score=-ONE, **low)
         plot_precision_recall(b, y_true=Y, y_score=grades, mark="youden")

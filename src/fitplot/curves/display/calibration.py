@@ -21,7 +21,7 @@ from fitplot._core.types import (
     Vector,
     YScore,
 )
-from fitplot._draw.axes import AxesArgument, size_in_points
+from fitplot._draw.axes import AxesArgument, sharing, size_in_points
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.keywords import LineProperties
 from fitplot._draw.memory import Register, recall, remember
@@ -163,7 +163,7 @@ class CalibrationDisplay(CurveDisplay[Calibration]):
         """Name the histograms, once for a row of Axes that share their y axis."""
         ax = self.ax_
         bottom = ax.get_position(original=True).y0
-        for other in ax.get_shared_y_axes().get_siblings(ax):
+        for other in sharing(ax, "y"):
             is_in_row = other.get_position(original=True).y0 == bottom
             if is_in_row and recall(other, _FOOT_LABELS):
                 return

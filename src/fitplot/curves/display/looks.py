@@ -14,6 +14,7 @@ from fitplot._draw.style import (
     Colors,
     Style,
     checked_style,
+    cycled,
     full_names,
     read_colors,
 )
@@ -126,8 +127,7 @@ def line_style(
             "zorder": _UNDER_LINES,
         }
     elif report.main.role == "average":
-        broken = LINE_STYLES[1:]
-        style["linestyle"] = broken[look % len(broken)]
+        style["linestyle"] = cycled(LINE_STYLES[1:], look)  # all but the solid one
     return style | user
 
 
