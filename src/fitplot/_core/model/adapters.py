@@ -7,10 +7,11 @@ import sys
 from copy import deepcopy
 
 import numpy as np
+from scipy import sparse
 
 from fitplot._core.model.scores import are_in_unit_range
 from fitplot._core.model.statsmodels_fit import read_statsmodels
-from fitplot._core.types import Array, Native, Part
+from fitplot._core.types import Array, Floats, Native, Part
 
 # Enough to push any logit out of [0, 1], and too little to overflow a deep network.
 _WEIGHT_FACTORS = (10, -10)
@@ -19,11 +20,10 @@ _ROWS_TRIED = 64  # with such weights, nearly any one row would show it
 
 def adapted(estimator: Part) -> Part:
     """Return the estimator itself, or an adapter for its library."""
-    own_class = type(estimator)
-    libraries = set(map(library, own_class.__mro__))
+    libraries = libraries_of(estimator)
     if "statsmodels" in libraries:
         return read_statsmodels(estimator)
-    if "xgboost" in libraries and own_class.__name__ == "Booster":
+    if "xgboost" in libraries and type(estimator).__name__ == "Booster":
         raise TypeError(
             "estimator must predict from X itself. Got a native XGBoost Booster, whose "
             "predict takes a DMatrix. Pass the function booster.inplace_predict."
@@ -39,6 +39,21 @@ def library(own_class: type) -> str:
     return own_class.__module__.partition(".")[0]
 
 
+def libraries_of(part: Part) -> set[str]:
+    """Name the packages that define an object's class and all of its bases."""
+    return {library(base) for base in type(part).__mro__}
+
+
+def is_catboost(part: Part) -> bool:
+    return hasattr(part, "get_cat_feature_indices")
+
+
+def dense_floats(rows: Native) -> Floats:
+    """Convert rows of any container, a sparse one too, to an array of floats."""
+    dense = rows.toarray() if sparse.issparse(rows) else rows
+    return np.asarray(dense, dtype=float)
+
+
 class TorchModule:
     """A bare network as a function of X, without dropout or gradients."""
 
@@ -49,7 +64,7 @@ class TorchModule:
     def __call__(self, rows: Native) -> Array:
         torch = sys.modules["torch"]
         module = self._module
-        inputs = torch.tensor(_as_floats(rows))
+        inputs = torch.tensor(np.c_[dense_floats(rows)])  # a vector as one column
         modes = {part: part.training for part in module.modules()}
         try:
             with torch.no_grad():
@@ -65,7 +80,7 @@ class TorchModule:
 
         Those of a last sigmoid or softmax do, and logits do not.
         """
-        some = _as_floats(rows)[:_ROWS_TRIED]
+        some = dense_floats(rows)[:_ROWS_TRIED]
         for factor in _WEIGHT_FACTORS:
             louder = deepcopy(self._module)
             for weights in louder.parameters():
@@ -73,9 +88,3 @@ class TorchModule:
             if not are_in_unit_range(TorchModule(louder)(some)):
                 return False
         return True
-
-
-def _as_floats(rows: Native) -> Array:
-    """Copy rows of any container to a dense array. A vector becomes one column."""
-    dense = np.asarray(rows.toarray() if hasattr(rows, "nnz") else rows)
-    return np.c_[dense].astype(float)

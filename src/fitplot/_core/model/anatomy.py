@@ -9,7 +9,12 @@ from sklearn.pipeline import Pipeline
 
 from fitplot._core.labels import plain
 from fitplot._core.model.adapters import TorchModule, adapted, library
-from fitplot._core.model.settings import as_call, parameters_of, setting
+from fitplot._core.model.settings import (
+    Parameters,
+    as_call,
+    nested_parameters,
+    simple_settings,
+)
 from fitplot._core.model.statsmodels_fit import StatsmodelsFit
 from fitplot._core.names import Description
 from fitplot._core.prose import series
@@ -31,22 +36,22 @@ class Anatomy:
 
     def __init__(self, estimator: Estimator) -> None:
         self.estimator: Part = adapted(estimator)
+        # The estimator, the model that it wraps, and so on down to the final one.
+        self._layers = _unwrapped(self.estimator)
+        *self.wrappers, self.final = self._layers
         self.steps: list[Part] = []  # the transformers before `final`, in order
-        self.wrappers: list[Part] = []  # outermost first
-        self.final: Part = self.estimator
-        inner = _inner(self.final)
-        while inner is not None:
-            self.wrappers.append(self.final)
-            if isinstance(self.final, Pipeline):
-                self.steps += flattened(step for _, step in self.final.steps[:-1])
-            self.final = inner
-            inner = _inner(inner)
+        for wrapper in self.wrappers:
+            if isinstance(wrapper, Pipeline):
+                self.steps += flattened(step for _, step in wrapper.steps[:-1])
         self.parts = [*self.steps, self.final]
 
         self.name: str = getattr(self.final, "__name__", type(self.final).__name__)
         methods = ("fit", *_METHODS)
         self.is_function = not any(hasattr(self.estimator, name) for name in methods)
         self.is_network = isinstance(self.final, TorchModule)
+        self.statsmodels: StatsmodelsFit | None = None
+        if isinstance(self.final, StatsmodelsFit):
+            self.statsmodels = self.final
 
     @property
     def has_steps(self) -> bool:
@@ -59,12 +64,8 @@ class Anatomy:
     def description(self) -> Description:
         """Its name, steps and simple settings, to tell it from others in a legend."""
         settings = {
-            type(step).__name__: [
-                setting(name, value)
-                for name, value in _parameters(step)
-                if isinstance(value, str | int | float | None)
-            ]
-            for step in self.parts
+            type(part).__name__: simple_settings(parameters)
+            for part, parameters in zip(self.parts, self._by_part, strict=True)
         }
         name = self.name.replace("<lambda>", "Function")
         return Description(name, settings, self._in_words())
@@ -77,8 +78,8 @@ class Anatomy:
             return (
                 "a function" if self.name == "<lambda>" else f"the function {self.name}"
             )
-        if isinstance(self.final, StatsmodelsFit):
-            return self.final.in_words
+        if self.statsmodels:
+            return self.statsmodels.in_words
         final = as_call(self.final)
         steps = dict.fromkeys(map(as_call, _transformers(self.steps)))  # each once
         return f"{final} after {series(steps)}" if steps else final
@@ -86,24 +87,36 @@ class Anatomy:
     @property
     def remarks(self) -> list[str]:
         """Sentences for a caption, on what its predictions leave out."""
-        return self.final.remarks if isinstance(self.final, StatsmodelsFit) else []
+        return self.statsmodels.remarks if self.statsmodels else []
+
+    # How it is set
 
     @cached_property
-    def parameters(self) -> list[tuple[str, Part]]:
-        """The names and values of the parameters of all steps, however nested."""
-        return [pair for part in self.parts for pair in _parameters(part)]
+    def _by_part(self) -> list[Parameters]:
+        """The parameters of each of the `parts`, read once since that is slow."""
+        return [nested_parameters(part) for part in self.parts]
+
+    @property
+    def parameters(self) -> Parameters:
+        """The names and values of the parameters of all parts, however nested."""
+        return [pair for own in self._by_part for pair in own]
+
+    @property
+    def parameter_values(self) -> list[Part]:
+        """Their values alone, among which are any inner models and functions."""
+        return [value for _, value in self.parameters]
 
     @cached_property
     def final_parameters(self) -> dict[str, Part]:
         """Those of the final model alone, however nested."""
-        return dict(_parameters(self.final))
+        return dict(self._by_part[-1])
 
     # What its answers are
 
     @cached_property
     def kind(self) -> str | None:
         """Its estimator type, such as "classifier"; None for what has no tags."""
-        if isinstance(self.final, StatsmodelsFit):
+        if self.statsmodels:
             return "classifier" if self.classes else "regressor"
         with suppress(AttributeError):  # also from a mixin without BaseEstimator
             return self.final.__sklearn_tags__().estimator_type
@@ -150,13 +163,12 @@ class Anatomy:
     @cached_property
     def follows_conventions(self) -> bool:
         """Whether it and its wrappers come from a library whose behaviour is known."""
-        return all(map(_is_known, (*self.wrappers, self.final)))
+        return all(map(_is_known, self._layers))
 
     @cached_property
     def overrides_predict(self) -> bool:
         """Whether a subclass replaces a library's `predict`, or a score under it."""
-        parts = (*self.wrappers, self.final)
-        return any(_overrides(part, name) for part in parts for name in _METHODS)
+        return any(_overrides(own, name) for own in self._layers for name in _METHODS)
 
     @property
     def is_standard(self) -> bool:
@@ -166,10 +178,10 @@ class Anatomy:
     @property
     def runs_users_code(self) -> bool:
         """Whether any part of it, however nested, is not a known library's."""
-        if isinstance(self.final, StatsmodelsFit):
-            return self.final.calls_functions
+        if self.statsmodels:
+            return self.statsmodels.calls_functions
         # A class, such as an encoder's dtype, is callable too.
-        values = [value for _, value in self.parameters if not isinstance(value, type)]
+        values = [own for own in self.parameter_values if not isinstance(own, type)]
         inner = [value for value in values if hasattr(value, "fit")]
         is_known = self.is_standard and all(map(_is_known, self.steps + inner))
         return not is_known or any(map(callable, values))
@@ -202,21 +214,17 @@ def _transformers(steps: Iterable[Part]) -> Iterator[Part]:
             yield step
 
 
-def _inner(wrapper: Part) -> Part | None:
-    """Return the model that a wrapper passes its calls to; None if it is no wrapper."""
-    if is_a(wrapper, "FrozenEstimator"):
-        return wrapper.estimator
-    if isinstance(wrapper, Pipeline):
-        return wrapper.steps[-1][1]
-    if is_a(wrapper, *THRESHOLDED):
-        return getattr(wrapper, "estimator_", wrapper.estimator)
-    return getattr(wrapper, "best_estimator_", None)
-
-
-def _parameters(step: Part) -> list[tuple[str, Part]]:
-    """List a step's parameters, with nested ones under their last names."""
-    given = parameters_of(step).items()
-    return [(path.rpartition("__")[2], value) for path, value in given]
+def _unwrapped(estimator: Part) -> list[Part]:
+    """List an estimator, the model that it passes its calls to, and so on inwards."""
+    if is_a(estimator, "FrozenEstimator"):
+        inner = estimator.estimator
+    elif isinstance(estimator, Pipeline):
+        _, inner = estimator.steps[-1]
+    elif is_a(estimator, *THRESHOLDED):
+        inner = getattr(estimator, "estimator_", estimator.estimator)
+    else:
+        inner = getattr(estimator, "best_estimator_", None)
+    return [estimator] if inner is None else [estimator, *_unwrapped(inner)]
 
 
 def _is_known(part: Part) -> bool:

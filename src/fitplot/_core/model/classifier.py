@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fitplot._core.arrays import look_up
 from fitplot._core.data import Data
 from fitplot._core.labels import Classes, listing, sort_labels
 from fitplot._core.model import matching
@@ -69,7 +70,7 @@ class Classifier:
         """Turn the model's output into codes, with -1 where it gave no answer."""
         positions = self.form.decide(output)
         unforeseen = self.form.answers[len(self.names) :]  # which stand for themselves
-        return np.append(self._codes([*self.names, *unforeseen]), -1)[positions]
+        return look_up(self._codes([*self.names, *unforeseen]), positions)
 
     def column_codes(self, n_columns: int) -> Ints:
         """Return the code of the class that each column of scores stands for."""

@@ -1,8 +1,10 @@
 """What the formulas for bands need to know of a model's coefficients."""
 
-import numpy as np
-from scipy import sparse
+from functools import cached_property
 
+import numpy as np
+
+from fitplot._core.model.adapters import dense_floats
 from fitplot._core.model.anatomy import is_a
 from fitplot._core.model.model import Model
 from fitplot._core.types import Floats, Part, Rows
@@ -17,9 +19,10 @@ def is_least_squares(model: Model) -> bool:
     """Whether the last step is least squares, plain or with a normal prior."""
     final = model.final
     if has_normal_prior(model):
-        return final.coef_.size <= MOST_COLUMNS and _is_as_fitted(model)
-    is_plain = is_a(final, "LinearRegression") and not final.positive
-    return is_plain and _is_as_fitted(model)
+        has_formula = final.coef_.size <= MOST_COLUMNS
+    else:
+        has_formula = is_a(final, "LinearRegression") and not final.positive
+    return has_formula and _is_as_fitted(model)
 
 
 def has_normal_prior(model: Model) -> bool:
@@ -33,16 +36,16 @@ def is_logistic(model: Model) -> bool:
     if not is_a(final, "LogisticRegression") or len(model.classes) > 2:
         return False
     is_plain = final.class_weight is None and final.coef_.size <= MOST_COLUMNS
-    return is_plain and _is_unpenalised(final.get_params()) and _is_as_fitted(model)
+    return is_plain and _is_unpenalised(model.final_parameters) and _is_as_fitted(model)
 
 
 def _is_unpenalised(settings: dict[str, Part]) -> bool:
     """Read a logistic regression's parameters, as any scikit-learn names them."""
     if settings.get("penalty", "") is None:
         return True
-    if settings.get("C", "deprecated") == "deprecated":  # from 1.10, alpha is 1 / C
-        return settings.get("alpha", np.inf) <= _NO_PENALTY
-    return 1 / settings["C"] <= _NO_PENALTY
+    C = settings.get("C", "deprecated")  # from 1.10, alpha is 1 / C
+    strength = settings.get("alpha", np.inf) if C == "deprecated" else 1 / C
+    return strength <= _NO_PENALTY
 
 
 def _is_as_fitted(model: Model) -> bool:
@@ -50,7 +53,7 @@ def _is_as_fitted(model: Model) -> bool:
 
     A sampler or a `TargetEncoder` hands over other rows in `fit` than afterwards.
     """
-    parts = [*model.steps, *(value for _, value in model.parameters)]
+    parts = [*model.steps, *model.parameter_values]
     for wrapper in model.wrappers:  # since `model.steps` leaves samplers out
         parts += [step for _, step in getattr(wrapper, "steps", ())]
     for part in parts:
@@ -82,9 +85,7 @@ class LinearStep:
 
     def columns(self, rows: Rows) -> Floats:
         """Return what the step is handed, (n, p), with zeros where ARD has pruned."""
-        given = self._model.transform(rows)
-        dense = given.toarray() if sparse.issparse(given) else given
-        return np.asarray(dense, dtype=float) * self._is_used
+        return dense_floats(self._model.transform(rows)) * self._is_used
 
 
 class StatsmodelsCoefficients:
@@ -109,8 +110,10 @@ class StatsmodelsCoefficients:
         if self.is_ols:
             return self._predict(rows, np.eye(len(self.values)))
         steps = _STEP * np.asarray(self._results.bse)
-        above = self._predict(rows, self.values[:, None] + np.diag(steps))
-        below = self._predict(rows, self.values[:, None] - np.diag(steps))
+        fitted = self.values[:, None]
+        nudges = np.diag(steps)  # each column moves one coefficient
+        above = self._predict(rows, fitted + nudges)
+        below = self._predict(rows, fitted - nudges)
         return (above - below) / (2 * steps)
 
     def _predict(self, rows: Rows, coefficients: Floats) -> Floats:
@@ -129,18 +132,19 @@ class StatsmodelsCoefficients:
 
     def leverage(self, rows: Rows) -> Floats:
         """Return the diagonal of the hat matrix at these rows, (n,)."""
-        return np.sum((self.gradient(rows) @ self._whitener()) ** 2, axis=1)
+        return np.sum((self.gradient(rows) @ self._whitener) ** 2, axis=1)
 
     def textbook_covariance(self, is_robust: bool) -> Covariance:
         """Return the HC3 or the classic covariance, whatever the fit's own is."""
         results = self._results
-        whitener = self._whitener()
+        whitener = self._whitener
         if not is_robust:
             return Covariance(self.sigma * whitener, results.df_resid)
         basis = results.model.exog @ whitener
         meat = sandwich(basis, np.asarray(results.resid), None, self.sigma)
         return Covariance(whitener @ meat, results.df_resid)
 
+    @cached_property
     def _whitener(self) -> Floats:
-        """Return the (p, p) matrix that makes the design's columns orthonormal."""
+        """The (p, p) matrix that makes the design's columns orthonormal."""
         return Covariance.of(np.asarray(self._results.normalized_cov_params)).root

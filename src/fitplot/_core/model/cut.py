@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from fitplot._core.data import Data
+from fitplot._core.model.matching import share_of_second
 from fitplot._core.types import Bools, Floats, Ints
 
 _SURE = 2  # standard errors by which one reading must beat another
@@ -21,7 +22,7 @@ def find_cut(output: Floats, data: Data, rows: Ints) -> float:
     codes = codes[is_known]
     if len(data.labels) != 2 or len(set(codes)) < 2:
         return 0.0
-    outcomes = _Outcomes(codes, share=data.codes[data.codes >= 0].mean())
+    outcomes = _Outcomes(codes, share_of_second(data))
 
     # It may estimate 0 and 1, a percentage, or the two numbers in y. Either class may
     # be the high one.

@@ -8,6 +8,7 @@ import numpy as np
 from fitplot._core.model.anatomy import is_a
 from fitplot._core.model.model import Model
 from fitplot._core.model.refit import NoBandError
+from fitplot._core.sampling import strided
 from fitplot._core.types import Floats, Part, Rows
 
 _ROWS_IN_BLOCK = 100  # a kernel gives every pair of rows, and only its diagonal is used
@@ -43,14 +44,15 @@ def deviation(model: Model, with_noise: bool, rows: Rows) -> Floats:
     """Return the standard deviation of the fit at each row, or of a new y there."""
     final = model.final
     columns = model.transform(rows)
-    _, own = final.predict(columns, return_std=True)
+    _, deviations = final.predict(columns, return_std=True)
+    own = np.ravel(deviations)
     if not is_process(model):
-        return np.ravel(own)
+        return own
 
     # A process's own deviation includes its kernel's white noise, but not its `alpha`.
     noise = np.mean(final.alpha) if with_noise else -_white_noise(final, columns)
     scale = _target_scale(final) if final.normalize_y else 1.0
-    variance = np.ravel(own) ** 2 + scale**2 * noise
+    variance = own**2 + scale**2 * noise
     return np.sqrt(variance.clip(0))
 
 
@@ -72,8 +74,7 @@ def _target_scale(process: Part) -> float:
     """
     nameless = copy(process)
     vars(nameless).pop("feature_names_in_", None)  # X_train_ has no names
-    stride = len(process.X_train_) // _ROWS_FOR_SCALE + 1
-    rows = process.X_train_[::stride]
+    rows = strided(process.X_train_, _ROWS_FOR_SCALE)
     scaled = process.kernel_(rows, process.X_train_) @ process.alpha_
     spread = np.ptp(scaled)
     return np.ptp(nameless.predict(rows)) / spread if spread else 1.0

@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.stats import rankdata
 
+from fitplot._core.arrays import finite_rows, look_up
 from fitplot._core.data import Data
 from fitplot._core.labels import as_text, encode, listing
 from fitplot._core.model.anatomy import SEVERAL_OUTPUTS
@@ -67,14 +68,14 @@ class Form:
         if self.n_dimensions == 1:  # by rank, since odds have a long tail
             output = rankdata(output, nan_policy="omit")
         scores = as_columns(output.astype(float), self.is_probability)
-        usable = np.isfinite(scores).all(axis=1) & (codes >= 0)
+        usable = finite_rows(scores) & (codes >= 0)
         if usable.any():
             positions[usable] = favoured(scores[usable], codes[usable])
         return positions
 
     def _decide(self, output: Array) -> Ints:
         labels, codes = encode(output)
-        return np.append(enlist(self.answers, labels), -1)[codes]
+        return look_up(enlist(self.answers, labels), codes)
 
 
 class Columns(Form):
@@ -155,14 +156,15 @@ def recognise(
         return Columns(answers, are_probabilities(output))
 
     expected = data.classes or known or data.labels
-    seen = encode(output)[0]
-    are_expected = set(seen) <= {*expected, *known}
+    seen, _ = encode(output)
+    distinct = set(seen)
+    are_expected = distinct <= {*expected, *known}
 
     if output.dtype.kind == "f":
         # The two ends of a sigmoid, or of a sign, may be all that the sample shows.
         for ends, cut in zip(BINARY_CODES, (0.5, 0.0), strict=True):
             are_other_labels = are_expected and set(expected) != set(ends)
-            if set(seen) <= set(ends) and len(expected) <= 2 and not are_other_labels:
+            if distinct.issubset(ends) and len(expected) <= 2 and not are_other_labels:
                 return TwoEnds(known or list(ends), cut=cut)
 
         if not are_expected and _is_score(np.array(seen), expected):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from scipy.special import gammaincc, gammaln
+from scipy.special import gammaincc, perm
 from scipy.stats import hypergeom
 
 from fitplot._core.data import Data
@@ -49,7 +49,7 @@ def with_classes(model: Model | None, data: Data, classes: Classes) -> Data:
 
     # The model's `classes_` wins where it has the same labels, or alone has those of y.
     labels = set(data.labels)
-    fits_only_own = labels <= set(own) and not labels <= set(stated)
+    fits_only_own = labels.issubset(own) and not labels.issubset(stated)
     is_own = fits_only_own or set(own) == set(stated)
     return replace(data, classes=own if is_own else stated)
 
@@ -87,10 +87,15 @@ def outlier_labels(data: Data) -> list[Label]:
     labels = data.labels
     if len(labels) != 2 or labels == [-1, 1]:
         return []
-    share_of_second = data.codes[data.codes >= 0].mean()
-    if share_of_second < _MOST_OUTLIERS:
+    share = share_of_second(data)
+    if share < _MOST_OUTLIERS:
         return labels[::-1]
-    return labels if 1 - share_of_second < _MOST_OUTLIERS else []
+    return labels if 1 - share < _MOST_OUTLIERS else []
+
+
+def share_of_second(data: Data) -> float:
+    """Return the share of the labelled rows that have the second of two labels."""
+    return data.codes[data.codes >= 0].mean()
 
 
 def describe_guess(answers: str, guess: list[Label], labels: list[Label]) -> str:
@@ -174,15 +179,16 @@ def _is_clearly_better(table: Ints, best: Ints, guessed: Ints) -> bool:
     had_none = old < 0
     losses = np.where(had_none, 0, table[moved, old])
     hits = np.where(had_none, table[moved].sum(axis=1), wins + losses)
-    among = np.where(had_none, sizes.sum(), sizes[new] + sizes[old])
-    p = hypergeom.sf(wins - 1, among, sizes[new], hits)
+    n_new = sizes[new]
+    among = np.where(had_none, sizes.sum(), n_new + sizes[old])
+    p = hypergeom.sf(wins - 1, among, n_new, hits)
 
     # Join the tests, and allow for the orders that could have been tried.
     n_free = max(len(moved) - 1, 1)  # the last answer has no choice left
     log_p = np.log(np.maximum(p, np.finfo(float).tiny))
     joint = gammaincc(n_free, -n_free * log_p.mean())
-    log_orders = gammaln(len(best) + 1) - gammaln(len(best) - len(moved) + 1)
-    is_sure = joint <= _FALSE_ALARMS * np.exp(-log_orders)
+    n_orders = perm(len(best), len(moved))
+    is_sure = joint <= _FALSE_ALARMS / n_orders
     return is_sure and wins.sum() > _CLEAR_GAIN * losses.sum()
 
 
@@ -193,8 +199,8 @@ def _count(answers: Ints, data: Data, rows: Ints) -> Ints:
     rows = rows[is_known]
     codes = data.codes[rows]
     weights = np.ones(len(rows)) if data.weights is None else data.weights[rows]
-    cells = answers[is_known] * n + codes
-    table = np.bincount(cells, weights, n * n).reshape(n, n)
+    table = np.zeros((n, n))
+    np.add.at(table, (answers[is_known], codes), weights)
     squares = np.bincount(codes, weights**2, n)
     rows_per_weight = table.sum(axis=0) / np.where(squares, squares, 1)
     return np.rint(table * rows_per_weight).astype(int)

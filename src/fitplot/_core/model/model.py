@@ -1,6 +1,6 @@
-"""The only code that calls an estimator."""
+"""`Model`, through which all figures read and call an estimator."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cached_property, partial
@@ -13,10 +13,10 @@ from sklearn.utils import get_tags
 
 from fitplot._core.data import read_table
 from fitplot._core.labels import as_numbers
+from fitplot._core.model.adapters import is_catboost
 from fitplot._core.model.anatomy import flattened
 from fitplot._core.model.probing import check_row_by_row, complete_rows
 from fitplot._core.model.scores import are_in_unit_range, are_probabilities
-from fitplot._core.model.statsmodels_fit import StatsmodelsFit
 from fitplot._core.model.traits import Traits
 from fitplot._core.table import Table
 from fitplot._core.types import (
@@ -53,8 +53,7 @@ class Model(Traits):
 
     def read_table(self, X: Rows) -> Table:
         """Wrap X, for a model that can be asked about new rows made from it."""
-        if self.method("predict") is None:
-            raise _no_predict(self.estimator)
+        predict = self.predict  # which refuses a model that has none
         first = self._first_step
         settings = [str(getattr(first, name, "")) for name in ("kernel", "metric")]
         if "precomputed" in settings:
@@ -65,8 +64,7 @@ class Model(Traits):
             )
 
         # CatBoost's categories must stay whole beside our floats.
-        is_catboost = hasattr(first, "get_cat_feature_indices")
-        if is_catboost and self._native_categories and isinstance(X, np.ndarray):
+        if is_catboost(first) and self._native_categories and isinstance(X, np.ndarray):
             X = X.astype(object)
         n_features = getattr(self.estimator, "n_features_in_", None)
         is_named = hasattr(self.estimator, "feature_names_in_")
@@ -83,7 +81,7 @@ class Model(Traits):
 
         if self.runs_users_code:
             # Probabilities show a change that is too small to move a label.
-            ask = self.method("predict_proba") or self.predict
+            ask = self.method("predict_proba") or predict
             ask_rows = partial(table.evaluate, ask)
             check_row_by_row(self.name, ask_rows, complete_rows(table))
         return table
@@ -93,41 +91,37 @@ class Model(Traits):
         """Whether X is a precomputed kernel or metric, as `cross_validate` decides."""
         return get_tags(self.estimator).input_tags.pairwise
 
-    def encoded_columns(self, table: Table, *, at_once: bool = True) -> set[int]:
-        """List the columns that reach an encoder: `at_once`, or after any other steps.
+    def encoded_columns(self, table: Table) -> set[int]:
+        """List the columns that go straight to an encoder, or are split as categories.
 
-        Only the first kind surely means nothing between its values. The others may
-        have been binned on the way.
+        Such a column means nothing between its values. One that reaches an encoder
+        after other steps may have been binned on the way.
         """
         first = self._first_step
-        if hasattr(first, "categories_"):
-            return set(range(table.n_columns))
-        if isinstance(first, StatsmodelsFit):
-            return _named(table, first.categories)
+        if _is_encoder(first):
+            return table.every_column
+        if self.statsmodels:
+            return _named(table, self.statsmodels.categories)
         encoded = set(self._native_categories)
         for _, transformer, keys in getattr(first, "transformers_", ()):
-            steps = _without_imputers(list(flattened([transformer])))
-            encoders = steps[:1] if at_once else steps
-            if any(hasattr(step, "categories_") for step in encoders):
+            if _is_encoder(_first_to_act(flattened([transformer]))):
                 encoded |= _positions(table, transformer, keys)
         return encoded
 
     def unused_columns(self, table: Table) -> set[int]:
         """List those that a formula or a ColumnTransformer leaves out, such as ids."""
-        first = self.parts[0]
         used: set[int] = set()
-        if isinstance(first, StatsmodelsFit):
-            used = _named(table, first.columns)
-        for _, transformer, keys in getattr(first, "transformers_", ()):
+        if self.statsmodels:
+            used = _named(table, self.statsmodels.columns)
+        for _, transformer, keys in getattr(self.parts[0], "transformers_", ()):
             if transformer != "drop":
                 used |= _positions(table, transformer, keys)
-        if not used:  # so nothing says what it uses
-            return set()
-        return set(range(table.n_columns)) - used
+        # If it names none, nothing says what it uses.
+        return table.every_column - used if used else set()
 
     def check_by(self, table: Table, column: int | None) -> None:
         """Refuse a mixed model by its groups. `column` is None if `by` is not in X."""
-        if not (isinstance(self.final, StatsmodelsFit) and self.final.is_mixed):
+        if not (self.statsmodels and self.statsmodels.is_mixed):
             return
         if column is None or column in self.unused_columns(table):
             raise ValueError(
@@ -140,7 +134,7 @@ class Model(Traits):
     def _native_categories(self) -> list[int]:
         """The columns of X that a booster splits as categories, codes included."""
         booster = self._first_step
-        if hasattr(booster, "get_cat_feature_indices"):  # CatBoost
+        if is_catboost(booster):
             return booster.get_cat_feature_indices()
         flags = getattr(booster, "is_categorical_", None)  # histogram boosting
         if hasattr(booster, "get_booster"):  # XGBoost
@@ -155,8 +149,7 @@ class Model(Traits):
 
     @property
     def _first_step(self) -> Part:
-        """The first part that does more to X than fill its gaps."""
-        return _without_imputers(self.parts)[0]
+        return _first_to_act(self.parts)
 
     # What it answers
 
@@ -174,12 +167,13 @@ class Model(Traits):
             return None
         return lambda rows: own(self.transform(rows))
 
-    def predict(self, rows: Rows) -> Native:
-        """Return its answers as they come."""
+    @cached_property
+    def predict(self) -> Ask:
+        """The function that gives its answers as they come."""
         predict = self.method("predict")
         if predict is None:
             raise _no_predict(self.estimator)
-        return predict(rows)
+        return predict
 
     def values(self, rows: Rows) -> Floats:
         """Return a regressor's float for each row, in its precision; NaN for none."""
@@ -212,7 +206,7 @@ class Model(Traits):
     @property
     def own_interval(self) -> Callable[[Rows, float, bool], Floats] | None:
         """A statsmodels fit's bounds (n, 2), given rows, a level and `with_noise`."""
-        return self.final.interval if isinstance(self.final, StatsmodelsFit) else None
+        return self.statsmodels.interval if self.statsmodels else None
 
     @cached_property
     def pairwise_scores(self) -> Ask | None:
@@ -252,8 +246,9 @@ class Model(Traits):
         if not isinstance(centres, np.ndarray):
             return None
         # The row's own square cancels, which leaves a linear function of it.
-        shifts = centres.astype(float) - centres[0]
-        offsets = (shifts * (shifts + 2 * centres[0])).sum(axis=1)
+        first = centres[0]
+        shifts = centres.astype(float) - first
+        offsets = (shifts * (shifts + 2 * first)).sum(axis=1)
 
         def nearness(rows: Rows) -> Floats:
             seen = self.transform(rows)
@@ -275,9 +270,13 @@ def _no_predict(estimator: Estimator, advice: str = "") -> TypeError:
     )
 
 
-def _without_imputers(steps: list[Part]) -> list[Part]:
-    """Leave out imputers, which pass on the values that they are given."""
-    return [step for step in steps if not hasattr(step, "statistics_")] or steps
+def _first_to_act(steps: Iterable[Part]) -> Part:
+    """Return the first step that does more than fill gaps as imputers do, or None."""
+    return next((step for step in steps if not hasattr(step, "statistics_")), None)
+
+
+def _is_encoder(step: Part) -> bool:
+    return hasattr(step, "categories_")
 
 
 def _named(table: Table, names: Sequence[Column]) -> set[int]:

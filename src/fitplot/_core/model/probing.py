@@ -1,12 +1,13 @@
 """Trying a model on rows that no picture needs, to learn how it behaves."""
 
 from collections.abc import Callable
+from math import ceil
 
 import numpy as np
 
 from fitplot._core.labels import encode, is_missing
 from fitplot._core.model.scores import are_in_unit_range
-from fitplot._core.sampling import sample_rows
+from fitplot._core.sampling import sample_range, sample_rows
 from fitplot._core.table import Table
 from fitplot._core.types import Array, Ask, Bools, Ints
 
@@ -33,13 +34,15 @@ def check_row_by_row(name: str, ask: AskRows, rows: Ints) -> None:
         return
 
     # Sort by the last column of the answers, through codes since they may be text.
-    last_column = usual.reshape(len(rows), -1)[:, -1]
+    n_rows = len(rows)
+    last_column = usual.reshape(n_rows, -1)[:, -1]
     _, ranks = encode(last_column)
     order = np.argsort(ranks, kind="stable")
-    n_kept = int(np.ceil(_END_SHARE * len(rows)))
+    n_kept = ceil(_END_SHARE * n_rows)
     for kept in order[:n_kept], order[-n_kept:]:
-        crowd = np.resize(rows[kept], len(rows))
-        crowd[kept] = rows[kept]
+        staying = rows[kept]
+        crowd = np.resize(staying, n_rows)
+        crowd[kept] = staying
         moved = attempt(ask, crowd)
         if moved is None or not _differ(usual, moved)[kept].any():
             continue
@@ -56,7 +59,7 @@ def check_row_by_row(name: str, ask: AskRows, rows: Ints) -> None:
 
 def complete_rows(table: Table) -> Ints:
     """Sample rows with the fewest missing values, which any model should take."""
-    rows = sample_rows(np.arange(table.n_rows), table.afford(_ROWS_TRIED))
+    rows = sample_range(table.n_rows, table.afford(_ROWS_TRIED))
     if table.is_sparse:
         return rows
     some = table.take(rows)
@@ -86,7 +89,7 @@ def attempt(ask: AskRows, rows: Ints) -> Array | None:
     try:
         with np.errstate(all="ignore"):
             answers = np.asarray(ask(rows))
-    except Exception:
+    except Exception:  # of any kind, since the code is the user's
         return None
     return answers if answers.shape[:1] == rows.shape else None
 

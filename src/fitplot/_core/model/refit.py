@@ -17,8 +17,9 @@ from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import has_fit_parameter
 
+from fitplot._core.arrays import first_or
 from fitplot._core.data import Data
-from fitplot._core.model.adapters import library
+from fitplot._core.model.adapters import is_catboost, libraries_of, library
 from fitplot._core.model.anatomy import is_a
 from fitplot._core.model.model import Model
 from fitplot._core.model.risk import Risk
@@ -79,7 +80,7 @@ class Refitter:
         rows, ask = job
         try:
             return ask(self._fit(self.data.take(rows), seed))
-        except Exception as error:
+        except Exception as error:  # of any kind, since each library has its own
             return error
 
     def _fit(self, part: Data, seed: int) -> Model:
@@ -128,14 +129,14 @@ def _gives_back(refitter: Refitter, model: Model, observed: Floats) -> bool:
     It is compared in its predictions, the size of its errors and its `_records`.
     """
     data = refitter.data
-    every_row = np.arange(data.n_rows)
+    every_row = data.X.every_row
     rows = sample_rows(every_row, _ROWS_COMPARED)
 
     def measure(fit: Model) -> list[Floats]:
         """Return what is compared, as vectors: predictions, error, each record."""
         values = np.nan_to_num(data.X.evaluate(fit.values, rows).astype(float))
         error = np.linalg.norm(observed[rows] - values)
-        numbers = np.c_[[error, *_records(fit.final)]]
+        numbers = np.vstack([error, *_records(fit.final)])
         return [values, *numbers]
 
     # Allow for what no band could show, and for rounding.
@@ -171,7 +172,7 @@ def _records(final: Part) -> list[float]:
     """
     flags = getattr(final, "inlier_mask_", ())
     path = getattr(final, "alphas_", 0)
-    first = next(iter(getattr(final, "estimators_", ())), final)
+    first = first_or(getattr(final, "estimators_", ()), final)
     root = [0.0, 0.0]
     if is_a(first, "BaseDecisionTree"):
         root = [first.tree_.weighted_n_node_samples[0], first.tree_.impurity[0]]
@@ -233,9 +234,8 @@ def _unfitted(model: Model) -> Part:
     """Return a copy that really learns when it is fitted."""
     if not hasattr(model.final, "fit") or not hasattr(model.final, "get_params"):
         raise _cannot_refit(model.name, "lacks fit or get_params")
-    parts = [value for _, value in model.parameters]
-    bases = [base for part in (model.final, *parts) for base in type(part).__mro__]
-    if "skorch" in map(library, bases):
+    parts = model.parameter_values
+    if any("skorch" in libraries_of(part) for part in (model.final, *parts)):
         raise _cannot_refit(
             model.name,
             "trains with skorch, where a copy starts from the trained weights or from "
@@ -259,7 +259,7 @@ def _clone(estimator: Part) -> Part:
         blank = copy(estimator)
         blank.steps = [*clone(first, safe=False), (name, _clone(last))]
         return blank
-    if hasattr(estimator, "get_cat_feature_indices"):  # CatBoost, which fails `clone`
+    if is_catboost(estimator):  # which fails `clone`
         given = estimator.get_params().items()
         settings = {key: value for key, value in given if key not in _CATBOOST_LOGGING}
         settings["cat_features"] = estimator.get_cat_feature_indices()

@@ -14,7 +14,7 @@ from fitplot._core.model.matching import Reading
 from fitplot._core.model.model import Model
 from fitplot._core.model.probing import check_row_by_row
 from fitplot._core.model.scores import ResponseMethod
-from fitplot._core.sampling import sample_rows
+from fitplot._core.sampling import sample_range
 from fitplot._core.types import Array, Ints, Label, Native, Rows
 
 # One model, or those of several folds, each with the rows that it is to score.
@@ -150,7 +150,7 @@ class Scores:
 
     def _check_guess(self, guess: list[Label], data: Data, sign: int) -> None:
         """Refuse what the rows refute. To choose by them would flatter the model."""
-        some = sample_rows(np.arange(data.n_rows), _MOST_ROWS)
+        some = sample_range(data.n_rows, _MOST_ROWS)
         rows = matching.judging_rows(data, some)
         values = sign * self.values[rows].astype(float)
         answers = matching.favoured(values, data.codes[rows])

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import expit, log_expit, logsumexp, softmax
 
+from fitplot._core.sampling import strided
 from fitplot._core.types import Array, Floats
 
 ResponseMethod = Literal["auto", "predict_proba", "decision_function"]
@@ -66,9 +67,10 @@ def log_odds(logits: Array) -> Floats:
     logits = squeezed(logits).astype(float)
     if logits.ndim == 1:
         return logits
-    if logits.shape[1] == 2:  # the same, many times faster
+    _, n_classes = logits.shape
+    if n_classes == 2:  # the same, many times faster
         return logits - logits[:, ::-1]
-    others = (np.delete(logits, k, axis=1) for k in range(logits.shape[1]))
+    others = (np.delete(logits, k, axis=1) for k in range(n_classes))
     return logits - np.column_stack([logsumexp(rest, axis=1) for rest in others])
 
 
@@ -81,8 +83,8 @@ def are_two_logits(values: Array) -> bool:
     """Whether these are two columns of no fixed sum, whose difference counts."""
     if values.shape[1:] != (2,):
         return False
-    stride = len(values) // _ROWS_FOR_SUM + 1
-    return np.ptp(values[::stride].sum(axis=1)) > _SUM_ROUNDING
+    sums = strided(values, _ROWS_FOR_SUM).sum(axis=1)
+    return np.ptp(sums) > _SUM_ROUNDING
 
 
 def log_odds_behind(probabilities: Array, scores: Array) -> Array | None:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from fitplot._core.arrays import look_up
 from fitplot._core.model.anatomy import is_a
 from fitplot._core.model.model import Model
 from fitplot._core.types import Array, Bools, Floats, Ints, Part
@@ -64,7 +65,7 @@ def _sklearn_splits(final: Part, members: list[Part]) -> Splits:
     # A bagged tree numbers the columns within its own subset. A leaf's is negative.
     features = [tree.feature for tree in trees]
     for k, subset in enumerate(getattr(final, "estimators_features_", [])):
-        features[k] = np.where(features[k] < 0, -1, subset[features[k].clip(0)])
+        features[k] = look_up(subset, features[k].clip(-1))
     splits = Splits(
         np.concatenate(features).clip(-1),
         float32_edge(field("threshold")),

@@ -8,6 +8,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from fitplot._core.labels import listing
+from fitplot._core.prose import joined
 from fitplot._core.types import Array, Floats, Label, Native, Part, Rows
 
 # A column in a formula: Q("any text"), `any text`, or a name that is no function or
@@ -74,8 +75,8 @@ class StatsmodelsFit:
         else:
             self.columns = _varying_columns(model)
 
-        family = getattr(model, "family", None)
-        names = _class_names(model, getattr(family, "link", None))
+        self._family: Part = getattr(model, "family", None)
+        names = _class_names(model, getattr(self._family, "link", None))
         self.has_log_link = bool(names & {"CountModel", "Log"})
         self.is_mixed = bool(names & _MIXED)
         self.is_ols = self.__name__ in ("OLS", "WLS") and np.all(model.weights == 1)
@@ -85,12 +86,12 @@ class StatsmodelsFit:
     @property
     def in_words(self) -> str:
         """Its class for a caption, with any formula, family and link."""
-        details = [self._formula] if self._formula else []
-        family = getattr(self._model, "family", None)
-        if family:
-            link = type(family.link).__name__
-            details.append(f"{type(family).__name__} family, {link} link")
-        return f"{self.__name__}({'; '.join(details)})" if details else self.__name__
+        details = self._formula
+        if self._family:
+            family = type(self._family).__name__
+            link = type(self._family.link).__name__
+            details = joined("; ", [details, f"{family} family, {link} link"])
+        return f"{self.__name__}({details})" if details else self.__name__
 
     @property
     def remarks(self) -> list[str]:
@@ -184,12 +185,13 @@ class StatsmodelsFit:
         """Convert rows to floats, and add the fit's constant if they lack it."""
         matrix = np.c_[np.array(rows, dtype=float)]
         fitted = self._model.exog
-        if matrix.shape[1] < fitted.shape[1]:
+        _, n_fitted = fitted.shape
+        if matrix.shape[1] < n_fitted:
             for j in np.flatnonzero(np.ptp(fitted, axis=0) == 0):
                 matrix = np.insert(matrix, j, fitted[0, j], axis=1)
-        if matrix.shape[1] != fitted.shape[1]:
+        if matrix.shape[1] != n_fitted:
             raise ValueError(
-                f"X must have the {fitted.shape[1]} columns of the fit, constant "
+                f"X must have the {n_fitted} columns of the fit, constant "
                 f"apart. Got the shape {np.shape(rows)}. {_PASS_A_FUNCTION}"
             )
         return matrix

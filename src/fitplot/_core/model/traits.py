@@ -7,7 +7,6 @@ import numpy as np
 from scipy import sparse
 
 from fitplot._core.model.anatomy import THRESHOLDED, Anatomy, is_a
-from fitplot._core.model.statsmodels_fit import StatsmodelsFit
 from fitplot._core.types import Array, Part
 
 _POLYNOMIAL_MODELS = ("GaussianNB", "QuadraticDiscriminantAnalysis", "SVC", "NuSVC")
@@ -32,8 +31,8 @@ class Traits(Anatomy):
     def has_log_link(self) -> bool:
         """Whether it models the logarithm of its prediction, so effects multiply."""
         final = self.final
-        if isinstance(final, StatsmodelsFit):
-            return final.has_log_link
+        if self.statsmodels:
+            return self.statsmodels.has_log_link
         if is_a(final, "PoissonRegressor", "GammaRegressor"):
             return True
         if is_a(final, "TweedieRegressor"):
@@ -47,26 +46,31 @@ class Traits(Anatomy):
     @property
     def predicts_rates(self) -> bool:
         """Whether it was fitted with an exposure, and predicts for one unit of it."""
-        return isinstance(self.final, StatsmodelsFit) and self.final.has_offset
+        return self.statsmodels.has_offset if self.statsmodels else False
 
     @property
     def predicts_quantile(self) -> bool:
         """Whether its name or a setting, such as its loss, speaks of a quantile."""
-        settings = [value for _, value in self.parameters if isinstance(value, str)]
+        settings = [value for value in self.parameter_values if isinstance(value, str)]
         return "quantile" in " ".join([self.name, *settings]).lower()
 
     @property
     def has_cutter(self) -> bool:
         """Whether a wrapper cuts its score, even if at the usual threshold."""
-        return any(is_a(wrapper, *THRESHOLDED) for wrapper in self.wrappers)
+        return self._cutter is not None
+
+    @cached_property
+    def _cutter(self) -> Part:
+        """The outermost wrapper that cuts a score at a threshold, or None."""
+        return next((own for own in self.wrappers if is_a(own, *THRESHOLDED)), None)
 
     @cached_property
     def threshold(self) -> Threshold | None:
         """The decision threshold, if a wrapper has moved it."""
-        wrapper = next((w for w in self.wrappers if is_a(w, *THRESHOLDED)), None)
+        wrapper = self._cutter
         fixed = getattr(wrapper, "threshold", None)
         value = getattr(wrapper, "best_threshold_", fixed)
-        if wrapper is None or isinstance(value, str | None):  # "auto"
+        if isinstance(value, str | None):  # there is no wrapper, or it says "auto"
             return None
         by_score = wrapper.response_method == "decision_function"
         is_probability = hasattr(wrapper, "predict_proba") and not by_score
