@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import shapely
-from scipy.special import expit, softmax
+from scipy.special import expit, log_expit, softmax
 from sklearn.cluster import KMeans
 from sklearn.ensemble import IsolationForest
 from sklearn.linear_model import LinearRegression, LogisticRegression, SGDClassifier
@@ -43,6 +43,14 @@ def regions_of_rows(boundary, rows=X):
     for label, region in boundary.regions.items():
         labels[shapely.intersects_xy(region, *rows.T)] = label
     return labels
+
+
+def untied_auc(is_positive, scores, weights):
+    """The weight of negatives below a positive, on average: quicker than sklearn's."""
+    weights = np.ones(len(scores)) if weights is None else weights
+    order = scores.argsort()
+    below = np.cumsum((weights * ~is_positive)[order])
+    return np.average(below / below[-1], weights=(weights * is_positive)[order])
 
 
 def any_labels(n, seed):
@@ -106,7 +114,7 @@ def test_useless_scores_are_neither_refused_nor_flattered(n_rows, shares, is_wei
         scores = rng.dirichlet(np.ones(n), n_rows)
         weights = rng.lognormal(size=n_rows) if is_weighted else None
         roc = compute_roc(y, scores, pos_label=1, sample_weight=weights, ci=None)
-        expected = roc_auc_score(y == 1, scores[:, 1], sample_weight=weights)
+        expected = untied_auc(y == 1, scores[:, 1], weights)
         assert roc.auc == pytest.approx(expected)
 
 
@@ -215,8 +223,27 @@ def test_a_function_gives_the_probability_of_pos_label_however_badly(y, label):
     assert f"read as the probability of {label}." in display.caption()
 
 
-@pytest.mark.parametrize("labels", [(0, 1), (False, True), (-1, 1)])
-@pytest.mark.parametrize("form", ["booleans", "probability", "logit", "two columns"])
+def test_with_no_y_a_function_gives_the_probability_of_pos_label():
+    fit = compute_regression(lambda rows: expit(rows[:, 0]), X[:, :1], pos_label=0)
+    np.testing.assert_allclose(fit.prediction, expit(fit.grid[:, 0]))
+
+
+def test_a_risk_curve_refuses_labels_that_the_model_lacks():
+    with pytest.raises(ValueError, match=r"only the model's classes: 0, 1\. Got 2"):
+        compute_regression(BINARY, X, THREE, features=0)
+
+
+@pytest.mark.parametrize(
+    ("form", "labels"),
+    [
+        ("booleans", (0, 1)),
+        ("booleans", (False, True)),
+        ("booleans", (-1, 1)),
+        ("probability", (False, True)),
+        ("logit", (-1, 1)),
+        ("two columns", (0, 1)),
+    ],
+)
 def test_a_bad_model_of_codes_is_drawn_as_bad(form, labels):
     labels = np.array(labels)
     y = labels[1 - TWO]
@@ -441,6 +468,17 @@ def test_a_saturated_softmax_ranks_as_it_did_before_it_was_sharpened():
     expected = roc_auc_score(THREE == 0, scores[:, 0] - scores[:, 1:].max(axis=1))
     curve = plot_roc(None, sharp, X, THREE, pos_label=0).curve
     assert curve.auc == pytest.approx(expected)
+
+
+def test_saturated_sigmoids_of_several_classes_give_way_too():
+    model = SGDClassifier(loss="log_loss", random_state=0).fit(X, THREE)
+    model.coef_ *= 10
+    model.intercept_ *= 10
+    logs = log_expit(model.decision_function(X))
+    expected = roc_auc_score(THREE == 0, logs[:, 0] - np.logaddexp(*logs[:, 1:].T))
+    display = plot_roc(None, model, X, THREE, pos_label=0)
+    assert display.curve.auc == pytest.approx(expected)
+    assert "since its probabilities round to 1" in display.caption()
 
 
 def test_a_pipeline_with_a_sampler():

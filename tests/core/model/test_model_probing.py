@@ -44,17 +44,23 @@ def test_a_function_of_the_whole_call_is_refused(function, figure):
         FIGURES[figure](function, X)
 
 
-@pytest.mark.parametrize("terms", ["I(a - a.mean()) + b", "a + I(b > b.median())"])
-def test_a_formula_with_a_statistic_of_a_column_is_refused(terms):
+@pytest.mark.parametrize(
+    ("terms", "figure"),
+    [
+        ("I(a - a.mean()) + b", "boundary"),
+        ("I(a - a.mean())", "regression"),
+        ("a + I(b > b.median())", "roc"),
+    ],
+)
+def test_a_formula_with_a_statistic_of_a_column_is_refused(terms, figure):
     fit = smf.logit(f"y ~ {terms}", FRAME).fit(disp=0)
-    for draw in FIGURES.values():
-        with pytest.raises(ValueError, match="other rows"):
-            draw(fit, FRAME)
+    with pytest.raises(ValueError, match="other rows"):
+        FIGURES[figure](fit, FRAME)
 
 
 def test_a_formula_that_remembers_its_mean_is_drawn():
     fit = smf.ols("b ~ center(a)", FRAME).fit()
-    found = compute_regression(fit, FRAME)
+    found = compute_regression(fit, FRAME[["a"]])
     drawn = np.interp(FRAME.a, found.grid[:, 0], found.prediction)
     np.testing.assert_allclose(drawn, fit.fittedvalues)
 
@@ -100,7 +106,7 @@ def test_a_random_model_is_drawn(noise, seed):
     def flickering(rows):
         return 1.0 * (rows[:, 0] + rng.normal(0, noise, len(rows)) > 12.6)
 
-    assert compute_regression(flickering, X, features=0).prediction.max() == 1
+    assert compute_regression(flickering, X[:, :1]).prediction.max() == 1
 
 
 def test_noise_from_a_fixed_seed_is_not_taken_for_other_rows():

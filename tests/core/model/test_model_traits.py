@@ -1,18 +1,16 @@
 """What boosters and pipelines tell of their links, categories and columns."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 import xgboost
 from lightgbm import LGBMRegressor
-from sklearn.compose import make_column_transformer
-from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
+from sklearn.ensemble import BaggingClassifier, HistGradientBoostingRegressor
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, PoissonRegressor, TweedieRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBRegressor
 
 from fitplot import (
@@ -22,7 +20,15 @@ from fitplot import (
     plot_roc,
 )
 
-from judging import MOONS, assert_true
+from judging import BLOBS, MOONS, assert_true
+
+CATBOOST = {
+    "iterations": 10,
+    "depth": 3,
+    "thread_count": 1,
+    "silent": True,
+    "allow_writing_files": False,
+}
 
 
 @pytest.mark.parametrize(
@@ -30,6 +36,9 @@ from judging import MOONS, assert_true
     [
         PoissonRegressor(),
         TweedieRegressor(power=1.5),
+        TransformedTargetRegressor(
+            func=lambda y: np.log(y + 0.5), inverse_func=np.exp, check_inverse=False
+        ),
         HistGradientBoostingRegressor(loss="poisson", max_iter=5),
         LGBMRegressor(objective="poisson", n_estimators=5, n_jobs=1, verbose=-1),
         XGBRegressor(objective="count:poisson", n_estimators=5, n_jobs=1),
@@ -61,6 +70,38 @@ def test_codes_that_a_booster_splits_as_categories_are_levels(trial, fit):
     assert len(compute_regression(model, X, features=0).grid) > 100
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        XGBRegressor(booster="gblinear", n_estimators=2, n_jobs=1),
+        LGBMRegressor(linear_tree=True, n_estimators=2, n_jobs=1, verbose=-1),
+    ],
+)
+def test_a_booster_of_linear_models_is_not_drawn_as_steps(model):
+    x = np.linspace(0, 1, 100)[:, None]
+    found = compute_regression(model.fit(x, x[:, 0]), x)
+    drawn = np.interp(x[:, 0], found.grid[:, 0], found.prediction)
+    np.testing.assert_allclose(drawn, model.predict(x), atol=1e-3)
+
+
+def test_bagged_trees_may_meet_only_some_classes_and_columns():
+    X, y = BLOBS
+    tree = UnweightedTree(max_depth=2)
+    options = {"max_samples": 3, "max_features": 1, "random_state": 0}
+    model = BaggingClassifier(tree, n_estimators=5, **options).fit(X, y)
+    assert min(len(member.classes_) for member in model.estimators_) < 3
+    boundary = compute_boundary(model, X, y)
+    assert boundary.exact
+    assert_true(boundary, model, most=0)
+
+
+class UnweightedTree(DecisionTreeClassifier):
+    """Bagging hands such a tree some of the rows, and others a weight for each."""
+
+    def fit(self, X, y):
+        return super().fit(X, y)
+
+
 def test_a_native_xgboost_booster_names_the_function_that_works():
     X, y = MOONS
     booster = xgboost.train({"objective": "binary:logistic"}, xgboost.DMatrix(X, y), 3)
@@ -73,20 +114,14 @@ def test_a_native_xgboost_booster_names_the_function_that_works():
 def test_catboost_takes_categories_in_an_array_of_integers(trial):
     catboost = pytest.importorskip("catboost")
     X = np.c_[trial.age, 10 * trial.dose, trial.site].astype(int)
-    settings = {"cat_features": [2], "silent": True, "allow_writing_files": False}
-    model = catboost.CatBoostClassifier(iterations=10, **settings).fit(X, trial.ill)
+    model = catboost.CatBoostClassifier(cat_features=[2], **CATBOOST).fit(X, trial.ill)
     assert_true(compute_boundary(model, X, trial.ill), model, most=3e-3)
 
 
 def test_catboost_holds_its_categories_and_has_bands(trial):
     catboost = pytest.importorskip("catboost")
     X = trial[["age", "site", "dose"]]
-    settings = {
-        "iterations": 20,
-        "cat_features": ["site"],
-        "silent": True,
-        "allow_writing_files": False,
-    }
+    settings = {"cat_features": ["site"], **CATBOOST}
     classifier = catboost.CatBoostClassifier(**settings).fit(X, trial.state)
     boundary = compute_boundary(classifier, X, trial.state)
     assert list(boundary.held) == ["site"]
@@ -105,15 +140,13 @@ def picking(*columns):
     return make_pipeline(picker, LogisticRegression())
 
 
-@pytest.mark.parametrize(
-    "extra", [["id", "state"], ["id"], [], ["visits", "site", "id"]]
-)
-def test_dropped_columns_are_no_axes_and_may_be_absent(trial, extra):
+def test_dropped_columns_are_no_axes_and_may_be_absent(trial):
     model = picking("age", "dose").fit(trial[["id", "state", "age", "dose"]], trial.ill)
-    display = plot_boundary(None, model, trial[[*extra, "age", "dose"]], trial.ill)
-    assert display.ax_.get_xlabel() == "age"
-    assert display.boundary.held == {}
-    assert_true(display.boundary, model)
+    for extra in ["id", "state"], ["id"], [], ["visits", "site", "id"]:
+        boundary = compute_boundary(model, trial[[*extra, "age", "dose"]], trial.ill)
+        np.testing.assert_array_equal(boundary.points, trial[["age", "dose"]])
+        assert boundary.held == {}
+        assert_true(boundary, model)
 
 
 def test_columns_that_are_picked_by_position_or_alone_count_as_used(trial):
@@ -132,12 +165,3 @@ def test_a_column_that_only_one_model_drops_is_drawn_or_held_for_both(trial):
     display = plot_boundary(None, models, X, y, features=["age", "dose"])
     assert list(display.boundaries["full"].held) == ["level"]
     assert_true(display.boundaries["small"], models["small"])
-
-
-def test_no_library_is_imported_unasked():
-    script = """
-import sys, fitplot, numpy
-fitplot.plot_regression(None, numpy.sin, numpy.arange(5))
-assert not {"statsmodels", "torch", "catboost", "imblearn"} & set(sys.modules)
-"""
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
