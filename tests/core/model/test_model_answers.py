@@ -35,6 +35,7 @@ BINARY = LogisticRegression().fit(X, TWO)
 TERNARY = LogisticRegression().fit(X, THREE)
 SIZES = np.array(["small", "medium", "large"])
 VERDICTS = np.array(["well", "ill"])
+LETTERS = np.array([*"abcdefghij"])  # unlike codes, their order is open to the rows
 
 
 def regions_of_rows(boundary, rows=X):
@@ -113,7 +114,8 @@ def test_useless_scores_are_neither_refused_nor_flattered(n_rows, shares, is_wei
         y = np.r_[:n, rng.choice(n, n_rows - n, p=np.divide(shares, sum(shares)))]
         scores = rng.dirichlet(np.ones(n), n_rows)
         weights = rng.lognormal(size=n_rows) if is_weighted else None
-        roc = compute_roc(y, scores, pos_label=1, sample_weight=weights, ci=None)
+        options = {"pos_label": "b", "sample_weight": weights, "ci": None}
+        roc = compute_roc(LETTERS[y], scores, **options)
         expected = untied_auc(y == 1, scores[:, 1], weights)
         assert roc.auc == pytest.approx(expected)
 
@@ -130,7 +132,7 @@ def test_two_classes_that_a_good_model_confuses_are_not_swapped():
         rng = np.random.default_rng(seed)
         y = rng.choice(3, 2000, p=[0.5, 0.45, 0.05])
         scores = softmax(np.c_[8 * (y == 0) - 4, rng.normal(size=(2000, 2))], axis=1)
-        assert compute_roc(y, scores, pos_label=0, ci=None).auc > 0.99
+        assert compute_roc(LETTERS[y], scores, pos_label="a", ci=None).auc > 0.99
 
 
 @pytest.mark.parametrize("estimator", [BINARY, BINARY.predict])
