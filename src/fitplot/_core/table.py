@@ -172,11 +172,12 @@ class Table:
     def kind(self, column: int) -> ColumnType:
         """Tell numbers and booleans from text, categories and dates."""
         values = self.column(column)
+        if values.dtype.kind in "iuf":
+            return "number"
         types = _types_in(values)
         if _are_all(types, bool, np.bool_):
             return "boolean"
-        is_duration = values.dtype.kind == "m"  # which numpy counts among the integers
-        if _are_all(types, Real, Decimal) and not is_duration:
+        if values.dtype == object and _are_all(types, Real, Decimal):
             return "number"
         return "other"
 

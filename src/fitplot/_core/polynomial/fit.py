@@ -56,7 +56,7 @@ def recognise_polynomials(
         return found
 
     first = found[0]
-    if first.degree >= max(2, len(np.unique(nodes, axis=0)) - 1):
+    if has_dates and first.degree >= max(2, len(np.unique(nodes, axis=0)) - 1):
         return None  # any values on so few days lie on such a polynomial
     points, expected = known
     share = max(_SINGLE_SHARE, _SINGLE_ROUNDINGS * _precision(view, values))
