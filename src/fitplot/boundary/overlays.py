@@ -228,12 +228,12 @@ def _scores(classifier: Classifier, view: View) -> Confidence | None:
     first, second = np.transpose(pairs(n_classes))
 
     def least_leads(rows: Rows) -> Floats:
-        for_second = by_pair(rows)
-        # Indexed [row, class, rival]. No class is its own rival.
-        leads = np.full((len(for_second), n_classes, n_classes), np.inf)
-        leads[:, second, first] = for_second
-        leads[:, first, second] = -for_second
-        return leads.min(axis=2)
+        for_second = by_pair(rows).T
+        # Indexed [class, rival, row]. No class is its own rival.
+        leads = np.full((n_classes, n_classes, for_second.shape[1]), np.inf)
+        leads[second, first] = for_second
+        leads[first, second] = -for_second
+        return leads.min(axis=1).T
 
     return Confidence(classifier, view, least_leads, "margin")
 
