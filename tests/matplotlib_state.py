@@ -29,7 +29,8 @@ def contents(value):
 
 def snapshot(module_names):
     """All that the modules' globals lead to, by path: methods, registries, settings."""
-    found, seen = {}, set()
+    found = {}
+    seen = set()
     queue = [(name, vars(sys.modules[name])) for name in module_names]
     for path, holder in queue:  # breadth first, so that paths are short
         for key, value in contents(holder):
@@ -54,13 +55,16 @@ def changes_made_by_importing():
     before = snapshot(names)
     for module in pkgutil.walk_packages(import_module("fitplot").__path__, "fitplot."):
         import_module(module.name)
-    after, absent = snapshot(names), object()
+    after = snapshot(names)
+    absent = object()
     changes = [
         path
         for path in before | after
         if before.get(path, absent) is not after.get(path, absent)
     ]
-    return changes + ["pyplot was imported"] * ("matplotlib.pyplot" in sys.modules)
+    if "matplotlib.pyplot" in sys.modules:
+        changes.append("pyplot was imported")
+    return changes
 
 
 if __name__ == "__main__":

@@ -40,13 +40,20 @@ def curve(ax=None, **options):
 every_figure = pytest.mark.parametrize("draw", [boundary, roc, curve])
 
 
+def bare_axes():
+    """Ticks take most of the time to draw a figure."""
+    return plt.figure(figsize=(4, 3)).add_subplot(xticks=[], yticks=[])
+
+
 def pixels(figure):
-    return plt.imread(io.BytesIO(saved(figure, "png")))[..., :3]
+    """Draw a figure, and return its colours (rows, columns, RGB) between 0 and 1."""
+    figure.canvas.draw()
+    return np.asarray(figure.canvas.buffer_rgba())[..., :3] / np.float32(255)
 
 
-def color_at(ax, pixel):
-    x, y = np.asarray(pixel, dtype=int)
-    return pixels(ax.figure)[::-1][y, x]
+def colors_at(figure, places):
+    x, y = np.transpose(places).astype(int)
+    return pixels(figure)[::-1][y, x]
 
 
 def saved(figure, extension):
@@ -72,16 +79,8 @@ def crowd(n, n_rare=0):
 
 
 @every_figure
-def test_a_cleared_axes_is_as_good_as_new(draw):
-    ax = draw(name="First").ax_
-    ax.update_datalim([(500, 500)])
-    ax.clear()
-    np.testing.assert_array_equal(pixels(draw(ax).figure_), pixels(draw().figure_))
-
-
-@every_figure
 def test_a_pickled_figure_remembers_what_is_on_it(draw):
-    ax = draw(name="First").ax_
+    ax = draw(bare_axes(), name="First").ax_
     twin = pickle.loads(pickle.dumps(ax))
     pictures = [pixels(draw(each, name="Second").figure_) for each in (ax, twin)]
     np.testing.assert_array_equal(*pictures)
@@ -117,7 +116,7 @@ def test_artists_are_of_matplotlib_s_own_classes():
     "style", [{"edgecolor": "none"}, {"facecolor": "none"}, {"sizes": np.arange(50)}]
 )
 def test_restyled_points_stay_in_the_legend(style):
-    display = boundary()
+    display = boundary(bare_axes())
     plt.setp(display.points_, **style)
     assert entries(boundary(display.ax_, name="B").legend_) == ["0", "1", "2", "B"]
     assert saved(display.figure_, "pdf").startswith(b"%PDF")
@@ -125,7 +124,7 @@ def test_restyled_points_stay_in_the_legend(style):
 
 def test_borders_can_be_listed_colour_mapped_and_decorated_one_by_one():
     model = DecisionTreeClassifier(random_state=0).fit(X, np.arange(len(X)) % 7)
-    display = plot_boundary(None, model, X, legend=False)
+    display = plot_boundary(bare_axes(), model, X, legend=False)
     lines = shapely.get_parts(list(display.boundary.borders.values()))
     assert len(lines) > 100
     for segment, line in zip(display.borders_.get_segments(), lines, strict=True):
@@ -141,6 +140,11 @@ def test_borders_can_be_listed_colour_mapped_and_decorated_one_by_one():
     assert b"0 0 1 RG" in content
 
 
+def test_a_misspelt_colour_is_refused():
+    with pytest.raises(ValueError, match=r"colors must be colours.*'bleu'"):
+        boundary(colors=["red", "bleu", "green"])
+
+
 def test_fills_have_no_seam_without_their_border():
     options = {"colors": "black", "legend": False, "line_kwargs": {"visible": False}}
     ax = plt.figure().add_axes((0, 0, 1, 1), frameon=False)
@@ -154,10 +158,9 @@ def test_regions_stay_true_on_a_log_scale_that_is_set_afterwards():
         None, lambda r: 1 * (r.sum(axis=1) > 100), rows, legend=False
     )
     display.ax_.set(xscale="log", xlim=(1, 100))
-    for place, label in [((10, 85), 0), ((10, 95), 1)]:
-        seen = color_at(display.ax_, display.ax_.transData.transform(place))
-        wanted = display.regions_[label].get_facecolor()[:3]
-        np.testing.assert_allclose(seen, wanted, atol=0.01)
+    places = display.ax_.transData.transform([(10, 85), (10, 95)])
+    wanted = [display.regions_[label].get_facecolor()[:3] for label in (0, 1)]
+    np.testing.assert_allclose(colors_at(display.figure_, places), wanted, atol=0.01)
 
 
 # ---- Points
@@ -182,7 +185,7 @@ def test_values_that_colour_the_rows_share_one_scale_and_stay_with_their_rows():
 
 
 def test_a_cloud_is_an_image_except_in_postscript():
-    display = plot_boundary(None, *crowd(6000))
+    display = plot_boundary(bare_axes(), *crowd(6000))
     assert b"colorimage" not in saved(display.figure_, "eps")
     assert b"/Subtype /Image" in saved(display.figure_, "pdf")
     plt.setp(display.points_, rasterized=False)
@@ -190,9 +193,9 @@ def test_a_cloud_is_an_image_except_in_postscript():
 
 
 def test_the_default_format_and_earlier_files_do_not_change_a_picture():
-    usual = pixels(boundary(shade=True).figure_)
+    usual = pixels(boundary(bare_axes(), shade=True, colorbar=False).figure_)
     with plt.rc_context({"savefig.format": "eps"}):
-        figure = boundary(shade=True).figure_
+        figure = boundary(bare_axes(), shade=True, colorbar=False).figure_
         saved(figure, "eps")
         np.testing.assert_array_equal(pixels(figure), usual)
 
@@ -237,12 +240,13 @@ def test_a_key_shows_the_marker_on_the_fill(is_rebuilt):
     legend = display.legend_
     if is_rebuilt:  # as seaborn's move_legend does
         legend = display.ax_.legend(legend.legend_handles, entries(legend))
-    pixels(display.figure_)
+    display.ax_.set_axis_off()
+    display.figure_.draw_without_rendering()
     key = legend.legend_handles[1]
     left, middle, _ = key.get_transform().transform(key.get_xydata())
     wanted = display.points_[1].get_facecolor()[0], display.regions_[1].get_facecolor()
-    for place, color in zip([middle, np.add(left, 4)], wanted, strict=True):
-        np.testing.assert_allclose(color_at(display.ax_, place), color[:3], atol=0.02)
+    seen = colors_at(display.figure_, [middle, left + 4])
+    np.testing.assert_allclose(seen, np.array(wanted)[:, :3], atol=0.02)
 
 
 def test_a_later_call_keeps_the_legend_s_title():
@@ -274,7 +278,7 @@ def test_a_plain_legend_has_the_same_entries(draw):
 @pytest.mark.parametrize(("loc", "corner"), [("lower left", 0), ("upper right", 1)])
 def test_legend_takes_a_location(draw, loc, corner):
     display = draw(legend=loc)
-    display.figure_.draw_without_rendering()
+    display.ax_.apply_aspect()
     box = display.legend_.get_window_extent().transformed(
         display.ax_.transAxes.inverted()
     )
@@ -302,7 +306,7 @@ def test_the_user_s_labels_are_listed_and_kept():
 
 
 def test_a_legend_can_be_moved_and_copied():
-    display = boundary()
+    display = boundary(bare_axes())
     display.legend_.set_loc("center")
     moved = pixels(display.figure_)
     centre = display.ax_.transAxes.transform((0.5, 0.5))
@@ -313,7 +317,8 @@ def test_a_legend_can_be_moved_and_copied():
 
 
 def test_a_legend_that_leaves_its_panel_does_not_push_others_onto_their_curves():
-    rng, y = np.random.default_rng(1), np.arange(300) % 2
+    rng = np.random.default_rng(1)
+    y = np.arange(300) % 2
     axs = plt.subplots(1, 2, figsize=(7, 3.6), layout="constrained")[1]
     for ax, n_models, gap in zip(axs, (3, 6), (1.2, 0.2), strict=True):
         scores = {f"Model {k}": gap * y + rng.normal(size=300) for k in range(n_models)}
@@ -330,7 +335,8 @@ def test_a_legend_that_is_placed_again_keeps_its_words():
     rows = np.column_stack([X[:, 0], Y])
     model = LinearRegression().fit(rows, X[:, 1])
     display = plot_regression(axs[0], model, rows, X[:, 1], by=1)
-    first, labels = display.legend_, axs[0].get_legend_handles_labels()[1]
+    first = display.legend_
+    labels = axs[0].get_legend_handles_labels()[1]
     rng = np.random.default_rng(1)
     scores = {f"Model {k}": rng.normal(size=len(Y)) + (Y == 1) / 4 for k in range(8)}
     plot_roc(axs[1], y_true=Y == 1, y_score=scores)
@@ -355,7 +361,8 @@ def test_large_fonts_neither_cut_off_a_label_nor_hide_a_border():
     with plt.rc_context({"font.size": 18, "legend.fontsize": 16.5}):
         display = plot_boundary(None, model, rows, labels, class_names=names)
         display.figure_.draw_without_rendering()
-    ax, box = display.ax_, display.legend_.get_window_extent()
+    ax = display.ax_
+    box = display.legend_.get_window_extent()
     assert ax.yaxis.label.get_window_extent().y1 < display.figure_.bbox.y1
     for path in display.borders_.get_paths():
         assert not path.transformed(ax.transData).intersects_bbox(box, filled=False)
@@ -365,8 +372,9 @@ def test_large_fonts_neither_cut_off_a_label_nor_hide_a_border():
 def test_the_titles_of_a_row_are_level_above_any_notes(has_note):
     figure, axs = plt.subplots(1, 2, figsize=(7, 3), layout="constrained")
     rows = np.column_stack([X, X[::-1, 0]])
+    model = LinearRegression().fit(rows, Y)
     for ax, note in zip(axs, has_note, strict=True):
-        plot_boundary(ax, GaussianNB().fit(rows, Y), rows, Y, note=note, legend=False)
+        plot_regression(ax, model, rows, features=0, note=note)
         ax.set_title("Title")
     figure.draw_without_rendering()
     left, right = (ax.title.get_window_extent().y0 for ax in axs)

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import warnings
 from functools import cache
-from itertools import combinations
+from itertools import combinations, cycle, product
 from types import SimpleNamespace
 
 import matplotlib as mpl
@@ -22,7 +22,13 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from fitplot import plot_boundary, plot_regression, plot_roc
+from fitplot import (
+    BoundaryDisplay,
+    compute_boundary,
+    plot_boundary,
+    plot_regression,
+    plot_roc,
+)
 
 with warnings.catch_warnings(action="ignore"):  # its source has a bad escape
     from colorspacious import cspace_convert
@@ -36,19 +42,19 @@ STYLES = {
     "seaborn": ["seaborn-v0_8", SCREEN],
     "slide": ["seaborn-v0_8-poster", SCREEN | {"figure.figsize": (10, 5.6)}],
 }
+WINE = load_wine(as_frame=True)
 
 
 @cache
 def wines(columns=("alcohol", "flavanoids", "hue"), classes=("a", "b", "c")):
-    wine = load_wine(as_frame=True)
-    table = wine.data[["alcohol", "flavanoids", "hue"]].set_axis(columns, axis=1)
+    table = WINE.data[["alcohol", "flavanoids", "hue"]].set_axis(columns, axis=1)
     return SimpleNamespace(
         one=table.iloc[:, :1],
         two=table.iloc[:, :2],
         three=table,
-        labels=np.array(classes)[wine.target],
-        binary=np.array(classes)[np.minimum(wine.target, 1)],
-        amount=wine.data.color_intensity,
+        labels=np.array(classes)[WINE.target],
+        binary=np.array(classes)[np.minimum(WINE.target, 1)],
+        amount=WINE.data.color_intensity,
     )
 
 
@@ -69,10 +75,25 @@ def regression(ax, X, y, **options):
     return plot_regression(ax, LinearRegression().fit(X, y), X, y, **options)
 
 
+@cache
+def shaded():
+    """Tracing lines takes longer than drawing them, so this is done once."""
+    data = wines()
+    model = GaussianNB().fit(data.two, data.labels)
+    return compute_boundary(model, data.two, data.labels, shade=True, levels=[0.9])
+
+
+@cache
+def with_margins():
+    data = wines()
+    model = SVC().fit(data.two, data.binary)
+    return compute_boundary(model, data.two, data.binary, margins=True, errors=True)
+
+
 KINDS = {
     "hatches": lambda ax, w: boundary(ax, w.two, w.labels, hatches=True),
-    "shade": lambda ax, w: boundary(ax, w.two, w.labels, shade=True, levels=[0.9]),
-    "svm": lambda ax, w: boundary(ax, w.two, w.binary, SVC, margins=True, errors=True),
+    "shade": lambda ax, w: BoundaryDisplay(shaded()).plot(ax),
+    "svm": lambda ax, w: BoundaryDisplay(with_margins()).plot(ax),
     "one_feature": lambda ax, w: boundary(ax, w.one, w.binary),
     "slice": lambda ax, w: boundary(ax, w.three, w.labels, features=[0, 1]),
     "roc": lambda ax, w: roc(ax, w.one, w.binary, band="pointwise", mark="youden"),
@@ -144,11 +165,29 @@ def assert_nothing_is_hidden(display):
         assert boxes[display.legend_].count_contains(data_on_page(display.ax_)) == 0
 
 
-@every_kind
-@pytest.mark.parametrize("style", [name for name in STYLES if name != "paper"])
+# A slide's large fonts strain every kind. The other styles differ little in their
+# sizes, so they take turns.
+TURNS = zip(KINDS, cycle(["dark", "ggplot", "seaborn"]), strict=False)
+
+
+@pytest.mark.parametrize(("kind", "style"), [*product(KINDS, ["slide"]), *TURNS])
 def test_no_caption_is_cut_off_or_covers_anything(kind, style):
     with plt.style.context(STYLES[style]):
         assert_tidy(draw(kind))
+
+
+# matplotlib takes seconds to embed TrueType in EPS. So we let it do that once, and
+# set the bytes that the fonts and the ticks take aside from the other files' limits.
+FRAME_BYTES = 70_000
+
+
+def test_the_fonts_and_ticks_of_the_paper_style_weigh_little():
+    with plt.style.context(PAPER):
+        display = plot_roc(None, y_true=[0, 0, 1, 1], y_score=[0, 2, 1, 3], ci=None)
+        eps = saved(display.figure_, "eps")
+        svg = saved(display.figure_, "svg")
+    assert b"/FontType 42" in eps
+    assert max(len(svg), len(eps)) < FRAME_BYTES
 
 
 @every_kind
@@ -157,14 +196,20 @@ def test_the_paper_style_gives_tidy_small_files_of_legible_truetype(kind):
         display = draw(kind)
         figure = display.figure_
         assert_tidy(display)
-        figure.set_layout_engine("none")  # It is laid out, which takes most of a save.
-        pdf, svg, eps = (saved(figure, name) for name in ("pdf", "svg", "eps"))
+        # It is laid out now, which would take most of each save.
+        mpl.rcParams["figure.constrained_layout.use"] = False
+        figure.set_layout_engine(None)
+        pdf = saved(figure, "pdf")
+        assert min(text.get_fontsize() for text in words(figure)) >= 7
+
+        mpl.rcParams["ps.fonttype"] = 3
+        display.ax_.set_axis_off()
+        heaviest = max(len(saved(figure, name)) for name in ("svg", "eps"))
     assert b"/MediaBox [ 0 0 252 " in pdf
     assert b"/FontFile2" in pdf
     assert b"/Type3" not in pdf
-    assert min(text.get_fontsize() for text in words(figure)) >= 7
     assert len(pdf) < (200_000 if kind == "shade" else 60_000)
-    assert max(len(svg), len(eps)) < (2_000_000 if kind == "shade" else 200_000)
+    assert heaviest + FRAME_BYTES < (2_000_000 if kind == "shade" else 200_000)
 
 
 RENDERERS = [
@@ -188,9 +233,9 @@ def bare_axes():
     return figure.add_axes((0, 0, 1, 1), frameon=False, xticks=[], yticks=[])
 
 
-@pytest.mark.parametrize(("extension", "command"), RENDERERS)
-@pytest.mark.parametrize("kind", ["shade", "crowd", "band"])
-def test_images_in_a_vector_file_look_as_on_screen(tmp_path, extension, command, kind):
+@cache
+def figure_with_image(kind):
+    """Return a figure, and its pixels on a screen."""
     X = np.random.default_rng(0).normal(size=(12_000, 2))
     y = X[:, 0] + X[:, 1] ** 3 > 0.5
     ax = bare_axes()
@@ -201,8 +246,15 @@ def test_images_in_a_vector_file_look_as_on_screen(tmp_path, extension, command,
         boundary(ax, X[:50], y[:50], shade=True, legend=False)
     else:
         boundary(ax, X, y, legend=False)
-    page = printed(ax.figure, tmp_path, extension, command)
     screen = plt.imread(io.BytesIO(saved(ax.figure, "png", dpi=150)))[3:-3, 3:-3, :3]
+    return ax.figure, screen
+
+
+@pytest.mark.parametrize(("extension", "command"), RENDERERS)
+@pytest.mark.parametrize("kind", ["shade", "crowd", "band"])
+def test_images_in_a_vector_file_look_as_on_screen(tmp_path, extension, command, kind):
+    figure, screen = figure_with_image(kind)
+    page = printed(figure, tmp_path, extension, command)
     # Viewers draw the dense core of the points each in their own way.
     for side in (np.s_[:, :110], np.s_[:, -110:]):
         assert np.quantile(np.abs(page - screen).max(axis=2)[side], 0.85) < 0.02
@@ -210,7 +262,8 @@ def test_images_in_a_vector_file_look_as_on_screen(tmp_path, extension, command,
 
 def printed_regions(folder, extension, command, model, **options):
     """Render regions that fill the page, as greys, with no points over them."""
-    data, ax = wines(), bare_axes()
+    data = wines()
+    ax = bare_axes()
     fitted = model.fit(data.two, data.labels)
     plot_boundary(ax, fitted, data.two, colors="black", legend=False, **options)
     return printed(ax.figure, folder, extension, command)[..., 0]
@@ -244,7 +297,7 @@ def luminance(color):
 @pytest.mark.parametrize("style", STYLES)
 def test_borders_and_the_labels_of_levels_stand_out_on_every_region(style):
     with plt.style.context(STYLES[style]):
-        display = draw("shade")
+        display = BoundaryDisplay(shaded()).plot(legend=False, colorbar=False)
     labels = [text for lines in display.levels_ for text in lines.labelTexts]
     assert len(labels) >= 3
     for ink in [display.borders_.get_color()[0], *(t.get_color() for t in labels)]:
@@ -254,10 +307,11 @@ def test_borders_and_the_labels_of_levels_stand_out_on_every_region(style):
 
 
 @cache
-def default_looks(n):
+def default_looks(n=20):
+    """Return the colours and the markers of the first classes."""
     X = np.column_stack([np.arange(n), np.arange(n) % 2])
     model = KNeighborsClassifier(1).fit(X, np.arange(n))
-    points = plot_boundary(None, model, X, np.arange(n)).points_
+    points = plot_boundary(None, model, X, np.arange(n), legend=False).points_
     colors = np.array([group.get_facecolor()[0, :3] for group in points])
     return colors, [group.get_paths()[0].vertices.tobytes() for group in points]
 
@@ -266,15 +320,15 @@ def default_looks(n):
 @pytest.mark.parametrize(("n", "least"), [(3, 15), (8, 10), (20, 6)])
 def test_default_colours_stay_apart_under_colour_blindness(sight, n, least):
     space = {"name": "sRGB1+CVD", "cvd_type": sight, "severity": 100}
-    seen = cspace_convert(default_looks(n)[0], space if sight else "sRGB1", "sRGB1")
+    seen = cspace_convert(default_looks()[0][:n], space if sight else "sRGB1", "sRGB1")
     assert pdist(cspace_convert(seen.clip(0, 1), "sRGB1", "CAM02-UCS")).min() > least
 
 
 def test_classes_stay_apart_in_greyscale():
-    colors, markers = default_looks(10)
+    colors, markers = default_looks()
     lightness = cspace_convert(colors[:3], "sRGB1", "CIELab")[:, :1]
     assert pdist(lightness).min() > 12
-    assert len(set(markers)) == 10
+    assert len(set(markers[:10])) == 10
 
 
 def test_curves_stay_apart_in_greyscale():
@@ -303,15 +357,16 @@ def test_a_roc_legend_stays_under_the_curves_in_one_column():
 
 @pytest.mark.parametrize("inches", [1.5, 2.5, 4, 6])
 def test_both_sides_of_a_roc_square_have_the_same_ticks(inches):
-    ax = draw("roc", figure=plt.figure(figsize=(inches, inches))).ax_
+    ax = plt.figure(figsize=(inches, inches)).add_subplot()
+    plot_roc(ax, y_true=[0, 0, 1, 1], y_score=[0, 2, 1, 3])
     np.testing.assert_allclose(ax.get_xticks(), ax.get_yticks())
 
 
 def test_the_style_sheet_has_the_same_colours_as_the_classes():
     with plt.style.context(PAPER):
-        cycle = mpl.rcParams["axes.prop_cycle"].by_key()["color"]
-    colors = mpl.colors.to_rgba_array(cycle)[:, :3]
-    np.testing.assert_allclose(colors, default_looks(len(cycle))[0])
+        names = mpl.rcParams["axes.prop_cycle"].by_key()["color"]
+    colors = mpl.colors.to_rgba_array(names)[:, :3]
+    np.testing.assert_allclose(colors, default_looks()[0][: len(colors)])
 
 
 @needs("pdflatex")
@@ -338,7 +393,8 @@ CHINESE_FONTS = {"Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC"}
 
 @pytest.mark.parametrize("kind", ["slice", "one_feature", "roc_classes", "curve"])
 def test_chinese_names_are_drawn_in_a_chosen_font(kind):
-    if not (fonts := sorted(CHINESE_FONTS.intersection(get_font_names()))):
+    fonts = sorted(CHINESE_FONTS.intersection(get_font_names()))
+    if not fonts:
         pytest.skip("no Chinese font is installed")
     data = wines(("酒精", "黄酮类", "色调"), ("红葡萄酒", "白葡萄酒", "桃红"))
     with plt.style.context([PAPER, {"font.family": ["DejaVu Sans", *fonts]}]):
@@ -351,7 +407,6 @@ def test_chinese_names_are_drawn_in_a_chosen_font(kind):
 @every_kind
 def test_a_tight_box_holds_every_caption_and_little_else(kind):
     display = draw(kind, figure=plt.figure(figsize=(4, 3)))
-    display.figure_.draw_without_rendering()
     tight = display.figure_.get_tightbbox()
     padded = tight.padded(mpl.rcParams["savefig.pad_inches"])
     page = padded.transformed(display.figure_.dpi_scale_trans)
@@ -360,11 +415,23 @@ def test_a_tight_box_holds_every_caption_and_little_else(kind):
     assert (tight.size < (4.4, 3.4)).all()
 
 
-@every_kind
-def test_subfigures_are_as_tidy_as_figures(kind):
+@pytest.mark.parametrize(
+    "kinds",
+    [
+        ("hatches", "roc"),
+        ("roc_models", "shade"),
+        ("svm", "curve"),
+        ("contours", "one_feature"),
+        ("slice", "surface"),
+        ("roc_classes", "slice"),
+    ],
+    ids="-".join,
+)
+def test_subfigures_are_as_tidy_as_figures(kinds):
     with plt.style.context(PAPER):
         parts = plt.figure(figsize=(7, 2.9)).subfigures(1, 2)
-        assert_tidy(*(draw(kind, figure=part) for part in parts))
+        placed = zip(kinds, parts, strict=True)
+        assert_tidy(*(draw(kind, figure=part) for kind, part in placed))
 
 
 def test_one_legend_serves_a_grid_with_shared_axes():

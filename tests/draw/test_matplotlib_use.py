@@ -14,7 +14,8 @@ from fitplot import plot_boundary, plot_regression, plot_roc
 
 X = np.random.default_rng(0).normal(size=(60, 2))
 y = X[:, 0] + X[::-1, 1] > 0
-LOGISTIC, LINE = LogisticRegression().fit(X, y), LinearRegression().fit(X[:, :1], y)
+LOGISTIC = LogisticRegression().fit(X, y)
+LINE = LinearRegression().fit(X[:, :1], y)
 
 
 def boundary(ax):
@@ -33,7 +34,8 @@ every_figure = pytest.mark.parametrize("draw", [boundary, regression, roc])
 
 
 def as_bytes(figure):
-    figure.savefig(file := io.BytesIO(), format="raw", dpi=40)
+    file = io.BytesIO()
+    figure.savefig(file, format="raw", dpi=40)
     return file.getvalue()
 
 
@@ -53,6 +55,7 @@ def test_a_pickled_figure_and_a_cleared_axes_give_the_same_picture(draw):
     ax = Figure().subplots()
     expected = as_bytes(draw(ax).figure_)
     assert as_bytes(pickle.loads(pickle.dumps(ax.figure))) == expected
+    ax.update_datalim([(500, 500)])
     ax.clear()
     assert as_bytes(draw(ax).figure_) == expected
 
@@ -61,7 +64,8 @@ def test_a_pickled_figure_and_a_cleared_axes_give_the_same_picture(draw):
 def test_an_inverted_twin_stays_inverted_and_leaves_its_host_alone(draw):
     host = plt.subplots()[1]
     host.plot([0, 1], [50, 60])
-    limits, twin = host.get_ylim(), host.twinx()
+    limits = host.get_ylim()
+    twin = host.twinx()
     twin.invert_yaxis()
     draw(twin).figure_.draw_without_rendering()
     assert twin.yaxis_inverted()

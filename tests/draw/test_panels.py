@@ -57,6 +57,8 @@ def test_each_model_gets_a_titled_panel_in_one_window(helper):
 
     twin = pickle.loads(pickle.dumps(display))
     assert twin.caption() == display.caption()
+    for panel in twin.panels.values():
+        panel.ax_.set_axis_off()  # whose ticks take most of the time to draw
     twin.figure_.savefig(io.BytesIO(), dpi=20)
 
 
@@ -73,6 +75,11 @@ def test_a_wrong_number_of_axes_is_refused_before_drawing(
     with pytest.raises(ValueError, match=cause):
         draw(helper, grid, models)
     assert [ax.get_children() for ax in grid] == before
+
+
+def test_a_polar_axes_is_refused():
+    with pytest.raises(ValueError, match=r"flat and rectangular\. Got a polar"):
+        draw("plot_roc", plt.subplot(polar=True))
 
 
 def test_axes_of_several_figures_are_refused():
@@ -114,9 +121,15 @@ def test_what_all_panels_hold_is_said_once():
     assert sum("x2 = 8" in text for text in texts) == 1
 
 
-def test_a_second_call_on_a_grid_replaces_its_legend():
-    figure, grid = plt.subplots(1, 3, figsize=(7, 3))
-    draw("plot_boundary", grid, shade=True)
+@pytest.mark.parametrize("bar", ["ours", "of the shading", "of points"])
+def test_a_second_call_on_a_grid_replaces_its_legend_beside_any_bar(bar):
+    layout = None if bar == "ours" else "constrained"
+    figure, grid = plt.subplots(1, 3, figsize=(7, 3), layout=layout)
+    first = draw("plot_boundary", grid, shade=True, colorbar=bar == "ours")
+    if bar == "of the shading":
+        figure.colorbar(first.shade_, ax=grid)
+    elif bar == "of points":
+        figure.colorbar(grid[0].scatter(*X.T, c=Y), ax=grid)
     display = draw("plot_boundary", grid, errors=True)
     assert figure.legends == [display.legend_]
     assert display.legend_.texts[-1].get_text() == "Misclassified"

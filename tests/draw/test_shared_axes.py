@@ -93,6 +93,12 @@ def test_the_user_s_own_names_for_the_levels_are_kept():
     assert list(places(by_tree(ax).ax_)) == ["Ash", "Elm", "Oak"]
 
 
+def test_dollar_signs_in_a_level_s_name_are_no_mathtext():
+    rows = pd.DataFrame({"price": ["$1-$5", "free"] * 2})
+    ax = plot_regression(None, lambda X: X["price"].str.len(), rows).ax_
+    assert places(ax) == {r"\$1-\$5": 0, "free": 1}
+
+
 def test_a_category_is_refused_on_a_log_axis():
     with pytest.raises(ValueError, match="linear x axis for a category"):
         by_tree(plt.subplot(xscale="log"))
