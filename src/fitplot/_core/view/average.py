@@ -96,17 +96,6 @@ class Average(Slice):
         return read_columns(self.background, self.column_scales)
 
 
-def averaged(
-    view: Slice,
-    table: Table,
-    predict: Ask,
-    rows: Ints | None,
-    sample_weight: Floats | None,
-) -> Average:
-    data = Data(table, None, sample_weight)
-    return average_over(view, data if rows is None else data.take(rows), predict)
-
-
 def average_over(view: Slice, data: Data, predict: Ask) -> Average:
     """Average the columns that a slice holds, over the weighted rows of `data`.
 
