@@ -27,23 +27,23 @@ class Scan(NamedTuple):
     def of(cls, ends: Floats, sides: Ints, corner_code: int) -> Self:
         """Take the members of a `Tiling`, and close it along the left of the frame."""
         left, right = sides.T
-        (x0, y0), (x1, y1) = ends.transpose(1, 2, 0)
         step = right - left
+        x, y = ends.T  # each is (from and to, n)
 
-        # Each border that meets the frame changes the code from there to the top.
-        leaves = (x0 == 0) & (y0 > 0)
-        arrives = (x1 == 0) & (y1 > 0)
-        low = np.r_[0, y0[leaves], y1[arrives]]
-        steps = np.r_[corner_code, -step[leaves], step[arrives]]
+        # Each border that leaves or meets the frame changes the code from there up.
+        is_on_frame = (x == 0) & (y > 0)
+        low = np.append(0, y[is_on_frame])
+        steps = np.append(corner_code, np.array([-step, step])[is_on_frame])
         zeros = np.zeros_like(low)
         parts = [cls(x=zeros, low=low, high=zeros + 1, slope=zeros, step=steps)]
 
         # Segments that go down are turned round, and level ones are never crossed.
+        y0, y1 = y
         for sign, is_chosen in [(1, y1 > y0), (-1, y1 < y0)]:
             upward = ends.compress(is_chosen, axis=0)[:, ::sign]
-            (x, y), (to_x, to_y) = upward.transpose(1, 2, 0)
-            slope = (to_x - x) / (to_y - y)
-            parts.append(cls(x, y, to_y, slope, sign * step[is_chosen]))
+            (low_x, high_x), (low, high) = upward.T
+            slope = (high_x - low_x) / (high - low)
+            parts.append(cls(low_x, low, high, slope, sign * step[is_chosen]))
         return cls(*concatenated(parts))
 
     def codes_at(self, unit: Points) -> Ints:
