@@ -19,9 +19,7 @@ def march(codes: Ints, oracle: Oracle, bisections: int) -> tuple[Floats, Ints]:
     size = len(codes) - 1
     cells = mixed_cells(codes)
     nodes = cells[:, None] + CORNERS
-    left = codes[
-        nodes[..., 0], nodes[..., 1]
-    ]  # of a border that enters through each side
+    left = codes[*nodes.T].T  # of a border that enters through each side
     right = np.roll(left, -1, axis=1)
     is_crossed = left != right
     n_crossed = is_crossed.sum(axis=1)
@@ -35,22 +33,23 @@ def march(codes: Ints, oracle: Oracle, bisections: int) -> tuple[Floats, Ints]:
     found = oracle.bisect(own, a[once] / size, b[once] / size, bisections)
     edge = np.zeros(is_crossed.shape, dtype=np.intp)
     edge[is_crossed] = which
-    crossings = np.zeros(nodes.shape)
-    crossings[is_crossed] = found[which]
+    crossings = found[edge]  # which mean nothing where a side is not crossed
 
     # Two classes are parted by a chord, from the first crossing to the last.
     plain = np.flatnonzero(n_crossed == 2)
     first, last = np.nonzero(is_crossed[plain])[1].reshape(-1, 2).T
-    targets = np.zeros(nodes.shape)
-    targets[plain, first] = crossings[plain, last]
+    firsts = (plain, first)
+    lasts = (plain, last)
+    targets = np.zeros_like(crossings)
+    targets[firsts] = crossings[lasts]
     has_segment = is_crossed.copy()
-    has_segment[plain, last] = False
+    has_segment[lasts] = False
 
     # More meet where the chords of the cells around them point.
-    chords = (crossings[plain, last] - crossings[plain, first]) * size
+    chords = (targets - crossings)[firsts] * size
     headings = np.zeros_like(found)
-    headings[edge[plain, first]] = chords
-    headings[edge[plain, last]] = chords
+    headings[edge[firsts]] = chords
+    headings[edge[lasts]] = chords
     busy = np.flatnonzero(n_crossed > 2)
     junctions = _junctions(
         cells[busy], crossings[busy] * size, headings[edge[busy]], is_crossed[busy]
@@ -78,8 +77,9 @@ def _junctions(
     The lines go through the `crossings` of its sides along `headings`, both (cells, 4,
     2). All lengths are in cells.
     """
-    middles = crossings.sum(axis=1) / is_crossed.sum(axis=1, keepdims=True)
-    normals = np.where(is_crossed[..., None], turned_right(headings), 0)
-    gaps = (normals * (crossings - middles[:, None])).sum(axis=2, keepdims=True)
+    has_line = is_crossed[..., None]
+    middles = crossings.mean(axis=1, where=has_line)
+    normals = np.where(has_line, turned_right(headings), 0)
+    gaps = np.vecdot(normals, crossings - middles[:, None], keepdims=True)
     moves = np.linalg.solve(normals.mT @ normals + _PULL, normals.mT @ gaps)
     return (middles + moves[..., 0]).clip(cells + _INSET, cells + (1 - _INSET))

@@ -62,7 +62,10 @@ class _Vertices(NamedTuple):
         return _Chords(start, stop, self.curve[firsts])
 
     def inserted(self, firsts: Ints, points: Points) -> "_Vertices":
-        """Add each point to the chord that starts at its one of the sorted `firsts`."""
+        """Add `points` (n, 2), each to the chord that its entry of `firsts` names.
+
+        `firsts` are sorted, and the points of one chord are in order along it.
+        """
         copies = np.bincount(firsts, minlength=len(self.line)) + 1
         longer = _Vertices._make(np.repeat(part, copies, axis=0) for part in self)
         longer.points[firsts + 1 + np.arange(len(firsts))] = points
@@ -77,7 +80,7 @@ def curved_borders(rule: PolynomialRule, view: View) -> Array:
     curves, (a, b, line, curve) = find_branches(rule, view)
     vertices = _Vertices(curves.find(a, b, curve), line, curve)
     vertices = _with_tips(curves, vertices)
-    have_junctions = len(curves) > 1 and len(line)
+    have_junctions = len(curves) > 1 and len(line) > 0
     if have_junctions:
         vertices = _near_borders(curves, vertices)
     vertices = _cut(curves, vertices, _pieces_for_sag)
@@ -97,7 +100,7 @@ def _with_tips(curves: ZeroCurves, vertices: _Vertices) -> _Vertices:
         [curves(points + h, curve) - curves(points - h, curve) for h in _SLOPE_STEPS]
     )
     firsts = vertices.firsts()
-    turns_back = (gradients[firsts] * gradients[firsts + 1]).sum(axis=1) < 0
+    turns_back = np.vecdot(gradients[firsts], gradients[firsts + 1]) < 0
     firsts = firsts[turns_back]
     curve = curve[firsts]
 
@@ -105,7 +108,7 @@ def _with_tips(curves: ZeroCurves, vertices: _Vertices) -> _Vertices:
     normals = with_next(gradients, firsts)
     ends = with_next(points, firsts)
     middles = ends.mean(axis=1)
-    gaps = (normals * (ends - middles[:, None])).sum(axis=2, keepdims=True)
+    gaps = np.vecdot(normals, ends - middles[:, None], keepdims=True)
     moves = (np.linalg.pinv(normals) @ gaps)[..., 0]
     meetings = (middles + moves).clip(0, 1)
 
@@ -148,7 +151,8 @@ def _cut(curves: ZeroCurves, vertices: _Vertices, count: _CountPieces) -> _Verti
 
         # Only the new pieces, on both sides of a new vertex, are looked at again.
         before_new = firsts + np.arange(len(firsts))
-        todo = np.flatnonzero(np.bincount(np.append(before_new, before_new + 1)))
+        beside_new = np.append(before_new, before_new + 1)
+        todo = np.flatnonzero(np.bincount(beside_new))  # each once, with no sort
     return vertices
 
 

@@ -44,8 +44,6 @@ class ZeroCurves:
     def __call__(self, unit: Points, curve: Ints) -> Floats:
         """Evaluate at each point the polynomial of its own curve."""
         terms = basis(self.centred(unit), self.rule.degree)
-        if len(self) == 1:
-            return terms @ self.series[:, 0]
         return np.einsum("ij,ji->i", terms, self.series.take(curve, axis=1))
 
     def centred(self, unit: Points) -> Floats:
@@ -133,9 +131,9 @@ def _deciding_votes(rule: PolynomialRule, values: Floats, slopes: Slopes) -> Boo
     """
     reach = _STRAIGHT_REACH if rule.is_straight else _CURVED_REACH
     is_open = _is_near_zero(values, slopes, reach)
-    signs = 2 * (values > 0).astype(np.int8) - 1
+    sure_signs = np.where(is_open, 0, np.sign(values, dtype=np.float32))
     tally = rule.tally.T.astype(np.float32)  # (classes, pairs)
-    sure_votes = np.tensordot(tally, signs * ~is_open, 1)
+    sure_votes = np.tensordot(tally, sure_signs, 1)
     open_votes = np.tensordot(np.abs(tally), is_open, 1)
 
     may_win = sure_votes + open_votes >= (sure_votes - open_votes).max(axis=0)

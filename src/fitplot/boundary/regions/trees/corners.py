@@ -66,9 +66,8 @@ def summed(corners: Ints) -> Ints:
     table.sum_duplicates()
     table.eliminate_zeros()
     sums = table.tocoo()
-    return np.column_stack([*sums.coords, sums.data.real, sums.data.imag]).astype(
-        np.int64
-    )
+    columns = [sums.row, sums.col, sums.data.real, sums.data.imag]
+    return np.column_stack(columns).astype(np.int64)
 
 
 def tile_corners(corners: Ints, lattice: Lattice) -> Tiling:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fitplot._core.arrays import look_up
 from fitplot._core.crossings import place_splits, seen_columns
 from fitplot._core.model.model import Model
 from fitplot._core.model.splits import Splits
@@ -35,19 +36,16 @@ def place_cuts(model: Model, view: View, splits: Splits) -> Cuts:
     """Place each split on the one axis that its column follows."""
     is_split = splits.columns >= 0
     used = np.unique(splits.columns[is_split])
-    values, varies = _columns_along_axes(model, view, used)
-    # A leaf gets the place -1, and so a spare entry that is appended below.
-    place = np.where(is_split, np.searchsorted(used, splits.columns), -1)
+    values = _columns_along_axes(model, view, used)
 
     # A split that misses the window sends all of it the same way.
-    held = np.append(values[0, 0], 0)[place]
+    place = np.where(is_split, np.searchsorted(used, splits.columns), -1)
+    held = look_up(values[0, 0], place)
     goes_left = np.where(np.isinf(held), splits.missing_left, held <= splits.thresholds)
     cuts = Cuts(np.zeros_like(place), goes_left.astype(float), np.ones_like(goes_left))
 
     for axis, line in enumerate(_LINES):
-        follows_axis = np.append(varies[axis], False)[place]
-        own = splits._replace(columns=np.where(follows_axis, splits.columns, -1))
-        split, points, is_rising = place_splits(model, view, own, line)
+        split, points, is_rising = place_splits(model, view, splits, line)
         # A row right on a threshold goes left, so rounding must not put it right.
         nudges = np.where(is_rising, 1, -1) * (_ROOT_ERROR + _smallest_gap(view))
         cuts.axes[split] = axis
@@ -67,14 +65,14 @@ def lattice_of(cuts: Cuts, view: View) -> Lattice:
     return lattice
 
 
-def _columns_along_axes(model: Model, view: View, used: Ints) -> tuple[Floats, Bools]:
+def _columns_along_axes(model: Model, view: View, used: Ints) -> Floats:
     """Follow the columns that the trees use, and refuse them if they make no lattice.
 
-    Return their values (axis, stop, column), and whether each varies (axis, column).
+    Return their values along `_LINES`: (axis, stop, column).
     """
     values = seen_columns(model, view, used, _LINES.reshape(-1, 2))
     values = values.reshape(2, len(_STOPS), len(used))
-    varies = (values != values[:, :1]).any(axis=1)
+    varies = (values != values[:, :1]).any(axis=1)  # (axis, column)
 
     is_mixed = varies.all(axis=0).any()
     if model.has_steps and not is_mixed:  # a step may mix the axes off those two lines
@@ -94,7 +92,7 @@ def _columns_along_axes(model: Model, view: View, used: Ints) -> tuple[Floats, B
         raise NoClosedFormError(
             "a step before its trees does not keep a column's order"
         )
-    return values, varies
+    return values
 
 
 def _smallest_gap(view: View) -> float:

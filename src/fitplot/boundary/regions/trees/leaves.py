@@ -92,7 +92,7 @@ def _start_of_boosting(
     """Return each class's constant: its score at any point, less the leaves there."""
     assert classifier.score
     points = spread(_POINTS_TRIED)
-    scores = view.evaluate(classifier.score, view.to_data(points))
+    scores = view.evaluate_unit(classifier.score, points)
     scores = scores.reshape(_POINTS_TRIED, -1)
     best = np.abs(scores).max(axis=1).argmin()  # huge leaves would round it away
     n_classes = len(classifier.model.classes)
