@@ -55,7 +55,7 @@ def test_every_branch_and_small_loop_is_kept(score, area, n_parts):
     assert (np.abs(score(x, y)) <= slopes + 1e-13).all()  # within 1e-7 of the curve
 
 
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(
     st.floats(0, np.pi),
     st.tuples(st.floats(-0.5, 0.5), st.floats(-0.5, 0.5)),

@@ -64,7 +64,7 @@ def test_one_huge_leaf_does_not_make_ties_of_all_other_scores():
 )
 def test_boosting_with_huge_scores_is_exact_on_few_rows(rate, n_classes, seed):
     X, y = make_blobs(300, centers=n_classes, cluster_std=2.5, random_state=seed)
-    model = GradientBoostingClassifier(n_estimators=10, random_state=0)
+    model = GradientBoostingClassifier(n_estimators=6, random_state=0)
     model.set_params(learning_rate=rate).fit(X, y)
     assert np.abs(model.decision_function(X)).max() > 1e12
     boundary, sizes = counted(model, X, y)

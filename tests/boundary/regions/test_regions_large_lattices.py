@@ -78,7 +78,7 @@ def printed(boundary):
     """Return the size of a boundary's PDF, and its pixels at 600 dpi."""
     figure = Figure((3, 2.25))
     file = io.BytesIO()
-    BoundaryDisplay(boundary).plot(figure.add_subplot())
+    BoundaryDisplay(boundary).plot(figure.add_subplot(), legend=False)
     figure.savefig(file, format="pdf")
     figure.set_dpi(600)
     pixels = FigureCanvasAgg(figure).print_to_buffer()[0]

@@ -107,14 +107,7 @@ def test_a_log_axis_is_true():
     X = 10**powers
     model = KNeighborsClassifier().fit(X, y)
     ax = plt.subplot(xscale="log")
-    assert_true(plot_boundary(ax, model, X, y).boundary, model, n=10_000)
-
-
-def test_the_model_is_left_as_it_was():
-    model = KNeighborsClassifier(n_jobs=1).fit(*MOONS)
-    before = model.get_params()
-    compute_boundary(model, *MOONS)
-    assert model.get_params() == before
+    assert_true(plot_boundary(ax, model, X, y, legend=False).boundary, model, n=10_000)
 
 
 def test_a_subclass_with_neighbours_of_its_own_is_traced():
@@ -135,9 +128,11 @@ def test_more_neighbours_than_rows_raise_as_predict_does():
 
 
 @pytest.mark.parametrize("k", [1, 5])
-def test_neighbours_have_no_closed_form(k):
-    model = KNeighborsClassifier(k).fit(*MOONS)
+def test_neighbours_have_no_closed_form_and_are_left_as_they_were(k):
+    model = KNeighborsClassifier(k, n_jobs=1).fit(*MOONS)
+    before = model.get_params()
     boundary = compute_boundary(model, *MOONS)
+    assert model.get_params() == before
     assert not boundary.exact
     with pytest.raises(ValueError, match=r"no equation.*neighbours"):
         boundary.equation()

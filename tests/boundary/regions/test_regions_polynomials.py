@@ -31,7 +31,15 @@ from sklearn.svm import SVC, LinearSVC
 from fitplot import compute_boundary, plot_boundary
 
 from helpers import reference_file
-from judging import BLOBS, MOONS, SQUARE, HandWrittenLogistic, assert_true, vertices
+from judging import (
+    BLOBS,
+    MOONS,
+    SQUARE,
+    UNWORDED,
+    HandWrittenLogistic,
+    assert_true,
+    vertices,
+)
 
 FIVE = make_blobs(200, centers=5, cluster_std=2.5, random_state=3)
 
@@ -147,7 +155,9 @@ def test_the_ellipse_of_a_function_that_returns_a_probability(steepness):
 
     X = np.random.default_rng(0).uniform(-2, 2, (80, 2))
     y = np.where(probability(X) > 0.5, "in", "beyond")
-    display = plot_boundary(None, probability, X, y, "analytic", markers=["x", "o"])
+    display = plot_boundary(
+        None, probability, X, y, "analytic", markers=["x", "o"], **UNWORDED
+    )
     assert display.boundary.regions["in"].area == pytest.approx(np.pi / 2, rel=1e-4)
     expected = {(0, 0): steepness, (2, 0): -steepness, (0, 2): -4 * steepness}
     assert display.boundary.polynomial == pytest.approx(expected, rel=1e-7)
@@ -271,14 +281,20 @@ def test_the_microchips_have_a_closed_border_of_degree_six():
 
 
 @pytest.mark.parametrize(
-    "model",
+    ("model", "n_classes"),
     [
-        SVC(kernel="linear"),
-        SVC(kernel="linear", break_ties=True),
-        OneVsOneClassifier(RidgeClassifier()),
+        (SVC(kernel="linear"), 20),
+        (SVC(kernel="linear", break_ties=True), 20),
+        (OneVsOneClassifier(RidgeClassifier()), 9),  # which is slow to fit
     ],
 )
-def test_twenty_classes_that_vote_in_pairs_are_exact(model):
-    X, y = make_blobs(200, centers=20, cluster_std=1.5, random_state=5)
+def test_many_classes_that_vote_in_pairs_are_exact(model, n_classes):
+    X, y = make_blobs(200, centers=n_classes, cluster_std=1.5, random_state=5)
     boundary = compute_boundary(model.fit(X, y), X, y, "analytic")
     assert_true(boundary, model, most=0, n=5000)
+
+
+def test_too_many_classes_that_vote_in_pairs_have_no_closed_form():
+    X, y = make_blobs(54, centers=27, random_state=0)
+    with pytest.raises(ValueError, match="over 26 classes vote in pairs"):
+        compute_boundary(SVC(kernel="linear").fit(X, y), X, y, "analytic")

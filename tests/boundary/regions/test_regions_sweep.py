@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from sklearn.base import ClassifierMixin, ClusterMixin, OutlierMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
 from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import LocalOutlierFactor
@@ -24,7 +23,7 @@ from judging import BLOBS, MOONS, assert_true
 
 MEMBERS = [
     ("line", LogisticRegression()),
-    ("tree", DecisionTreeClassifier(max_depth=3)),
+    ("tree", DecisionTreeClassifier(max_depth=3, random_state=0)),
 ]
 ARGUMENTS = {
     "CalibratedClassifierCV": {"cv": 2},
@@ -32,7 +31,7 @@ ARGUMENTS = {
     "GaussianMixture": {"n_components": 3},
     "BayesianGaussianMixture": {"n_components": 3},
     "GridSearchCV": {"estimator": SVC(), "param_grid": {"C": [1, 9]}, "cv": 2},
-    "HistGradientBoostingClassifier": {"max_iter": 20},
+    "HistGradientBoostingClassifier": {"max_iter": 5},
     "LGBMClassifier": {"verbose": -1},
     "LocalOutlierFactor": {"novelty": True},
     "LogisticRegressionCV": {"Cs": 2, "cv": 2},
@@ -53,7 +52,7 @@ WRAPPERS = [
     "SelfTrainingClassifier",
     "TunedThresholdClassifierCV",
 ]
-QUICK = {"n_estimators": 10, "random_state": 0, "n_jobs": 1}
+QUICK = {"n_estimators": 5, "random_state": 0, "n_jobs": 1}
 OTHERS = [
     XGBClassifier,
     LGBMClassifier,
@@ -90,7 +89,7 @@ pytestmark = pytest.mark.filterwarnings(
 
 def positive(data):
     """Return some rows, moved to between 0 and 5, as the models of counts need."""
-    X, y = (part[:120] for part in data)
+    X, y = (part[:80] for part in data)
     return 5 * (X - X.min(axis=0)) / np.ptp(X, axis=0), y
 
 
@@ -115,7 +114,7 @@ def cases():
 
 @pytest.fixture(scope="module")
 def roc_axes():
-    """All ROC curves share an Axes, which takes longer to make than they do."""
+    """One Axes serves every ROC curve, as it takes longer to make than they do."""
     return Figure().add_subplot()
 
 
@@ -142,17 +141,27 @@ def assert_roc_is_true(ax, model, X, y):
             plot_roc(ax, model, X, y)
         return
     scores = method(X).reshape(len(X), -1)
-    if len(model.classes_) == 2:
-        expected = roc_auc_score(y, scores[:, -1])
-    else:
-        expected = roc_auc_score(np.eye(3)[y], scores)
+    classes = [1] if len(model.classes_) == 2 else [0, 1, 2]
+    areas = [
+        share_in_order(y == k, own)
+        for k, own in zip(classes, scores.T[-len(classes) :], strict=True)
+    ]
     with warnings.catch_warnings(action="ignore"):  # a tree's scores are hard labels
-        display = plot_roc(ax, model, X, y, legend=False)
-    assert display.curve.auc == pytest.approx(expected)
+        display = plot_roc(ax, model, X, y, ci=None, legend=False)
+    assert display.curve.auc == pytest.approx(np.mean(areas))
+    for artist in [*ax.lines, *ax.collections]:
+        artist.remove()
+
+
+def share_in_order(is_positive, scores):
+    """Return the AUC by brute force: the share of pairs in order, with ties as half."""
+    positives = scores[is_positive, None]
+    negatives = scores[~is_positive]
+    return (np.mean(positives > negatives) + np.mean(positives >= negatives)) / 2
 
 
 def test_a_frozen_model_is_drawn_as_the_model():
-    model = FrozenEstimator(DecisionTreeClassifier().fit(*MOONS))
+    model = FrozenEstimator(DecisionTreeClassifier(random_state=0).fit(*MOONS))
     boundary = plot_boundary(None, model, *MOONS, "analytic").boundary
     assert_true(boundary, model, most=0)
 

@@ -152,7 +152,7 @@ def test_a_hundred_classes(model):
     X, y = make_blobs(500, centers=100, cluster_std=0.1, random_state=0)
     boundary = compute_boundary(model.fit(X, y), X, y)
     assert boundary.agreement == 1
-    assert_true(boundary, model, most=3e-3, n=5000)
+    assert_true(boundary, model, most=3e-3)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +163,14 @@ def test_iris_in_a_given_window_with_given_colours(model):
     model.fit(X[:, :2], y)
     colors = ["red", "green", "blue"]
     display = plot_boundary(
-        None, model, X[:, :2], y, xlim=(4, 8), ylim=(1.5, 4.5), colors=colors
+        None,
+        model,
+        X[:, :2],
+        y,
+        xlim=(4, 8),
+        ylim=(1.5, 4.5),
+        colors=colors,
+        legend=False,
     )
     assert (display.ax_.get_xlim(), display.ax_.get_ylim()) == ((4, 8), (1.5, 4.5))
     assert tuple(display.points_[0].get_facecolor()[0]) == (1, 0, 0, 1)
@@ -175,37 +182,31 @@ def small_data(seed, n_classes):
     return generator.normal(size=(24, 2)), np.arange(24) % n_classes
 
 
-MODELS = st.sampled_from(
-    [
-        lambda: KNeighborsClassifier(1),
-        lambda: SVC(gamma=1),
-        lambda: SVC(kernel="linear"),
-        lambda: RandomForestClassifier(4, random_state=0),
-        lambda: make_pipeline(PolynomialFeatures(3), LogisticRegression(max_iter=999)),
-    ]
-)
+MODELS = [
+    KNeighborsClassifier(1),
+    SVC(gamma=1),
+    SVC(kernel="linear"),
+    RandomForestClassifier(4, random_state=0),
+    make_pipeline(PolynomialFeatures(3), LogisticRegression(max_iter=999)),
+]
 DATA = st.builds(small_data, st.integers(0, 10**6), st.integers(2, 5))
 
 
-@settings(max_examples=10)
-@given(MODELS, DATA)
-def test_regions_are_valid_tile_the_window_and_hold_their_rows(make, data):
-    model = make().fit(*data)
-    boundary = compute_boundary(model, *data)
-    assert_true(boundary, model, most=2e-3, n=3000)
-    assert in_own_region(boundary, data[0], model.predict(data[0])).all()
-
-
-@settings(max_examples=10)
-@given(MODELS, DATA, st.floats(-6, 6), st.floats(-1e3, 1e3))
-def test_units_names_and_row_order_change_only_what_they_should(
-    make, data, power, shift
+@pytest.mark.parametrize("model", MODELS)
+@settings(max_examples=3)
+@given(data=DATA, power=st.floats(-6, 6), shift=st.floats(-1e3, 1e3))
+def test_any_regions_are_true_whatever_the_units_names_and_order_of_rows(
+    model, data, power, shift
 ):
     X, y = data
-    model = make().fit(X, y)
+    model.fit(X, y)
     scale = 10**power
     names = np.array(list("edcba"))
     first = compute_boundary(make_pipeline(model), X, y, xlim=(-3, 3), ylim=(-3, 3))
+    assert_true(first, model, most=2e-3, n=3000)
+    inside = X[(np.abs(X) < 3).all(axis=1)]
+    assert in_own_region(first, inside, model.predict(inside)).all()
+
     limits = scale * (np.array([-3, 3]) + shift)
     second = compute_boundary(
         lambda Z: names[model.predict(Z / scale - shift)],

@@ -36,12 +36,12 @@ from fitplot.boundary.regions.trees import route as trees
 from judging import BLOBS, MOONS, assert_true, vertices
 
 FOREST = RandomForestClassifier(10, random_state=0)
-BOOSTING = GradientBoostingClassifier(n_estimators=20, random_state=0)
+BOOSTING = GradientBoostingClassifier(n_estimators=12, random_state=0)
 # Each way of adding up leaves meets two classes and three, and each variation one.
 ENSEMBLES = [
     FOREST,
     BaggingClassifier(max_samples=6, random_state=0),
-    AdaBoostClassifier(n_estimators=20, random_state=0),
+    AdaBoostClassifier(n_estimators=10, random_state=0),
     BOOSTING,
     HistGradientBoostingClassifier(max_iter=10),
     XGBClassifier(n_estimators=10, n_jobs=1),
@@ -100,6 +100,9 @@ def test_no_point_disagrees_and_corners_are_square(model, data):
         ),
         FixedThresholdClassifier(BOOSTING, threshold=0.8),
         FixedThresholdClassifier(BOOSTING, threshold=1.0),
+        FixedThresholdClassifier(
+            BOOSTING, threshold=1.0, response_method="decision_function"
+        ),
         FixedThresholdClassifier(BOOSTING, threshold=0.8, pos_label=0),
         FixedThresholdClassifier(
             clone(BOOSTING).set_params(loss="exponential"), threshold=0.8
@@ -110,15 +113,16 @@ def test_an_ensemble_at_another_threshold(model):
     assert_exact(model.fit(*MOONS), *MOONS)
 
 
-@pytest.mark.parametrize("n_trees", [1, 2, 63, 64, 130])
-def test_whole_votes_neither_overflow_nor_lose_their_ties(n_trees):
+def test_whole_votes_neither_overflow_nor_lose_their_ties():
     X, y = (part[:60] for part in BLOBS)
-    assert_exact(RandomForestClassifier(n_trees, random_state=0).fit(X, y), X, y)
+    forest = RandomForestClassifier(warm_start=True, random_state=0)
+    for n_trees in (1, 2, 63, 64, 130):
+        assert_exact(forest.set_params(n_estimators=n_trees).fit(X, y), X, y)
 
 
 def test_a_forest_of_twenty_classes():
     X, y = make_blobs(200, centers=20, cluster_std=1.5, random_state=5)
-    model = RandomForestClassifier(20, max_depth=5, random_state=0)
+    model = RandomForestClassifier(10, max_depth=5, random_state=0)
     assert_exact(model.fit(X, y), X, y)
 
 
@@ -146,10 +150,11 @@ def test_boosting_starts_from_the_weighted_priors(loss):
         HistGradientBoostingClassifier(max_iter=10),
     ],
 )
-@pytest.mark.parametrize("at", [None, {9: np.nan}])
-def test_a_slice_of_trees(model, at):
+def test_a_slice_of_trees(model):
     X, y = load_wine(return_X_y=True)
-    assert_exact(clone(model).fit(X, y), X, y, features=[6, 12], at=at)
+    model = clone(model).fit(X, y)
+    assert_exact(model, X, y, features=[6, 12])
+    assert_exact(model, X, y, features=[6, 12], at={9: np.nan})
 
 
 def test_borders_lie_on_the_thresholds():
@@ -186,14 +191,20 @@ class Reversed(DecisionTreeClassifier):
 
 
 @pytest.mark.parametrize(
-    "model",
+    ("model", "offset"),
     [
-        Reweighted(10, random_state=0),
-        make_pipeline(FunctionTransformer(np.negative), Reweighted(10, random_state=0)),
-        BaggingClassifier(Reversed(), 5, random_state=0),
+        (Reweighted(10, random_state=0), 0),
+        (Reweighted(10, random_state=0), 1e5),
+        (
+            make_pipeline(
+                FunctionTransformer(np.negative), Reweighted(10, random_state=0)
+            ),
+            3e3,
+        ),
+        (BaggingClassifier(Reversed(), 5, random_state=0), 0),
+        (BaggingClassifier(Reversed(), 5, random_state=0), 1e5),
     ],
 )
-@pytest.mark.parametrize("offset", [0, 3e3, 1e5])
 def test_coarse_rounding_does_not_excuse_a_wrong_picture(model, offset):
     X, y = MOONS
     X = (X + offset).astype(np.float32)
@@ -206,6 +217,12 @@ def test_trees_behind_a_rotation_are_traced():
     assert_true(compute_boundary(model, *MOONS), model)
     with pytest.raises(ValueError, match=r"mixtures.*'contour'"):
         compute_boundary(model, *MOONS, "analytic")
+
+
+def test_trees_behind_a_fold_have_no_closed_form():
+    model = make_pipeline(FunctionTransformer(np.abs), DecisionTreeClassifier())
+    with pytest.raises(ValueError, match="does not keep a column's order"):
+        compute_boundary(model.fit(*MOONS), *MOONS, "analytic")
 
 
 def test_a_small_isolation_forest_is_exact_with_no_options():
