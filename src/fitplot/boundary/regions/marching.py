@@ -80,6 +80,6 @@ def _junctions(
     has_line = is_crossed[..., None]
     middles = crossings.mean(axis=1, where=has_line)
     normals = np.where(has_line, turned_right(headings), 0)
-    gaps = np.vecdot(normals, crossings - middles[:, None], keepdims=True)
+    gaps = (normals * (crossings - middles[:, None])).sum(axis=2, keepdims=True)
     moves = np.linalg.solve(normals.mT @ normals + _PULL, normals.mT @ gaps)
     return (middles + moves[..., 0]).clip(cells + _INSET, cells + (1 - _INSET))

@@ -108,7 +108,7 @@ def _with_tips(curves: ZeroCurves, vertices: _Vertices) -> _Vertices:
     normals = with_next(gradients, firsts)
     ends = with_next(points, firsts)
     middles = ends.mean(axis=1)
-    gaps = np.vecdot(normals, ends - middles[:, None], keepdims=True)
+    gaps = (normals * (ends - middles[:, None])).sum(axis=2, keepdims=True)
     moves = (np.linalg.pinv(normals) @ gaps)[..., 0]
     meetings = (middles + moves).clip(0, 1)
 
