@@ -27,7 +27,9 @@ class Encoding:
     def __init__(self, columns: list[int], coded: dict[int, Scale]) -> None:
         self.columns = columns  # of X
         self.coded = coded  # the scales of those that hold levels or dates
-        n_levels = np.array([len(coded.get(j, _NUMBER).levels) for j in columns])
+        n_levels = np.zeros_like(columns)  # there may be many, of which few are coded
+        for j, scale in coded.items():
+            n_levels[columns.index(j)] = len(scale.levels)
         is_split = n_levels > 2  # into several features
         widths = np.where(is_split, n_levels, 1)
         self._starts = np.cumsum(widths) - widths  # each column's first feature
@@ -44,15 +46,16 @@ class Encoding:
         values = coordinates(table, self.columns, self.coded)
         if table.is_sparse:
             return values
-        features = self.of(values) if self.coded else values
+        features = self._of_matrix(values) if self.coded else values
         return np.where(np.isnan(features), fill, features)
 
-    def of(self, *coordinates: Floats) -> Floats:
-        """Turn dense `coordinates` into (n, features). What is missing stays NaN.
+    def of(self, *columns: Floats) -> Floats:
+        """Turn each column's coordinates (n,) into (n, features)."""
+        return self._of_matrix(np.column_stack(columns))
 
-        They may come as one array (n, columns), or as an array (n,) for each column.
-        """
-        values = np.column_stack(coordinates)[:, self.sources]
+    def _of_matrix(self, values: Floats) -> Floats:
+        """Turn dense `coordinates` into (n, features). What is missing stays NaN."""
+        values = values[:, self.sources]
         is_level = self.is_indicator & ~np.isnan(values)
         return np.where(is_level, values == self._levels, values)
 
