@@ -77,6 +77,7 @@ def test_codes_that_a_booster_splits_as_categories_are_levels(trial, fit):
         LGBMRegressor(linear_tree=True, n_estimators=2, n_jobs=1, verbose=-1),
     ],
 )
+@pytest.mark.filterwarnings("ignore:(?s).*gblinear")  # which XGBoost deprecates
 def test_a_booster_of_linear_models_is_not_drawn_as_steps(model):
     x = np.linspace(0, 1, 100)[:, None]
     found = compute_regression(model.fit(x, x[:, 0]), x)
