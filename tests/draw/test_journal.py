@@ -407,6 +407,8 @@ def test_chinese_names_are_drawn_in_a_chosen_font(kind):
 @every_kind
 def test_a_tight_box_holds_every_caption_and_little_else(kind):
     display = draw(kind, figure=plt.figure(figsize=(4, 3)))
+    if kind == "surface":  # matplotlib 3.10 places its labels only as it draws
+        display.figure_.draw_without_rendering()
     tight = display.figure_.get_tightbbox()
     padded = tight.padded(mpl.rcParams["savefig.pad_inches"])
     page = padded.transformed(display.figure_.dpi_scale_trans)
