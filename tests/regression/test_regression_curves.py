@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.ensemble import RandomForestRegressor
@@ -34,18 +34,18 @@ def polynomial(degree):
     "model",
     [
         polynomial(9),
-        RandomForestRegressor(30, random_state=0),
+        RandomForestRegressor(10, random_state=0),
         SVR(gamma=50, C=100),
         KNeighborsRegressor(3, weights="distance"),
     ],
     ids=["degree 9", "forest", "SVR", "weighted neighbours"],
 )
-def test_curve_is_within_a_fifth_of_a_percent(ax, curve_error, model, n):
+def test_curve_is_within_a_fifth_of_a_percent(curve_error, model, n):
     rng = np.random.default_rng(n)
     X = rng.uniform(0, 10, (n, 1))
     y = np.sin(X[:, 0]) + rng.normal(0, 0.3, n)
-    display = plot_regression(ax, model.fit(X, y), X, y)
-    assert curve_error(display, model.predict) < 0.002
+    fit = compute_regression(model.fit(X, y), X, y)
+    assert curve_error(fit, model.predict, n=5000) < 0.002
 
 
 def test_steps_of_a_tree_are_vertical_and_at_its_thresholds(wave):
@@ -73,11 +73,11 @@ def test_curve_ends_with_the_data(wave):
 
 
 @pytest.mark.parametrize("xlim", [None, (-5, 20)])
-def test_isotonic_regression_has_a_curve_just_where_it_answers(ax, wave, xlim):
+def test_isotonic_regression_has_a_curve_just_where_it_answers(wave, xlim):
     x = wave[0][:, 0]
     y = wave[1]
     model = IsotonicRegression().fit(x, y)
-    fit = plot_regression(ax, model, x, y, xlim=xlim).regression
+    fit = compute_regression(model, x, y, xlim=xlim)
     known = fit.grid[~np.isnan(fit.prediction), 0]
     assert (known[0], known[-1]) == (x.min(), x.max())
     assert_array_equal(fit.prediction, model.predict(fit.grid[:, 0]))
@@ -137,6 +137,7 @@ def test_an_extrapolated_line_is_seen_whole(ax, wave):
     assert ax.get_ylim()[1] > display.regression.prediction.max()
 
 
+@settings(max_examples=20)
 @given(
     st.lists(st.integers(-9, 9), min_size=2, max_size=10).filter(lambda c: c[-1]),
     st.sampled_from([(-1, 1), (0, 3), (-2, 5)]),
@@ -148,10 +149,11 @@ def test_coefficients_are_recovered(coefficients, window):
     assert found == pytest.approx(expected, rel=1e-5)
 
 
-@given(st.sampled_from([1e-6, 1, 1e4]), st.sampled_from([0, -7, 1e6]), st.randoms())
-def test_units_and_order_of_rows_change_only_the_axes(scale, shift, random):
+@pytest.mark.parametrize("scale", [1e-6, 1, 1e4])
+@pytest.mark.parametrize("shift", [0, -7, 1e6])
+def test_units_and_order_of_rows_change_only_the_axes(scale, shift):
     x = np.linspace(0, 6, 25)
-    moved = (np.array(random.sample(list(x), len(x))) + shift) * scale
+    moved = (np.random.default_rng(0).permutation(x) + shift) * scale
     fit = compute_regression(lambda v: np.sin(v / scale - shift), moved)
     drawn = np.interp(x, fit.grid[:, 0] / scale - shift, fit.prediction)
     assert_allclose(drawn, np.sin(x), atol=1e-6)

@@ -6,8 +6,6 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
@@ -29,13 +27,13 @@ def crops(n=200):
             "soil": rng.choice(["clay", "sand"], n),
         }
     )
-    return X, (harvest(X) + rng.normal(size=n)).rename("harvest")
+    return X, pd.Series(harvest(X) + rng.normal(size=n), name="harvest")
 
 
 def harvest(X):
     """A model whose columns all interact."""
-    growth = np.sin(X["rain"]) * X["sun"] + X["wind"] ** 2 * X["sun"]
-    return growth + X["rain"] * (X["soil"] == "clay")
+    rain, sun, wind, soil = (X[k].to_numpy() for k in ("rain", "sun", "wind", "soil"))
+    return np.sin(rain) * sun + wind**2 * sun + rain * (soil == "clay")
 
 
 def brute_force(predict, X, **columns):
@@ -113,8 +111,9 @@ def test_an_average_has_an_equation_only_if_it_is_a_polynomial(features):
     assert compute_regression(boosted, X, **options).polynomial is None
 
 
-@settings(max_examples=4)
-@given(st.permutations(["rain", "sun", "wind", "soil"]))
+@pytest.mark.parametrize(
+    "order", [["soil", "wind", "sun", "rain"], ["sun", "rain", "soil", "wind"]]
+)
 def test_the_order_of_the_columns_changes_no_average(order):
     X, y = crops(40)
     options = {"features": "soil", "by": "sun", "at": "average"}
@@ -143,6 +142,7 @@ def test_a_number_in_by_is_held_and_rows_go_with_the_nearest(ax, listed):
             fit.observed - fit.fitted, (y - harvest(X))[fit.rows], atol=1e-9
         )
     assert "sun" not in display.note_.get_text()
+    assert ("percentiles" in display.caption()) == (listed is None)
 
 
 def test_whole_numbers_in_by_stay_whole():
@@ -151,7 +151,8 @@ def test_whole_numbers_in_by_stay_whole():
     assert list(fits) == [4, 20, 35]
 
 
-def test_by_and_groups_take_names_or_values(houses):
+def test_by_and_groups_take_names_or_values(exact_houses):
+    houses = exact_houses
     X = houses[1]
     options = {"features": "area", "band": "confidence"}
     named = compute_regression(*houses, by="town", groups="rooms", **options)
@@ -189,8 +190,13 @@ def test_each_of_three_classes_has_a_curve_and_a_rug(ax, at):
     X = X[["rain", "sun"]]
     y = pd.cut(y, [-99, 1, 4, 99], labels=["low", "mid", "top"]).astype(str)
     model = LogisticRegression().fit(X, y)
-    display = plot_regression(ax, model, X, y, features="rain", at=at)
-    assert list(display.regressions) == texts(display.legend_) == ["low", "mid", "top"]
+    test = X[:20], y[:20]
+    display = plot_regression(ax, model, X, y, features="rain", at=at, test=test)
+    assert list(display.regressions) == ["low", "mid", "top"]
+    assert texts(display.legend_) == ["low", "mid", "top", "Test rows"]
+    assert sum(len(rings.get_offsets()) for rings in display.test_points_) == 20
+    assert "each class of harvest (low, mid and top)" in display.caption()
+    assert "Open markers are 20 test rows." in display.caption()
     assert ax.get_ylabel() == "Probability"
 
     for k, (label, fit) in enumerate(display.regressions.items()):
@@ -211,3 +217,4 @@ def test_partial_residuals_are_ratios_under_a_log_link(at):
     model = PoissonRegressor(alpha=0).fit(X, y)
     fit = compute_regression(model, X, y, features=0, at=at)
     assert_allclose(fit.observed / fit.fitted, y / model.predict(X))
+    assert "scale of the log link" in RegressionDisplay(fit).caption()

@@ -63,8 +63,8 @@ def test_one_row_and_a_constant_target(ax):
 @pytest.mark.parametrize(
     "to_frame", [lambda X: X, pl.from_pandas], ids=["pandas", "polars"]
 )
-def test_slice_of_a_mixed_frame(ax, houses, to_frame):
-    model, X, y = houses
+def test_slice_of_a_mixed_frame(ax, encoded_houses, to_frame):
+    model, X, y = encoded_houses
     rows = to_frame(X)
     model = clone(model).fit(rows, y)
     display = plot_regression(ax, model, rows, y, features="area", at={"rooms": 2})
@@ -97,7 +97,7 @@ def test_hand_made_columns_follow_among_held_ones(hill):
 
 
 def test_partial_residuals_of_many_rows_are_a_stated_sample(ax):
-    X = np.random.default_rng(0).normal(size=(200_000, 3))
+    X = np.random.default_rng(0).normal(size=(100_000, 3))
     asked = []
     display = plot_regression(
         ax,
@@ -107,7 +107,7 @@ def test_partial_residuals_of_many_rows_are_a_stated_sample(ax):
         features=0,
     )
     assert sum(asked) < 50_000
-    assert display.note_.get_text().endswith("20,000 of 200,000 rows shown")
+    assert display.note_.get_text().endswith("20,000 of 100,000 rows shown")
 
 
 def test_rows_with_missing_values_are_counted_once(ax, wave):
@@ -141,6 +141,7 @@ def test_rows_with_missing_values_are_counted_once(ax, wave):
         ({"y": ["a"] * 80}, ValueError, "y must be real numbers"),
         ({"y": np.full(80, np.inf)}, ValueError, "must be finite"),
         ({"X": np.empty((0, 1)), "y": []}, ValueError, "empty"),
+        ({"X": None}, TypeError, "X must be the model's input rows"),
         ({"estimator": SVR()}, NotFittedError, "not fitted"),
         ({"estimator": SVR}, TypeError, "fitted instance"),
         ({"estimator": KMeans()}, ValueError, "plot_boundary"),
@@ -154,7 +155,8 @@ def test_rows_with_missing_values_are_counted_once(ax, wave):
         ),
     ],
 )
-def test_bad_input_is_refused_before_drawing(ax, wave, options, error, message):
+def test_bad_input_is_refused_before_drawing(untouched, wave, options, error, message):
+    ax = untouched
     call = {"estimator": Ridge().fit(*wave), "X": wave[0], "y": wave[1]} | options
     before = ax.get_children()
     for target in (ax, None):
@@ -165,11 +167,11 @@ def test_bad_input_is_refused_before_drawing(ax, wave, options, error, message):
     assert not plt.get_fignums()
 
 
-def test_many_features_need_a_choice(houses):
+def test_many_features_need_a_choice(encoded_houses):
     with pytest.raises(
         ValueError, match=r"features must.*'area', 'age', 'town', 'rooms'"
     ):
-        plot_regression(None, *houses)
+        plot_regression(None, *encoded_houses)
 
 
 def test_forgotten_axes(wave):

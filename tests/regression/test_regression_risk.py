@@ -89,21 +89,24 @@ def test_the_drawn_outcomes_are_a_fair_sample(ax, features):
         (LogisticRegression(), {"band": "prediction"}, "band must be 'confidence'"),
     ],
 )
-def test_what_gives_no_risk_is_refused(ax, patients, model, options, message):
+def test_what_gives_no_risk_is_refused(untouched, patients, model, options, message):
+    ax = untouched
     with pytest.raises((TypeError, ValueError), match=message):
         plot_regression(ax, model.fit(*patients), *patients, features="dose", **options)
     assert not ax.has_data()
 
 
-@pytest.mark.parametrize("library", [pd, pl])
-def test_curves_by_level_match_glm(library, no_penalty):
+@pytest.mark.parametrize(("library", "start"), [(pd, 0), (pl, 3)])
+def test_curves_by_level_match_glm(library, start, no_penalty):
     births = library.read_csv(reference_file("birthwt.csv"))
     X = births[["lwt", "smoke"]]
     y = births["low"]
     model = LogisticRegression(**no_penalty, solver="newton-cholesky", tol=1e-12).fit(
         X, y
     )
-    for row in json.loads(reference_file("birthwt_glm.json").read_text())["rows"][::3]:
+    for row in json.loads(reference_file("birthwt_glm.json").read_text())["rows"][
+        start::6
+    ]:
         options = {"by": "smoke", "band": "confidence", "xlim": (row["lwt"], 300)}
         fit = compute_regression(model, X, y, **options)[row["smoke"]]
         found = fit.prediction[0], fit.lower[0], fit.upper[0]

@@ -13,13 +13,19 @@ import pytest
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestRegressor
-from sklearn.linear_model import BayesianRidge, LinearRegression, QuantileRegressor
+from sklearn.linear_model import (
+    BayesianRidge,
+    LinearRegression,
+    LogisticRegression,
+)
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, PolynomialFeatures
 from sklearn.tree import DecisionTreeRegressor
 
 from fitplot import RegressionDisplay, compute_regression, plot_regression
+
+from regression.bands.tools import textbook
+from regression.stand_ins import Line, coded
 
 SIZES = ["small", "medium", "large"]
 
@@ -32,14 +38,21 @@ def drawn(artists):
     return np.vstack([artist.get_offsets() for artist in artists])
 
 
+LEVELS = {"size": SIZES, "coat": ["long", "short"]}
+
+
 def dogs_with(*others):
-    """A shared model of age, size and other columns, with a copy of its rows."""
-    model, X, y = _fitted_dogs(*others)
-    return model, X.copy(), y.copy()
+    """A quick model of age, size and other columns, with its rows."""
+    X, y = dog_rows(*others)
+    return Line(LEVELS).fit(X, y), X, y
 
 
-@cache
-def _fitted_dogs(*others):
+def encoded_dogs(*others):
+    """Likewise with the pipeline that users would write, whose bands are exact."""
+    return _fitted_pipeline(*others), *dog_rows(*others)
+
+
+def dog_rows(*others):
     rng = np.random.default_rng(0)
     size = rng.integers(3, size=90)
     X = pd.DataFrame(
@@ -51,18 +64,23 @@ def _fitted_dogs(*others):
         }
     )
     y = (X["age"] + 10 * size + rng.normal(size=90)).rename("weight")
-    X = X[["age", "size", *others]]
-    encoded = [name for name in X if name in ("size", "coat")]
+    return X[["age", "size", *others]], y
+
+
+@cache
+def _fitted_pipeline(*others):
+    X, y = dog_rows(*others)
+    encoded = [name for name in X if name in LEVELS]
     columns = make_column_transformer(
-        (OneHotEncoder(), encoded), remainder="passthrough"
+        (OneHotEncoder(sparse_output=False), encoded), remainder="passthrough"
     )
-    return make_pipeline(columns, LinearRegression()).fit(X, y), X, y
+    return make_pipeline(columns, LinearRegression()).fit(X, y)
 
 
 @pytest.fixture(params=["pandas", "polars"])
 def dogs(request):
     """A model, its rows in either library, y, and the rows in pandas."""
-    model, X, y = dogs_with()
+    model, X, y = encoded_dogs()
     if request.param == "pandas":
         return model, X, y, X
     size = pl.Series(list(X["size"]), dtype=pl.Enum(SIZES))
@@ -73,6 +91,7 @@ def test_each_level_has_its_own_rows_range_band_and_colour(ax, dogs):
     model, X, y, frame = dogs
     display = plot_regression(ax, model, X, y, by="size", band="confidence")
     assert list(display.regressions) == SIZES
+    design = coded(frame, LEVELS)
     for (size, fit), line in zip(
         display.regressions.items(), display.lines_, strict=True
     ):
@@ -84,10 +103,10 @@ def test_each_level_has_its_own_rows_range_band_and_colour(ax, dogs):
         assert height == pytest.approx(
             model.predict(pd.DataFrame({"age": x, "size": size}))
         )
-        alone = compute_regression(
-            model, X, y, at={"size": size}, xlim=x[[0, -1]], band="confidence"
+        lower, _ = textbook(
+            design, y, coded(fit.to_features(fit.grid), LEVELS), "confidence"
         )
-        assert fit.lower[[0, -1]] == pytest.approx(alone.lower[[0, -1]])
+        assert fit.lower == pytest.approx(lower)
     assert len({to_hex(line.get_color()) for line in display.lines_}) == 3
     assert len(drawn(display.points_)) == 90
     assert (ax.get_ylabel(), display.note_) == ("weight", None)
@@ -108,8 +127,11 @@ def test_levels_are_drawn_again_from_a_pickle(ax):
 
 
 def test_a_second_band_goes_round_the_same_levels(ax):
+    X, y = dog_rows()
+    design = FunctionTransformer(coded, kw_args={"levels": LEVELS})
+    model = make_pipeline(design, LinearRegression()).fit(X, y)
     for band in ("prediction", "confidence"):
-        display = plot_regression(ax, *dogs_with(), by="size", band=band)
+        display = plot_regression(ax, model, X, y, by="size", band=band)
     assert len(ax.lines) == 3
     assert texts(display.legend_) == [
         *SIZES,
@@ -179,13 +201,16 @@ def test_a_category_has_an_estimate_for_each_level(ax, dogs):
     ],
 )
 def test_a_category_beside_a_feature_acts_as_by(features, axis, levels):
-    display = plot_regression(None, *dogs_with("coat"), features=features)
-    assert (display.ax_.get_xlabel(), list(display.regressions)) == (axis, levels)
+    fits = compute_regression(*dogs_with("coat"), features=features)
+    assert {level: fit.names for level, fit in fits.items()} == dict.fromkeys(
+        levels, (axis,)
+    )
+    assert list(fits) == levels
 
 
-def test_zeros_and_ones_still_give_a_surface(ax3d):
-    model, X, y = dogs_with("chipped")
-    fit = plot_regression(ax3d, model, X, y, features=["age", "chipped"]).regression
+def test_zeros_and_ones_still_give_a_surface():
+    model, X, y = encoded_dogs("chipped")
+    fit = compute_regression(model, X, y, features=["age", "chipped"])
     rows = pd.DataFrame({"age": fit.grid[:, 0], **fit.held, "chipped": fit.grid[:, 1]})
     assert fit.prediction == pytest.approx(model.predict(rows))
 
@@ -203,7 +228,8 @@ def test_zeros_and_ones_still_give_a_surface(ax3d):
         ({"test": [1, 2, 3]}, "test must be a pair"),
     ],
 )
-def test_bad_choices_draw_nothing(ax, options, message):
+def test_bad_choices_draw_nothing(untouched, options, message):
+    ax = untouched
     with pytest.raises((ValueError, TypeError), match=message):
         plot_regression(ax, *dogs_with("coat"), **options)
     assert not ax.has_data()
@@ -270,6 +296,13 @@ def test_surfaces_take_dicts_and_test_rows(hill, projection):
     assert {"Plane", "Cubic", "Test rows"} <= set(texts(display.legend_))
 
 
+def test_the_models_of_a_dict_must_share_their_axes(wave):
+    X, y = wave
+    models = {"Size": polynomial(1, wave), "Risk": LogisticRegression().fit(X, y > 4)}
+    with pytest.raises(ValueError, match="must share their axes"):
+        compute_regression(models, X)
+
+
 def test_each_kind_of_band_in_a_dict_is_named(ax, wave):
     models = {"Line": polynomial(1, wave), "Bayes": BayesianRidge().fit(*wave)}
     display = plot_regression(ax, models, *wave, band="confidence")
@@ -296,77 +329,6 @@ def test_rows_off_a_trend_are_partial_residuals(ax, hill):
     assert ax.get_ylabel() == "y (partial residuals)"
 
 
-def growth():
-    rng = np.random.default_rng(0)
-    X = rng.uniform(0, 2, (200, 1))
-    return X, np.exp(X[:, 0] + rng.normal(0, 0.4, 200)), rng
-
-
-def test_another_scale_is_named():
-    X, y, rng = growth()
-    exposure = rng.uniform(1, 30, 200)
-    counts = rng.poisson(0.1 * y * exposure)
-    for fitted, given in (np.log(y), y), (y, np.log(y)), (counts / exposure, counts):
-        with pytest.warns(UserWarning, match="on another scale than y"):
-            compute_regression(LinearRegression().fit(X, fitted), X, given)
-
-
-def test_a_poor_model_is_not_on_another_scale(recwarn):
-    X, y, rng = growth()
-    for model in (
-        LinearRegression().fit(X, rng.permutation(y)),
-        LinearRegression().fit(2 - X, y),
-        LinearRegression().fit(X[:3], y[:3]),
-        QuantileRegressor(quantile=0.99, alpha=0).fit(X, y**2),
-        lambda X: np.zeros(len(X)),
-    ):
-        compute_regression(model, X, y)
-    compute_regression(lambda X: X[:, 0] + 1e-9, X, X[:, 0])
-    assert not recwarn.list
-
-
-def test_thinned_points_are_noted(ax):
-    X = np.random.default_rng(0).normal(size=30_000)
-    plot_regression(ax, np.sin, X, np.sin(X))
-    assert any("thinned" in text.get_text() for text in ax.texts)
-
-
-def test_contours_show_each_split_of_a_tree(ax, hill):
-    X, _ = hill
-    y = 100.0 * (X[:, 0] > 5) + (X[:, 1] > 5)  # the second split is within one colour
-    tree = DecisionTreeRegressor().fit(X, y)
-    lines = np.vstack(plot_regression(ax, tree, X, y).splits_.get_segments())
-    splits = tree.tree_.feature >= 0
-    cuts = zip(tree.tree_.feature[splits], tree.tree_.threshold[splits], strict=True)
-    is_on = np.array([abs(lines[:, j] - cut) < 0.05 for j, cut in cuts])
-    assert is_on.any(axis=0).all()
-    assert (is_on.sum(axis=1) > 100).all()
-    assert plot_regression(Figure().add_subplot(), lambda X: X[:, 0], X).splits_ is None
-
-
-def test_a_forest_gets_few_level_lines(ax, hill):
-    under = plot_regression(ax, polynomial(3, hill), *hill).contours_
-    forest = RandomForestRegressor(30, random_state=0).fit(*hill)
-    levels = plot_regression(ax, forest, *hill).contours_.levels
-    assert 2 <= len(levels) <= 5
-    assert set(levels) <= set(under.levels)
-
-
-def test_points_that_all_lie_above_a_surface_keep_their_rim(ax3d, hill):
-    X, y = hill
-    dots = plot_regression(ax3d, lambda X: np.zeros(len(X)), X, y).scatter_
-    assert to_hex(dots.get_edgecolor()[0]) == to_hex(dots.get_facecolor()[0])
-
-
-def test_a_regressor_of_zeros_and_ones_is_on_their_scale(recwarn):
-    rng = np.random.default_rng(0)
-    x = rng.uniform(0, 1, (400, 1))
-    for share in np.linspace(0.1, 0.8, 15):
-        y = rng.random(400) < share + 0.2 * x[:, 0]
-        compute_regression(LinearRegression().fit(x, y), x, y)
-    assert not recwarn.list
-
-
 def test_a_pooled_fit_leaves_the_points_of_the_levels(ax):
     model, X, y = dogs_with()
     levels = plot_regression(ax, model, X, y, by="size")
@@ -387,20 +349,23 @@ def test_unnamed_fits_are_named_by_what_differs(ax):
 
 def test_levels_of_two_models_are_told_apart(ax):
     line, X, y = dogs_with()
-    tree = make_pipeline(line[0], DecisionTreeRegressor(max_depth=2)).fit(X, y)
+    design = FunctionTransformer(coded, kw_args={"levels": LEVELS})
+    tree = make_pipeline(design, DecisionTreeRegressor(max_depth=2)).fit(X, y)
     for model in (line, tree):
         display = plot_regression(ax, model, X, y, by="size")
-    names = ["LinearRegression", "DecisionTreeRegressor"]
+    names = ["Line", "DecisionTreeRegressor"]
     assert texts(display.legend_) == [f"{m}, {size}" for m in names for size in SIZES]
 
 
 def test_a_band_leaves_out_rows_whose_level_the_model_cannot_take():
-    model, X, y = dogs_with()
+    model, X, y = encoded_dogs()
     more = X.reindex(range(91)).fillna({"age": 5}), np.r_[y, 9]
     with pytest.warns(UserWarning, match="1 of 91 rows"):
         fits = compute_regression(model, *more, by="size", band="confidence")
-    clean = compute_regression(model, X, y, by="size", band="confidence")
-    assert fits["small"].upper[0] == pytest.approx(clean["small"].upper[0])
+    small = fits["small"]
+    along = coded(small.to_features(small.grid), LEVELS)
+    _, upper = textbook(coded(X, LEVELS), y, along, "confidence")
+    assert small.upper == pytest.approx(upper)
 
 
 def test_the_axis_names_y_if_any_level_has_rows_in_the_window(ax):

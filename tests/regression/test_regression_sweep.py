@@ -7,6 +7,7 @@ import pytest
 from lightgbm import LGBMRegressor
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
+from scipy.interpolate import RegularGridInterpolator
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.kernel_ridge import KernelRidge
@@ -19,7 +20,7 @@ from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils import all_estimators
 from xgboost import XGBRegressor
 
-from fitplot import RegressionDisplay, compute_regression, plot_regression
+from fitplot import RegressionDisplay, compute_regression
 
 MEMBERS = [
     ("ridge", Ridge()),
@@ -31,16 +32,18 @@ ARGUMENTS = {
     "ElasticNetCV": FEW_ALPHAS,
     "GaussianProcessRegressor": {"alpha": 0.1, "optimizer": None},
     "LassoCV": FEW_ALPHAS,
+    "MLPRegressor": {"hidden_layer_sizes": 10},
     "MultiTaskElasticNetCV": FEW_ALPHAS,
     "MultiTaskLassoCV": FEW_ALPHAS,
     "PLSCanonical": {"n_components": 1},
     "PLSRegression": {"n_components": 1},
     "RadiusNeighborsRegressor": {"radius": 3},
     "TheilSenRegressor": {"max_subpopulation": 100},
+    "RidgeCV": {"alphas": [0.1, 1]},
     "StackingRegressor": {"estimators": MEMBERS},
     "VotingRegressor": {"estimators": MEMBERS},
 }
-QUICK = {"n_estimators": 4, "max_iter": 30, "cv": 2, "random_state": 0}
+QUICK = {"n_estimators": 3, "max_iter": 30, "cv": 2, "random_state": 0}
 OTHERS = {
     "XGBRegressor": lambda: XGBRegressor(n_estimators=10, n_jobs=1),
     "LGBMRegressor": lambda: LGBMRegressor(n_estimators=10, n_jobs=1, verbose=-1),
@@ -51,6 +54,8 @@ OTHERS = {
     "Pipeline": lambda: make_pipeline(SplineTransformer(), Ridge()),
     "log target": lambda: TransformedTargetRegressor(func=np.log, inverse_func=np.exp),
 }
+# How a surface is painted depends on its shape alone: a plane, a hill, steps or specks.
+PAINTED = ["Ridge", "SVR", "DecisionTreeRegressor", "KNeighborsRegressor"]
 REGRESSORS = dict(all_estimators("regressor"))
 NAMES = [*REGRESSORS, *OTHERS, "FrozenEstimator"]
 
@@ -88,31 +93,41 @@ def test_every_surface_is_true(hill, colours_at, name):
     if fit.polynomial is not None:
         terms = [c * np.prod(hill[0] ** p, axis=1) for p, c in fit.polynomial.items()]
         assert_allclose(sum(terms), np.ravel(model.predict(hill[0])), 1e-6)
-        if name != "Ridge":  # one plane's picture stands for the others'
-            return
+
+    # Between the lattice's points too, it falls into the right one of 14 colours.
+    places = np.random.default_rng(0).uniform(1.5, 9.5, (300, 2))
+    truth = np.ravel(model.predict(places))
+    lattice = fit.grid.reshape(*fit.shape, 2)
+    lines = lattice[:, 0, 1], lattice[0, :, 0]
+    between = RegularGridInterpolator(lines, fit.prediction.reshape(fit.shape))
+    levels = np.linspace(fit.prediction.min(), fit.prediction.max(), 15)[1:-1]
+    is_right = np.digitize(between(places[:, ::-1]), levels) == np.digitize(
+        truth, levels
+    )
+    assert is_right.mean() > 0.85 or np.ptp(truth) == 0  # the others lie on an edge
+    if name not in PAINTED:
+        return
 
     ax = Figure().add_subplot()
     display = RegressionDisplay(fit).plot(ax, colorbar=False)
     filled = display.contours_
     display.scatter_.remove()
-    ax.set_axis_off()
-    places = np.random.default_rng(0).uniform(1.5, 9.5, (300, 2))
-    layers = np.searchsorted(filled.levels[1:-1], np.ravel(model.predict(places)))
+    layers = np.searchsorted(filled.levels[1:-1], truth)
     layers += filled.extend in ("min", "both")  # a first layer for points below it
     misses = np.abs(colours_at(ax, places) - filled.get_facecolor()[layers, :3])
-    assert np.mean(misses.max(axis=1) < 0.01) > 0.85  # the others lie on an edge
+    assert np.mean(misses.max(axis=1) < 0.01) > 0.85
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.filterwarnings("ignore:.*PassiveAggressive:FutureWarning")
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.usefixtures("few_refits")
 def test_every_curve_is_true_and_its_band_holds_most_rows(
-    ax, wave, new_wave, curve_error, name
+    wave, new_wave, curve_error, name
 ):
     model = fitted(name, *wave)
-    display = plot_regression(ax, model, *wave, band="prediction", legend=False)
-    assert curve_error(display, model.predict, n=3000) < 0.002
-    fit = display.regression
+    fit = compute_regression(model, *wave, band="prediction")
+    assert curve_error(fit, model.predict, n=3000) < 0.002
 
     def share_within(widths, X, y):
         """The share of rows that the band holds if it is so many times as wide."""

@@ -7,19 +7,8 @@ from sklearn.preprocessing import (
     FunctionTransformer,
 )
 
-from fitplot.regression.bands import resampling
-
-
-@pytest.fixture
-def few_refits(monkeypatch):
-    """For tests of how the bootstrap refits, which need no accurate percentiles."""
-    monkeypatch.setattr(resampling, "_FEWEST_RESAMPLES", 12)
-    monkeypatch.setattr(resampling, "_REFITS_IN_TAIL", 0)
-
-
-def dose_columns(X):
-    """Encode the arms by hand, which refits far faster than a `ColumnTransformer`."""
-    return np.c_[np.equal.outer(X["arm"].to_numpy(), ["a", "b", "c"]), X["dose"]]
+from regression.bands.tools import ARMS
+from regression.stand_ins import coded
 
 
 @pytest.fixture
@@ -29,4 +18,4 @@ def doses():
     arm = np.repeat(["c", "a", "b"], 200)
     X = pd.DataFrame({"dose": rng.uniform(0, 5, 600), "arm": arm})
     y = X["dose"] + rng.normal(0, np.where(arm == "b", 5, 1))
-    return FunctionTransformer(dose_columns), X, y
+    return FunctionTransformer(coded, kw_args={"levels": ARMS}), X, y

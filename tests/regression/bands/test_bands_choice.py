@@ -44,17 +44,19 @@ from regression.bands.tools import (
     Z,
     fanning_rows,
     logistic,
+    textbook,
 )
+from regression.stand_ins import TOWNS, Line, coded
 
 
-def test_rows_that_an_imputer_filled_count_for_the_band(houses):
-    model, X, y = houses
+def test_rows_that_an_imputer_filled_count_for_the_band(encoded_houses):
+    model, X, y = encoded_houses
     with pytest.warns(UserWarning, match="rows are left out"):
         by_age = compute_regression(model, X, y, features="age", band="prediction")
-    by_area = compute_regression(model, X, y, features="area", band="prediction")
-    here = np.interp(by_area.held["age"], by_age.grid[:, 0], by_age.upper)
-    there = np.interp(by_age.held["area"], by_area.grid[:, 0], by_area.upper)
-    assert here == pytest.approx(there)
+    design = coded(X, TOWNS, filler=X["age"].mean())
+    along = coded(by_age.to_features(by_age.grid), TOWNS)
+    expected = textbook(design, y.to_numpy(), along, "prediction")
+    assert_allclose((by_age.lower, by_age.upper), expected)
 
 
 def test_rows_that_the_model_cannot_have_seen_do_not(wave):
@@ -78,10 +80,11 @@ def test_the_dummys_zero_deviation_is_not_used(wave):
     assert_allclose(fit.upper - fit.lower, 2 * Z * stats.sem(wave[1]), rtol=0.2)
 
 
-def test_target_encoding_is_refitted(houses):
-    _, X, y = houses
+@pytest.mark.usefixtures("few_refits")
+def test_target_encoding_is_refitted(house_rows):
+    X, y = house_rows
     columns = make_column_transformer(
-        (TargetEncoder(), ["town"]), ("passthrough", ["area"])
+        (TargetEncoder(cv=2), ["town"]), ("passthrough", ["area"])
     )
     model = make_pipeline(columns, LinearRegression()).fit(X, y)
     fit = compute_regression(model, X, y, features="area", band="prediction")
@@ -116,12 +119,15 @@ def test_a_penalised_logistic_regression_is_refitted():
     assert ((fit.lower < fit.prediction) & (fit.prediction < fit.upper)).all()
 
 
-ALPHAS = np.geomspace(1e-3, 1, 8)
+ALPHAS = np.geomspace(1e-3, 1, 4)
+
+# A short path of penalties that depends on the rows. scikit-learn 1.7 renamed this.
+SHORT_PATH = {"n_alphas": 4} if LassoCV().alphas is None else {"alphas": 4}
 
 HONEST = {
     "ridge": Ridge(),
     "Bayesian": BayesianRidge(),
-    "unseeded forest": RandomForestRegressor(5),
+    "unseeded forest": RandomForestRegressor(4),
     "gradient descent": make_pipeline(StandardScaler(), SGDRegressor(max_iter=9999)),
     "shuffled folds": LassoCV(alphas=ALPHAS, cv=KFold(3, shuffle=True)),
     "stateful seed": ExtraTreeRegressor(
@@ -133,6 +139,7 @@ HONEST = {
 
 
 @pytest.mark.parametrize("name", HONEST)
+@pytest.mark.usefixtures("few_refits")
 def test_own_rows_pass_in_any_order_and_leave_the_global_seed_alone(wave, name):
     np.random.seed(0)  # noqa: NPY002
     model = clone(HONEST[name]).fit(*wave)
@@ -158,11 +165,12 @@ def test_test_rows_are_refused(wave, new_wave, name):
     [
         (ExtraTreeRegressor(max_depth=2), 80),
         (ExtraTreesRegressor(2, max_depth=2), 80),
-        (LassoCV(cv=KFold(3, shuffle=True)), 80),
-        (RANSACRegressor(), 60),
+        (LassoCV(cv=KFold(3, shuffle=True), **SHORT_PATH), 80),
+        (RANSACRegressor(Line(), min_samples=2), 60),
     ],
     ids=["one tree", "two trees", "shuffled folds", "RANSAC"],
 )
+@pytest.mark.usefixtures("few_refits")
 def test_very_random_models_know_their_rows(wave, new_wave, model, n_rows):
     model.fit(*wave)
     assert compute_regression(model, *wave, band="prediction").band_name
@@ -170,6 +178,7 @@ def test_very_random_models_know_their_rows(wave, new_wave, model, n_rows):
         compute_regression(model, *(v[:n_rows] for v in new_wave), band="prediction")
 
 
+@pytest.mark.usefixtures("few_refits")
 def test_rows_of_no_weight_do_not_widen_an_out_of_fold_band(wave):
     X, y = wave
     weights = np.arange(80) % 4 > 0
@@ -207,7 +216,10 @@ def test_a_skorch_network_is_refused_for_its_true_cause(wave):
     skorch = pytest.importorskip("skorch")
     layer = pytest.importorskip("torch").nn.Linear(1, 1)
     X = wave[0].astype(np.float32)
-    network = skorch.NeuralNetRegressor(layer).initialize()
+    # One of PyTorch's optimisers would take seconds to import, and none is needed.
+    network = skorch.NeuralNetRegressor(
+        layer, optimizer=lambda *_, **__: None
+    ).initialize()
     with pytest.raises(ValueError, match="starts from the trained weights"):
         compute_regression(network, X, network.predict(X), band="prediction")
 
@@ -215,6 +227,7 @@ def test_a_skorch_network_is_refused_for_its_true_cause(wave):
 @pytest.mark.parametrize(
     "final", [LinearRegression(), Ridge(), GaussianProcessRegressor(alpha=30)]
 )
+@pytest.mark.usefixtures("few_refits")
 def test_frames_as_the_global_output_change_no_band(final):
     X, y = fanning_rows(100, seed=0)
 

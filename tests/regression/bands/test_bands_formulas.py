@@ -37,7 +37,7 @@ def test_gaussian_process_noise_counts_once(wave, noise, normalize):
     mean, new = (compute_regression(model.fit(X, y), X, y, band=band) for band in BANDS)
     across = RBF(1.5)(mean.grid, wave[0])
     inverse = np.linalg.inv(RBF(1.5)(wave[0]) + 0.1 * np.eye(80))
-    latent = 1 - np.einsum("ij,jk,ik->i", across, inverse, across)
+    latent = 1 - np.sum(across @ inverse * across, axis=1)
     scale = Z * (y.std() if normalize else 1)
     assert_allclose(mean.upper - mean.prediction, scale * np.sqrt(latent), rtol=1e-6)
     assert_allclose(

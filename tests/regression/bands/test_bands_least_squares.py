@@ -33,6 +33,7 @@ from regression.bands.tools import (
     powers,
     textbook,
 )
+from regression.stand_ins import TOWNS, coded
 
 
 @pytest.mark.parametrize("band", BANDS)
@@ -74,18 +75,15 @@ def test_line_through_the_origin(wave):
     assert_allclose((fit.lower, fit.upper), textbook(X, y, fit.grid, "confidence"))
 
 
-@pytest.mark.parametrize("band", BANDS)
-@pytest.mark.parametrize("features", ["area", ["area", "rooms"]])
-def test_full_one_hot_coding(houses, band, features):
-    model, X, y = houses
+@pytest.mark.parametrize(
+    ("band", "features"), [("confidence", "area"), ("prediction", ["area", "rooms"])]
+)
+def test_full_one_hot_coding(encoded_houses, band, features):
+    model, X, y = encoded_houses
     fit = compute_regression(model, X, y, features=features, band=band)
-
-    def coded(rows):
-        age = rows["age"].fillna(X["age"].mean())
-        towns = [rows["town"] == town for town in ("north", "south", "west")]
-        return np.column_stack([*towns, rows["area"], age, rows["rooms"]])
-
-    expected = textbook(coded(X), y.to_numpy(), coded(fit.to_features(fit.grid)), band)
+    design = coded(X, TOWNS, filler=X["age"].mean())
+    along = coded(fit.to_features(fit.grid), TOWNS)
+    expected = textbook(design, y.to_numpy(), along, band)
     assert_allclose((fit.lower, fit.upper), expected, atol=1e-8, rtol=0)
 
 
@@ -209,7 +207,7 @@ def test_a_posterior_with_more_columns_than_rows():
 @pytest.mark.parametrize("cells", [10, 2_000_000])
 def test_confidence_bands_match_r(key, target, options, method, cells, monkeypatch):
     monkeypatch.setattr(least_squares, "_CELLS_IN_BATCH", cells)
-    X = ROWS[["a"]]
+    X = ROWS[["a"]].to_numpy()
     y = ROWS[target]
     model = logistic() if key == "logistic" else LinearRegression()
     model.fit(X, y, sample_weight=options.get("sample_weight"))

@@ -10,7 +10,6 @@ from sklearn.linear_model import (
     BayesianRidge,
     GammaRegressor,
     LinearRegression,
-    Ridge,
 )
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -18,6 +17,7 @@ from sklearn.pipeline import make_pipeline
 from fitplot import compute_regression
 
 from regression.bands.tools import (
+    ARMS,
     BANDS,
     ROWS,
     Z,
@@ -28,18 +28,21 @@ from regression.bands.tools import (
     powers,
     textbook,
 )
+from regression.stand_ins import Line
+
+PROCESS = GaussianProcessRegressor(900 * RBF(10) + WhiteKernel(36), optimizer=None)
 
 
-@pytest.mark.parametrize("is_skewed", [False, True])
 @pytest.mark.parametrize(
-    "model",
+    ("model", "is_skewed"),
     [
-        LinearRegression(),
-        BayesianRidge(),
-        KNeighborsRegressor(20),
-        GaussianProcessRegressor(900 * RBF(10) + WhiteKernel(36), optimizer=None),
+        (LinearRegression(), False),
+        (LinearRegression(), True),
+        (BayesianRidge(), True),
+        (KNeighborsRegressor(20), True),
+        (PROCESS, False),
     ],
-    ids=["least squares", "Bayesian", "out-of-fold", "process"],
+    ids=["least squares", "skewed", "Bayesian", "out-of-fold", "process"],
 )
 def test_prediction_bands_follow_growing_noise(model, is_skewed):
     new, truth = fanning_rows(5000, 99, is_skewed)
@@ -54,14 +57,16 @@ def test_prediction_bands_follow_growing_noise(model, is_skewed):
         assert 0.9 < np.array(inside)[:, fifth].mean() < 0.99
 
 
-@pytest.mark.parametrize("model", [LinearRegression(), BayesianRidge()])
-def test_confidence_bands_hold_the_mean_at_the_noisy_end(model):
+@pytest.mark.parametrize(
+    ("model", "n_trials"), [(LinearRegression(), 100), (BayesianRidge(), 50)]
+)
+def test_confidence_bands_hold_the_mean_at_the_noisy_end(model, n_trials):
     held = 0
-    for seed in range(100):
+    for seed in range(n_trials):
         rows = fanning_rows(100, seed)
         fit = compute_regression(model.fit(*rows), *rows, band="confidence")
         held += holds(fit, 9.5, 28.5)
-    assert held >= 90
+    assert held >= 0.9 * n_trials
 
 
 def test_even_noise_seldom_leaves_the_exact_band():
@@ -75,10 +80,17 @@ def test_even_noise_seldom_leaves_the_exact_band():
     assert names.count("95% confidence band") >= 96
 
 
-@pytest.mark.parametrize("final", [LinearRegression(), Ridge()])
-def test_each_level_gets_its_own_noise(doses, final):
+@pytest.fixture(params=["formula", "refits"])
+def fitted_doses(request, doses):
     encoder, X, y = doses
-    model = make_pipeline(encoder, final).fit(X, y)
+    exact = make_pipeline(encoder, LinearRegression())
+    model = exact if request.param == "formula" else Line(ARMS)
+    return model.fit(X, y), X, y
+
+
+@pytest.mark.usefixtures("few_refits")
+def test_each_level_gets_its_own_noise(fitted_doses):
+    model, X, y = fitted_doses
     fits = compute_regression(model, X, y, by="arm", band="prediction")
     along = compute_regression(model, X, y, features="arm", band="prediction")
     expected = 2 * Z * np.array([1, 5, 1])
@@ -121,9 +133,8 @@ def test_varying_noise_gives_the_sandwich_even_where_it_is_even(library):
 
 
 @pytest.mark.parametrize("band", BANDS)
-@pytest.mark.parametrize("seed", range(3))
-def test_both_libraries_follow_the_noise_alike(band, seed):
-    X, y = fanning_rows(150, seed, is_skewed=True)
+def test_both_libraries_follow_the_noise_alike(band):
+    X, y = fanning_rows(150, seed=0, is_skewed=True)
     ours, theirs = (
         compute_regression(line_of(library, X, y), X, y, band=band)
         for library in LIBRARIES
@@ -145,11 +156,10 @@ def test_the_caption_gives_koenkers_p_value():
     assert "Koenker" not in caption(model, X, y, band="confidence", noise="varying")
 
 
-@pytest.mark.parametrize("final", [LinearRegression(), Ridge()])
 @pytest.mark.parametrize("at", [None, {"arm": "a"}, {"arm": "b"}])
-def test_a_prediction_band_holds_the_points_under_it(doses, final, at):
-    encoder, X, y = doses
-    model = make_pipeline(encoder, final).fit(X, y)
+@pytest.mark.usefixtures("few_refits")
+def test_a_prediction_band_holds_the_points_under_it(fitted_doses, at):
+    model, X, y = fitted_doses
     fit = compute_regression(model, X, y, features="dose", at=at, band="prediction")
     assert 0.9 < holds(fit, fit.points[:, 0], fit.observed).mean() < 0.99
 

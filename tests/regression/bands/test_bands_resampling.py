@@ -35,12 +35,22 @@ from sklearn.tree import (
 
 from fitplot import compute_regression
 
-from regression.bands.tools import BANDS, ROWS, Z, caption, edges_at, holds, logistic
+from regression.bands.tools import (
+    ARMS,
+    BANDS,
+    ROWS,
+    Z,
+    caption,
+    edges_at,
+    holds,
+    logistic,
+)
+from regression.stand_ins import Line
 
 
 @pytest.mark.parametrize(
     "model",
-    [RandomForestRegressor(5, random_state=0), KNeighborsRegressor()],
+    [RandomForestRegressor(3, random_state=0), KNeighborsRegressor()],
     ids=["forest", "neighbours"],
 )
 def test_prediction_bands_cover_new_rows(model):
@@ -65,7 +75,7 @@ def test_bootstrap_of_a_linear_model_is_near_the_exact_band(n_features):
     y = X.sum(axis=1) + rng.normal(size=300)
     exact, resampled = (
         compute_regression(model.fit(X, y), X, y, band="confidence")
-        for model in (LinearRegression(), Ridge(1e-9))
+        for model in (LinearRegression(), Line())
     )
     misses = np.abs([resampled.lower - exact.lower, resampled.upper - exact.upper])
     assert (misses < 0.2 * (exact.upper - exact.lower)).all()
@@ -86,8 +96,9 @@ def test_refits_depend_on_the_seed_alone(wave, band):
     assert not np.array_equal(upper(random_state=1), first)
 
 
-def test_refits_run_in_other_processes(houses):
-    ols, X, y = houses
+@pytest.mark.usefixtures("few_refits")
+def test_refits_run_in_other_processes(encoded_houses):
+    ols, X, y = encoded_houses
     model = make_pipeline(ols[0], Ridge()).fit(X, y)
     one, two = (
         compute_regression(model, X, y, features="area", band="prediction", n_jobs=n)
@@ -105,6 +116,7 @@ def test_refits_run_in_other_processes(houses):
     ],
     ids=["frozen", "frozen in a pipeline", "search"],
 )
+@pytest.mark.usefixtures("few_refits")
 def test_wrapped_models_are_really_refitted(wave, wrap):
     tree = DecisionTreeRegressor(max_depth=3).fit(*wave)
     plain = compute_regression(tree, *wave, band="prediction")
@@ -113,6 +125,7 @@ def test_wrapped_models_are_really_refitted(wave, wrap):
 
 
 @pytest.mark.parametrize("band", BANDS)
+@pytest.mark.usefixtures("few_refits")
 def test_isotonic_refits_have_gaps_at_the_ends(wave, band):
     x = wave[0][:, 0]
     y = wave[1]
@@ -130,7 +143,7 @@ def test_too_few_rows_for_the_level(wave):
 def test_copies_of_rows_in_one_group_add_no_certainty():
     X = ROWS[["a"]].to_numpy()
     five = np.repeat(np.arange(72), 5)
-    for model, target in (logistic(), "event"), (Ridge(1e-6), "curve"):
+    for model, target in (logistic(), "event"), (Line(), "curve"):
         y = ROWS[target].to_numpy()
         once, grouped = (
             compute_regression(
@@ -153,12 +166,12 @@ def test_folds_keep_groups_whole(wave):
 
 
 def test_levels_share_one_set_of_refits_on_all_rows(doses, monkeypatch):
-    encoder, X, y = doses
-    model = make_pipeline(encoder, Ridge()).fit(X, y)
+    _, X, y = doses
+    model = Line(ARMS).fit(X, y)
     sizes = []
-    fit = Ridge.fit
+    fit = Line.fit
     monkeypatch.setattr(
-        Ridge, "fit", lambda self, X, y: sizes.append(len(y)) or fit(self, X, y)
+        Line, "fit", lambda self, X, y: sizes.append(len(y)) or fit(self, X, y)
     )
     compute_regression(model, X, y, by="arm", band="prediction")
     assert sizes == [600] + [540] * 10
@@ -175,13 +188,13 @@ def test_each_refit_is_asked_once_about_all_levels(container, monkeypatch):
     X[:8, 0] = np.repeat([0, 1], 4)  # so that all levels span the same stretch
     y = X @ (2, 3) + rng.normal(size=120)
     X = container(X)
-    model = Ridge().fit(X, y)
+    model = Line().fit(X, y)
     calls = []
-    predict = Ridge.predict
+    predict = Line.predict
     options = {"features": 0, "band": "confidence"}
     alone = compute_regression(model, X, y, at={1: 2}, **options)
     monkeypatch.setattr(
-        Ridge, "predict", lambda self, X: calls.append(type(X)) or predict(self, X)
+        Line, "predict", lambda self, X: calls.append(type(X)) or predict(self, X)
     )
     fits = compute_regression(model, X, y, by=1, **options)
     assert len(calls) < 40  # 12 for each of the four levels would be more
@@ -189,6 +202,7 @@ def test_each_refit_is_asked_once_about_all_levels(container, monkeypatch):
     assert_allclose(*(np.c_[fit.lower, fit.upper][[0, -1]] for fit in (fits[2], alone)))
 
 
+@pytest.mark.usefixtures("few_refits")
 def test_a_rare_category_fails_only_some_refits(doses):
     _, X, y = doses
     X.loc[0, "arm"] = "rare"
@@ -200,6 +214,7 @@ def test_a_rare_category_fails_only_some_refits(doses):
     assert (fit.upper > fit.lower).all()
 
 
+@pytest.mark.usefixtures("few_refits")
 def test_resamples_that_lack_a_class():
     X = np.arange(30.0)[:, None]
     y = np.repeat(["no", "yes"], [29, 1])
@@ -236,12 +251,17 @@ def test_weights_reach_the_refits_of_a_pipeline(wave, is_routed):
 
 
 @pytest.mark.parametrize("is_in_fit", [False, True])
+@pytest.mark.usefixtures("few_refits")
 def test_catboost_with_categories_is_refitted_silently(doses, is_in_fit, capfd):
     catboost = pytest.importorskip("catboost")
     _, X, y = doses
     named = [{"cat_features": ["arm"]}, {}]
     model = catboost.CatBoostRegressor(
-        20, allow_writing_files=False, **named[is_in_fit]
+        10,
+        learning_rate=0.5,
+        thread_count=1,
+        allow_writing_files=False,
+        **named[is_in_fit],
     )
     model.fit(X, y, verbose=False, **named[not is_in_fit])
     fit = compute_regression(model, X, y, features="arm", band="prediction")
@@ -258,7 +278,7 @@ def test_a_pygam_model_is_refitted_with_its_terms(wave):
 
 @pytest.mark.usefixtures("few_refits")
 def test_a_range_of_refits_is_never_called_confidence():
-    X = ROWS[["a"]]
+    X = ROWS[["a"]].to_numpy()
     y = ROWS["event"]
     text = caption(DecisionTreeClassifier().fit(X, y), X, y, band="confidence")
     assert "confidence" not in text.lower()
@@ -273,7 +293,7 @@ def test_refits_of_an_average_are_near_the_formula():
     options = {"features": 0, "at": "average", "band": "confidence", "noise": "varying"}
     exact, resampled = (
         compute_regression(model.fit(X, y), X, y, **options)
-        for model in (LinearRegression(), Ridge(1e-9))
+        for model in (LinearRegression(), Line())
     )
     ends = exact.grid[[0, -1], 0]
     misses = np.subtract(edges_at(resampled, ends), edges_at(exact, ends))

@@ -4,17 +4,18 @@ import json
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from scipy import stats
 from sklearn.linear_model import (
     LogisticRegression,
 )
 
-from fitplot import plot_regression
+from fitplot import RegressionDisplay, compute_regression
 
 from helpers import ROOT
 
 BANDS = ["confidence", "prediction"]
+
+ARMS = {"arm": ["a", "b", "c"]}  # the levels in the fixture `doses`
 
 Z = stats.norm.ppf(0.975)
 
@@ -65,4 +66,4 @@ def fanning_rows(n, seed, is_skewed=False):
 
 
 def caption(model, X, y, **options):
-    return plot_regression(Figure().add_subplot(), model, X, y, **options).caption()
+    return RegressionDisplay(compute_regression(model, X, y, **options)).caption()

@@ -7,9 +7,11 @@ from numpy.testing import assert_allclose
 from scipy.spatial import KDTree
 from scipy.special import ndtri
 from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.linear_model import BayesianRidge, LinearRegression, Ridge
+from sklearn.linear_model import BayesianRidge, LinearRegression
 
 from fitplot import compute_regression, plot_regression
+
+from regression.stand_ins import Line
 
 
 @pytest.mark.parametrize("band", ["confidence", "prediction"])
@@ -18,7 +20,7 @@ from fitplot import compute_regression, plot_regression
     [
         (BayesianRidge(), 0.02),
         (GaussianProcessRegressor(alpha=0.1, optimizer=None), 0.02),
-        (Ridge(), 0.25),  # from refits, whose quantiles are only roughly normal
+        (Line(), 0.25),  # from refits, whose quantiles are only roughly normal
     ],
 )
 def test_the_width_follows_the_level(model, tolerance, band):
@@ -42,6 +44,7 @@ def test_a_nearly_equal_fit_with_a_band_gets_its_own_line(ax, wave):
 
 def on_the_page(ax, collection):
     """The vertices of a 3-D collection, as they are projected when it is drawn."""
+    ax.set_axis_off()
     ax.figure.draw_without_rendering()
     if hasattr(collection, "get_segments"):
         return np.vstack(collection.get_segments())
@@ -58,6 +61,9 @@ def test_the_sheets_of_a_surface_are_the_edges_of_its_band(ax3d, hill):
     model = LinearRegression().fit(*hill)
     display = plot_regression(ax3d, model, *hill, band="prediction")
     fit = display.regression
+    assert fit.band_name in [text.get_text() for text in display.legend_.get_texts()]
+    assert fit.band_name == "95% prediction band"
+    assert ax3d.get_zlim()[1] >= fit.upper.max()
     corners = [0, -1]
     for sheet, edge in zip(display.bands_, (fit.lower, fit.upper), strict=True):
         assert_drawn(ax3d, sheet, fit.grid[corners], edge[corners])

@@ -103,7 +103,7 @@ def test_point_styles_follow_their_rows(ax, wave):
 )
 def test_very_many_rows_make_a_small_pdf(n_features, projection):
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(200_000, n_features))
+    X = rng.normal(size=(60_000, n_features))
     y = X.sum(axis=1) + rng.normal(size=len(X))
     ax = Figure().add_subplot(projection=projection)
     extras = {"band": "prediction", "residuals": True} if n_features == 1 else {}
@@ -114,7 +114,7 @@ def test_very_many_rows_make_a_small_pdf(n_features, projection):
             y.max(), abs=0.05
         )
     else:
-        assert display.note_.get_text() == "2,000 of 200,000 rows shown"
+        assert display.note_.get_text() == "2,000 of 60,000 rows shown"
 
 
 @pytest.mark.parametrize("usetex", [False, True])
@@ -131,13 +131,14 @@ def test_names_are_drawn_as_written(hill, usetex, n_features, projection):
         band = None if (n_features, projection) == (2, None) else "confidence"
         model = LinearRegression().fit(X, y)
         plot_regression(ax, model, X, y, features=list(X)[:n_features], band=band)
-        assert saved(ax.figure, "png")
+        ax.figure.draw_without_rendering()  # which parses every text
     assert ax.get_xlabel() == (r"\$a\_\$b" if usetex else r"\$a_\$b")
 
 
-def test_equation_is_valid_mathtext(ax, houses):
-    fit = compute_regression(*houses, features=["area", "rooms"])
+def test_equation_is_valid_mathtext(ax, house_fit):
+    fit = house_fit("area", "rooms")
     ax.set_title(fit.equation(latex=True, digits=2))
+    ax.set_axis_off()
     assert saved(ax.figure, "svg")
     assert ax.get_title().startswith(r"$\mathrm{price} = 3\,\mathrm{area}")
 
@@ -145,9 +146,9 @@ def test_equation_is_valid_mathtext(ax, houses):
 @pytest.mark.parametrize(
     ("features", "axes", "settings", "options", "is_in_note"),
     [
-        ("area", "ax", {}, {}, False),
-        ("area", "ax", {"ylabel": "Price"}, {}, True),
-        ("area", "ax", {"ylabel": "Price (no partial residuals)"}, {}, True),
+        (["area"], "ax", {}, {}, False),
+        (["area"], "ax", {"ylabel": "Price"}, {}, True),
+        (["area"], "ax", {"ylabel": "Price (no partial residuals)"}, {}, True),
         (["area", "rooms"], "ax", {"ylabel": "Rooms"}, {}, False),
         (["area", "rooms"], "ax", {}, {"colorbar": False}, True),
         (["area", "rooms"], "ax3d", {}, {}, False),
@@ -155,18 +156,19 @@ def test_equation_is_valid_mathtext(ax, houses):
     ],
 )
 def test_the_note_names_partial_residuals_if_no_label_can(
-    request, houses, features, axes, settings, options, is_in_note
+    request, house_fit, features, axes, settings, options, is_in_note
 ):
     ax = request.getfixturevalue(axes)
     ax.set(**settings)
-    display = plot_regression(ax, *houses, features=features, **options)
+    display = RegressionDisplay(house_fit(*features)).plot(ax, **options)
     assert ("partial residuals" in display.note_.get_text()) == is_in_note
     assert {key: getattr(ax, f"get_{key}")() for key in settings} == settings
 
 
-@pytest.mark.parametrize("features", ["area", ["area", "rooms"]])
-def test_a_second_model_adds_no_second_note(ax, houses, features):
-    first, second = (plot_regression(ax, *houses, features=features) for _ in "ab")
+@pytest.mark.parametrize("features", [["area"], ["area", "rooms"]])
+def test_a_second_model_adds_no_second_note(ax, house_fit, features):
+    fit = house_fit(*features)
+    first, second = (RegressionDisplay(fit).plot(ax, colorbar=False) for _ in "ab")
     assert second.note_ is first.note_
 
 
@@ -186,13 +188,31 @@ def test_drawing_again_forgets_the_earlier_artists(ax, ax3d, hill):
 
 
 @pytest.mark.parametrize("style", [{"name": r"$\nothing$"}, {"extend": "nothing"}])
-def test_a_bad_name_or_extend_leaves_the_axes_empty(ax, hill, style):
+def test_a_bad_name_or_extend_leaves_the_axes_empty(untouched, hill, style):
     with pytest.raises(ValueError, match="nothing"):
-        plot_regression(ax, lambda X: X[:, 0], *hill, **style)
-    assert not ax.has_data()
+        plot_regression(untouched, lambda X: X[:, 0], *hill, **style)
+    assert not untouched.has_data()
 
 
 def test_contours_on_a_log_scale_have_levels_that_suit_it(ax, hill):
     X = hill[0]
     display = plot_regression(ax, lambda X: np.exp(X[:, 0] / 2), X, norm="log")
     assert display.contours_.levels.tolist() == [1, 2, 5, 10, 20, 50, 100, 200]
+
+
+def test_a_display_takes_only_results(wave):
+    with pytest.raises(TypeError, match="from_estimator"):
+        RegressionDisplay(SVR().fit(*wave))
+
+
+def test_a_result_prints_without_its_arrays():
+    assert repr(compute_regression(np.sqrt, np.arange(5))) == (
+        "Regression(band_name=None, polynomial=None, pos_label=None, target='y', "
+        "model_name='sqrt')"
+    )
+
+
+def test_thinned_points_are_noted(ax):
+    X = np.random.default_rng(0).normal(size=30_000)
+    plot_regression(ax, np.sin, X, np.sin(X))
+    assert any("thinned" in text.get_text() for text in ax.texts)

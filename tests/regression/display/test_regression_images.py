@@ -121,17 +121,17 @@ def test_regression_contours(hill):
 
 
 @image_test
-def test_regression_by(houses):
+def test_regression_by(exact_houses):
     ax = small_axes()
-    plot_regression(ax, *houses, features="area", by="town", band="confidence")
+    plot_regression(ax, *exact_houses, features="area", by="town", band="confidence")
     return finished(ax)
 
 
 @image_test
-def test_regression_categories(houses):
+def test_regression_categories(exact_houses):
     ax = small_axes()
     for band in ("prediction", "confidence"):
-        plot_regression(ax, *houses, features="town", band=band)
+        plot_regression(ax, *exact_houses, features="town", band=band)
     return finished(ax)
 
 

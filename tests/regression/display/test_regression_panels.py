@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from numpy.testing import assert_allclose
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.tree import DecisionTreeRegressor
 
@@ -14,8 +15,10 @@ from fitplot import RegressionDisplay, compute_regression, plot_regression
 TOWNS = ["north", "south", "west"]
 
 
-def grid(n, projection=None):
-    return Figure(figsize=(9, 3)).subplots(1, n, subplot_kw={"projection": projection})
+def grid(n, projection=None, layout="constrained"):
+    """Some Axes. With a layout of its own, the figure is not arranged until drawn."""
+    figure = Figure(figsize=(9, 3), layout=layout)
+    return figure.subplots(1, n, subplot_kw={"projection": projection})
 
 
 def texts(legend):
@@ -34,11 +37,11 @@ def looks(display):
     return found
 
 
-def test_each_level_gets_a_panel_with_its_rows(houses):
-    model, X, _ = houses
-    axes = grid(4)
+def test_each_level_gets_a_panel_with_its_rows(exact_houses):
+    model, X, _ = exact_houses
+    axes = grid(4, layout=None)
     first = plot_regression(
-        axes, *houses, features="area", by="town", band="confidence"
+        axes, *exact_houses, features="area", by="town", band="confidence"
     )
     assert first is first.panels["north"]
     assert [ax.get_title() for ax in axes[:3]] == list(first.panels) == TOWNS
@@ -70,7 +73,7 @@ def test_a_panel_draws_all_its_figure_again_or_itself_alone(ax):
 
 
 def test_contours_share_one_scale_and_one_bar(hill):
-    axes = grid(2)
+    axes = grid(2, layout=None)
     models = {"Low": lambda X: X[:, 0] - 30, "High": lambda X: X[:, 1] + 10}
     low, high = plot_regression(axes, models, hill[0]).panels.values()
     assert list(low.contours_.levels) == list(high.contours_.levels)
@@ -81,19 +84,20 @@ def test_contours_share_one_scale_and_one_bar(hill):
 
 
 @pytest.mark.parametrize("projection", [None, "3d"])
-def test_surfaces_by_level_need_an_axes_each(houses, projection):
-    options = {"features": ["area", "rooms"], "by": "town"}
+def test_surfaces_by_level_need_an_axes_each(houses, house_fit, projection):
+    display = RegressionDisplay(house_fit("area", "rooms", by="town"))
     axes = grid(3, projection)
     with pytest.raises(ValueError, match="an Axes for each level"):
-        plot_regression(axes[0], *houses, **options)
+        display.plot(axes[0])
     assert not axes[0].has_data()
 
-    for town, panel in plot_regression(axes, *houses, **options).panels.items():
+    model, X, _ = houses
+    panels = display.plot(axes).panels
+    assert list(panels) == TOWNS
+    for town, panel in panels.items():
         fit = panel.regression
-        assert list(fit.rows) == list(np.flatnonzero(houses[1]["town"] == town))
-        assert fit.prediction == pytest.approx(
-            houses[0].predict(fit.to_features(fit.grid))
-        )
+        assert list(fit.rows) == list(np.flatnonzero(X["town"] == town))
+        assert_allclose(fit.prediction, model.predict(fit.to_features(fit.grid)))
 
 
 def test_3d_panels_share_their_heights_and_direction(hill):
@@ -126,26 +130,27 @@ def test_classes_get_panels(hill):
     total = sum(panel.regression.prediction[0] for panel in display.panels.values())
     assert total == pytest.approx(1)
     assert display.colorbar_.ax.get_ylabel() == "Probability"
+    assert "Each panel shows one class." in display.caption()
 
 
-@pytest.mark.parametrize(
-    ("options", "message"), [({"by": "town"}, "3 panels"), ({}, "nothing to split by")]
-)
-def test_the_wrong_number_of_axes_draws_nothing(houses, options, message):
+def test_the_wrong_number_of_axes_draws_nothing(houses, house_fit):
     axes = grid(2)
-    with pytest.raises(ValueError, match=message):
-        plot_regression(axes, *houses, features="area", **options)
-    fits = compute_regression(*houses, features="area", **options)
-    with pytest.raises(ValueError, match=message):
-        RegressionDisplay(fits).plot(axes)
+    for by, message in ("town", "3 panels"), (None, "nothing to split by"):
+        with pytest.raises(ValueError, match=message):
+            plot_regression(axes, *houses, features="area", by=by)
+        display = RegressionDisplay(house_fit("area", by=by))
+        caption = display.caption()
+        with pytest.raises(ValueError, match=message):
+            display.plot(axes)
+        assert display.caption() == caption
     assert not any(ax.has_data() for ax in axes)
 
 
-def test_a_level_keeps_its_look_where_others_are_absent(houses):
+def test_a_level_keeps_its_look_where_others_are_absent(houses, house_fit):
     model, X, y = houses
     X = X.assign(rooms=np.where(X["town"] == "north", 0, np.arange(90) % 2))
-    options = {"features": "area", "by": "town"}
-    every = looks(plot_regression(None, model, X, y, **options))
+    options = {"features": "area", "by": "town", "note": False}
+    every = looks(RegressionDisplay(house_fit("area", by="town")).plot(note=False))
 
     some = plot_regression(None, model, X, y, at={"rooms": 1}, **options)
     assert looks(some) == {town: every[town] for town in ("south", "west")}
@@ -164,12 +169,12 @@ def test_a_level_keeps_its_look_where_others_are_absent(houses):
 
 
 @pytest.mark.parametrize(
-    "colors", [["red", "blue", "black"], {"west": "k", "south": "b", "north": "r"}]
+    ("colors", "n_axes"),
+    [(["red", "blue", "black"], 1), ({"west": "k", "south": "b", "north": "r"}, 3)],
 )
-@pytest.mark.parametrize("n_axes", [1, 3])
-def test_colors_go_to_the_levels(houses, colors, n_axes):
-    display = plot_regression(
-        grid(n_axes), *houses, features="area", by="town", colors=colors
+def test_colors_go_to_the_levels(house_fit, colors, n_axes):
+    display = RegressionDisplay(house_fit("area", by="town")).plot(
+        grid(n_axes), colors=colors
     )
     lines = [
         line for d in (display.panels or {0: display}).values() for line in d.lines_

@@ -7,11 +7,12 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d import proj3d
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.interpolate import RegularGridInterpolator
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -78,21 +79,20 @@ def test_drawn_mesh_is_within_a_percent(hill, model, share):
     assert np.mean(misses < 0.01 * np.ptp(z)) >= share
 
 
-@pytest.mark.parametrize("view", [(25, -60), (-25, 120), (70, 20)])
-def test_points_show_their_side_from_any_view(ax3d, colours_at, view):
+def test_points_show_their_side_from_any_view(ax3d, colours_at):
     X = np.array([[2, 2], [8, 3], [3, 8], [8, 8]])
     y = np.array([3.0, 7, 4, 7])
     display = plot_regression(ax3d, lambda X: X[:, 0], X, y, xlim=(0, 10), ylim=(0, 10))
-    ax3d.view_init(*view)
-    ax3d.figure.draw_without_rendering()
-    xy = np.column_stack(proj3d.proj_transform(*X.T, y, ax3d.get_proj())[:2])
-    lightness = colours_at(ax3d, xy).mean(axis=1)
-    assert (lightness[[0, 2]] < 0.2).all()
-    assert (lightness[[1, 3]] > 0.95).all()
     assert [text.get_text() for text in display.legend_.get_texts()] == [
         "Above the fit",
         "Below the fit",
     ]
+    for view in (25, -60), (-25, 120), (70, 20):
+        ax3d.view_init(*view)
+        xy = np.column_stack(proj3d.proj_transform(*X.T, y, ax3d.get_proj())[:2])
+        lightness = colours_at(ax3d, xy).mean(axis=1)
+        assert (lightness[[0, 2]] < 0.2).all()
+        assert (lightness[[1, 3]] > 0.95).all()
 
 
 @pytest.mark.parametrize("turn", np.radians(range(0, 360, 45)))
@@ -115,29 +115,16 @@ def test_the_users_view_is_kept(ax3d, hill):
     assert (abs(display.regression.points[:, 0] - 4) <= 2).all()
 
 
-def test_two_surfaces_share_their_points(ax3d, hill):
+def test_two_surfaces_share_their_points_and_leave_the_users_line(ax3d, hill):
+    (own,) = ax3d.plot([1, 9], [1, 9], [12, 12], label="Above the fit")
     first, second = (
         plot_regression(ax3d, model.fit(*hill), *hill)
         for model in (SVR(), LinearRegression())
     )
     assert second.scatter_ is first.scatter_
+    assert list(ax3d.lines) == [own]  # which bears the name of a key that has gone
+    own.remove()
     assert ax3d.get_legend_handles_labels()[1] == ["SVR", "LinearRegression"]
-
-
-def test_a_users_line_is_not_taken_for_the_key_of_a_side(ax3d, hill):
-    (own,) = ax3d.plot([1, 9], [1, 9], [12, 12], label="Above the fit")
-    for model in (SVR(), LinearRegression()):
-        plot_regression(ax3d, model.fit(*hill), *hill)
-    assert list(ax3d.lines) == [own]
-
-
-def test_a_band_is_two_sheets(ax3d, hill):
-    display = plot_regression(
-        ax3d, LinearRegression().fit(*hill), *hill, band="prediction"
-    )
-    assert len(display.bands_) == 2
-    assert "95% prediction band" in [t.get_text() for t in display.legend_.get_texts()]
-    assert ax3d.get_zlim()[1] >= display.regression.upper.max()
 
 
 def test_a_hole_in_the_model_gets_no_facets(ax3d, hill, colours_at):
@@ -146,8 +133,6 @@ def test_a_hole_in_the_model_gets_no_facets(ax3d, hill, colours_at):
 
     display = plot_regression(ax3d, model, hill[0])
     ax3d.view_init(90, -90)
-    ax3d.set_axis_off()
-    ax3d.figure.draw_without_rendering()
     x = np.array([5, 6.7, 7.5])
     xy = np.column_stack(proj3d.proj_transform(x, 0 * x + 5, x, ax3d.get_proj())[:2])
     assert (colours_at(ax3d, xy).min(axis=1) == 1).tolist() == [True, True, False]
@@ -159,7 +144,7 @@ def test_contours_have_the_colour_of_the_prediction(ax, hill, colours_at, scale)
     model = SVR(C=10).fit(*hill)
     ax.set_xscale(scale)
     ax.invert_yaxis()
-    filled = plot_regression(ax, model, hill[0]).contours_
+    filled = plot_regression(ax, model, hill[0], colorbar=False).contours_
     probes = np.random.default_rng(0).uniform(1.5, 9.5, (300, 2))
     place = np.interp(model.predict(probes), filled.levels, range(len(filled.levels)))
     clear = np.abs(place % 1 - 0.5) < 0.3
@@ -217,13 +202,15 @@ def test_the_wrong_kind_of_axes_is_refused(ax, ax3d, wave, hill):
 def test_points_may_be_crosses(request, hill, axes):
     ax = request.getfixturevalue(axes)
     style = {"marker": "x", "color": "red"}
-    points = plot_regression(ax, SVR().fit(*hill), *hill, scatter_kwargs=style).scatter_
+    points = plot_regression(
+        ax, lambda X: X[:, 0], *hill, scatter_kwargs=style
+    ).scatter_
     assert (points.get_edgecolor() == (1, 0, 0, 1)).all()
 
 
 def test_contours_are_filled_after_a_curve(ax, wave, hill):
     plot_regression(ax, SVR().fit(*wave), *wave)
-    assert plot_regression(ax, SVR().fit(*hill), *hill).contours_.filled
+    assert plot_regression(ax, lambda X: X[:, 0], *hill).contours_.filled
 
 
 def test_columns_far_from_zero_stay_two_features(hill):
@@ -244,9 +231,22 @@ def test_labels_fit_a_journals_column(hill, slope):
         ax = plot_regression(
             None, lambda X: X[:, :2] @ slope, X, hill[0] @ slope, features=[0, 1]
         ).ax_
-        ax.figure.savefig(io.BytesIO(), dpi="figure")
+        ax.figure.draw_without_rendering()
     label = ax.zaxis.label.get_window_extent()
     assert 0 <= label.x0 < label.x1 <= ax.figure.bbox.x1
+
+
+def pdf_size(display):
+    pdf = io.BytesIO()
+    display.figure_.savefig(pdf, format="pdf")
+    return pdf.tell()
+
+
+def printed(display):
+    """The bytes of the page at 600 dots an inch."""
+    page = io.BytesIO()
+    display.figure_.savefig(page, format="rgba", dpi=600)
+    return np.frombuffer(page.getvalue(), np.uint8).astype(np.int16)
 
 
 @pytest.mark.parametrize(
@@ -257,16 +257,58 @@ def test_ragged_contours_make_a_small_pdf_and_the_same_print(model, monkeypatch)
     X = rng.random((2000, 2)) + 1000
     y = 2 * np.sin(3 * X[:, 0]) + rng.normal(size=2000)
     fit = compute_regression(model.fit(X, y), X, y)
-    sizes = []
-    pages = []
-    for _ in range(2):
-        figure = RegressionDisplay(fit).plot(Figure((4, 3)).add_subplot()).figure_
-        pdf = io.BytesIO()
-        page = io.BytesIO()
-        figure.savefig(pdf, format="pdf")
-        figure.savefig(page, format="rgba", dpi=600)
-        sizes.append(pdf.tell())
-        pages.append(np.frombuffer(page.getvalue(), np.uint8).astype(np.int16))
-        monkeypatch.setattr(shapes, "_MOST_IN_CONTOURS", np.inf)
-    assert sizes[0] < 300_000 < sizes[1]
-    assert np.mean(np.abs(pages[0] - pages[1]) > 64) < 1e-3
+    thinned = RegressionDisplay(fit).plot(Figure((4, 3)).add_subplot())
+    monkeypatch.setattr(shapes, "_MOST_IN_CONTOURS", np.inf)
+    whole = RegressionDisplay(fit).plot(Figure((4, 3)).add_subplot())
+    assert pdf_size(thinned) < 300_000
+    for display in thinned, whole:
+        display.scatter_.remove()
+        display.colorbar_.ax.set_visible(False)
+        display.ax_.set_axis_off()
+    assert pdf_size(whole) > 300_000
+
+    differences = np.abs(printed(thinned) - printed(whole))
+    assert np.mean(differences > 64) < 1e-3
+
+
+def test_a_colormap_spans_the_surfaces_of_all_panels(hill):
+    figure = Figure(layout="constrained")
+    axes = figure.subplots(1, 2, subplot_kw={"projection": "3d"})
+    models = {"Low": lambda X: -X[:, 0], "High": lambda X: X[:, 1]}
+    low, high = plot_regression(axes, models, hill[0], cmap="magma").panels.values()
+    ends = low.regression.prediction.min(), high.regression.prediction.max()
+    assert low.surface_.get_clim() == high.surface_.get_clim() == ends
+
+
+def test_contours_show_each_split_of_a_tree(ax, hill):
+    X, _ = hill
+    y = 100.0 * (X[:, 0] > 5) + (X[:, 1] > 5)  # the second split is within one colour
+    tree = DecisionTreeRegressor().fit(X, y)
+    lines = np.vstack(plot_regression(ax, tree, X, y).splits_.get_segments())
+    splits = tree.tree_.feature >= 0
+    cuts = zip(tree.tree_.feature[splits], tree.tree_.threshold[splits], strict=True)
+    is_on = np.array([abs(lines[:, j] - cut) < 0.05 for j, cut in cuts])
+    assert is_on.any(axis=0).all()
+    assert (is_on.sum(axis=1) > 100).all()
+    assert (
+        plot_regression(
+            Figure().add_subplot(), lambda X: X[:, 0], X, colorbar=False
+        ).splits_
+        is None
+    )
+
+
+def test_a_forest_gets_few_level_lines(ax, hill):
+    under = plot_regression(
+        ax, lambda X: X.sum(axis=1) / 1.3, hill[0], colorbar=False
+    ).contours_
+    forest = RandomForestRegressor(10, random_state=0).fit(*hill)
+    levels = plot_regression(ax, forest, *hill).contours_.levels
+    assert 2 <= len(levels) <= 5
+    assert set(levels) <= set(under.levels)
+
+
+def test_points_that_all_lie_above_a_surface_keep_their_rim(ax3d, hill):
+    X, y = hill
+    dots = plot_regression(ax3d, lambda X: np.zeros(len(X)), X, y).scatter_
+    assert to_hex(dots.get_edgecolor()[0]) == to_hex(dots.get_facecolor()[0])

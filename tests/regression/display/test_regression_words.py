@@ -105,7 +105,8 @@ def test_calls_share_one_note_that_is_true_of_all(ax, houses):
     assert texts(display.legend_) == ["rooms = 1", "rooms = 6"]
 
 
-def test_the_caption_has_the_model_the_rows_and_all_that_is_held(ax, houses):
+def test_the_caption_has_the_model_the_rows_and_all_that_is_held(ax, exact_houses):
+    houses = exact_houses
     X = houses[1]
     with pytest.warns(UserWarning, match="left out"):
         display = plot_regression(
@@ -136,14 +137,14 @@ def test_the_caption_names_each_models_steps_and_what_differs(wave):
     ) in RegressionDisplay(fits).caption()
 
 
-@pytest.mark.parametrize("is_fixed", [False, True])
 def test_curves_that_fill_a_fixed_axis_are_not_said_to_span_their_rows(
-    ax, houses, is_fixed
+    ax, houses, house_fit
 ):
-    if is_fixed:
-        ax.set_xlim(0, 300)
-    caption = plot_regression(ax, *houses, features="area", by="town").caption()
-    assert ("spans its own rows" in caption) != is_fixed
+    free = RegressionDisplay(house_fit("area", by="town"))
+    assert "spans its own rows" in free.caption()
+    ax.set_xlim(0, 300)
+    fixed = plot_regression(ax, *houses, features="area", by="town")
+    assert "spans its own rows" not in fixed.caption()
 
 
 def test_the_caption_of_a_risk_counts_its_class(wave):
@@ -154,20 +155,21 @@ def test_the_caption_of_a_risk_counts_its_class(wave):
     assert f"80 rows ({y.sum()} of that class)" in caption
 
 
-def test_the_caption_says_what_holds_of_only_one_model(ax, houses):
+def test_the_caption_says_what_holds_of_only_one_model(houses):
     model, X, y = houses
     area = make_column_transformer(("passthrough", ["area"]))
     models = {
         "Full": model,
         "Simple": make_pipeline(area, LinearRegression()).fit(X, y),
     }
-    caption = plot_regression(ax, models, X, y, features="area").caption()
+    fits = compute_regression(models, X, y, features="area")
+    caption = RegressionDisplay(fits).caption()
     assert "For Full: Held: " in caption
     assert "For Simple: Points are the observed values." in caption
 
 
-def test_fits_in_a_dict_of_ones_own_take_its_names(ax, houses):
-    fits = compute_regression(*houses, features="area", by="town")
+def test_fits_in_a_dict_of_ones_own_take_its_names(ax, houses, house_fit):
+    fits = house_fit("area", by="town")
     display = RegressionDisplay({"A": fits["north"], "B": fits["west"]}).plot(ax)
     assert texts(display.legend_) == ["A, north", "B, west"]
     n_drawn = sum(len(dots.get_offsets()) for dots in display.points_)
@@ -177,7 +179,7 @@ def test_fits_in_a_dict_of_ones_own_take_its_names(ax, houses):
 def test_an_average_beside_a_slice_is_named(ax, houses):
     for at in (None, "average"):
         display = plot_regression(ax, *houses, features="area", at=at, points=False)
-    assert texts(display.legend_) == ["LinearRegression", "averaged"]
+    assert texts(display.legend_) == ["Line", "averaged"]
     assert "town = south" in display.note_.get_text()
     assert "average" in display.note_.get_text().lower()
 
