@@ -32,8 +32,9 @@ def crops(n=200):
 
 def harvest(X):
     """A model whose columns all interact."""
-    rain, sun, wind, soil = (X[k].to_numpy() for k in ("rain", "sun", "wind", "soil"))
-    return np.sin(rain) * sun + wind**2 * sun + rain * (soil == "clay")
+    rain, sun, wind = (X[name].to_numpy() for name in ("rain", "sun", "wind"))
+    is_clay = np.asarray(X["soil"].array == "clay")
+    return np.sin(rain) * sun + wind**2 * sun + rain * is_clay
 
 
 def brute_force(predict, X, **columns):

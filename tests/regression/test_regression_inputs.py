@@ -35,15 +35,16 @@ CONTAINERS = {
 
 
 @pytest.mark.parametrize("container", CONTAINERS)
-def test_containers_give_the_same_fit(ax, container):
+def test_containers_give_the_same_fit(container):
     x = np.array([3, 1, 4, 9, 5, 2])
     heights = np.array([7, 2, 8, 20, 9, 6])
     X, y = CONTAINERS[container](x[:, None], heights)
-    display = plot_regression(ax, LinearRegression().fit(X, y), X, y, band="confidence")
+    fit = compute_regression(LinearRegression().fit(X, y), X, y, band="confidence")
     slope, intercept = np.polyfit(x, heights, 1)
     expected = {(1,): slope, (0,): intercept}
-    assert display.regression.polynomial == pytest.approx(expected, rel=1e-4)
-    assert_array_equal(display.scatter_.get_offsets(), np.c_[x, heights])
+    assert fit.polynomial == pytest.approx(expected, rel=1e-4)
+    assert_array_equal(np.c_[fit.points, fit.observed], np.c_[x, heights])
+    assert fit.points.dtype == fit.observed.dtype == float  # so they are drawn alike
 
 
 @pytest.mark.parametrize("flatten", [np.ravel, lambda X: pd.Series(X[:, 0], name="t")])

@@ -75,7 +75,7 @@ def test_the_drawn_outcomes_are_a_fair_sample(ax, features):
     X = np.random.default_rng(0).normal(size=(50_000, 2))
     y = np.arange(50_000) < 2500
     model = LogisticRegression().fit(X, y)
-    display = plot_regression(ax, model, X, y, features=features)
+    display = plot_regression(ax, model, X, y, features=features, colorbar=False)
     drawn = np.vstack([dots.get_offsets() for dots in display.points_])
     assert np.isin(drawn[:, 0], X[y, 0]).mean() == pytest.approx(0.05, abs=0.015)
     assert f"random sample of {len(drawn):,} of 50,000 rows" in display.caption()

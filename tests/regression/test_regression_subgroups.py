@@ -53,6 +53,12 @@ def encoded_dogs(*others):
 
 
 def dog_rows(*others):
+    X, y = _all_dog_rows()
+    return X[["age", "size", *others]].copy(), y.copy()
+
+
+@cache
+def _all_dog_rows():
     rng = np.random.default_rng(0)
     size = rng.integers(3, size=90)
     X = pd.DataFrame(
@@ -64,7 +70,7 @@ def dog_rows(*others):
         }
     )
     y = (X["age"] + 10 * size + rng.normal(size=90)).rename("weight")
-    return X[["age", "size", *others]], y
+    return X, y
 
 
 @cache
@@ -291,7 +297,8 @@ def test_surfaces_take_dicts_and_test_rows(hill, projection):
     ax = Figure().add_subplot(projection=projection)
     X, y = hill
     models = {"Plane": polynomial(1, hill), "Cubic": polynomial(3, hill)}
-    display = plot_regression(ax, models, X[:50], y[:50], test=(X[50:], y[50:]))
+    test = X[50:], y[50:]
+    display = plot_regression(ax, models, X[:50], y[:50], test=test, colorbar=False)
     assert drawn(display.test_points_).tolist() == X[50:].tolist()
     assert {"Plane", "Cubic", "Test rows"} <= set(texts(display.legend_))
 
@@ -384,7 +391,8 @@ def test_levels_that_are_dates_in_a_time_zone(library, zone):
         X = X.with_columns(pl.col("day").dt.convert_time_zone(zone))
 
     def model(rows):
-        return np.array(rows["x"]) + [day.year for day in rows["day"]]
+        years = rows["day"].dt.year
+        return np.array(rows["x"]) + np.array(years() if library is pl else years)
 
     fits = compute_regression(model, X, features="x", by="day").values()
     years = [np.mean(fit.prediction - fit.grid[:, 0]) for fit in fits]

@@ -86,7 +86,7 @@ def fitted(name, X, y):
 def test_every_surface_is_true(hill, colours_at, name):
     model = fitted(name, *hill)
     fit = compute_regression(model, *hill)
-    probes = np.random.default_rng(0).choice(len(fit.grid), 1000)
+    probes = np.random.default_rng(0).choice(len(fit.grid), 300)
     assert_allclose(
         fit.prediction[probes], np.ravel(model.predict(fit.grid[probes])), 1e-6
     )

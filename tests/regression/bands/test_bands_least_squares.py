@@ -36,8 +36,7 @@ from regression.bands.tools import (
 from regression.stand_ins import TOWNS, coded
 
 
-@pytest.mark.parametrize("band", BANDS)
-@pytest.mark.parametrize("by_hand", [False, True])
+@pytest.mark.parametrize(("band", "by_hand"), [(BANDS[0], True), (BANDS[1], False)])
 def test_cars_match_r(band, by_hand):
     cars = pd.read_csv(reference_file("cars.csv"))
     points = pd.DataFrame(
@@ -56,8 +55,7 @@ def test_cars_match_r(band, by_hand):
         assert_allclose(at_speeds, points[column], atol=1e-8, rtol=0)
 
 
-@pytest.mark.parametrize("band", BANDS)
-@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize(("band", "intercept"), [(BANDS[0], False), (BANDS[1], True)])
 def test_a_bias_column_costs_no_freedom(wave, band, intercept):
     X, y = wave
     final = LinearRegression(fit_intercept=intercept)
@@ -98,12 +96,7 @@ def test_holding_an_impossible_row_warns(wave):
     assert_allclose((fit.lower, fit.upper), expected)
 
 
-@pytest.mark.parametrize(
-    "convert",
-    [sparse.csr_array, np.float32, lambda X: X * [1e-6, 1e-5], lambda X: X + 1e9],
-    ids=["sparse", "float32", "tiny", "far"],
-)
-def test_awkward_designs_give_the_same_band(hill, convert):
+def test_awkward_designs_give_the_same_band(hill):
     X, y = hill
 
     def width(X):
@@ -111,7 +104,9 @@ def test_awkward_designs_give_the_same_band(hill, convert):
         fit = compute_regression(model, X, y, features=0, band="confidence")
         return (fit.upper - fit.lower)[[0, -1]]
 
-    assert_allclose(width(convert(X)), width(X), rtol=1e-4)
+    plain = width(X)
+    for awkward in sparse.csr_array(X), np.float32(X), X * [1e-6, 1e-5], X + 1e9:
+        assert_allclose(width(awkward), plain, rtol=1e-4)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

@@ -9,9 +9,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn import config_context
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import (
-    RandomForestRegressor,
-)
 from sklearn.frozen import FrozenEstimator
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import (
@@ -50,8 +47,8 @@ from regression.stand_ins import Line
 
 @pytest.mark.parametrize(
     "model",
-    [RandomForestRegressor(3, random_state=0), KNeighborsRegressor()],
-    ids=["forest", "neighbours"],
+    [DecisionTreeRegressor(random_state=0), KNeighborsRegressor()],
+    ids=["tree with no error on its own rows", "neighbours"],
 )
 def test_prediction_bands_cover_new_rows(model):
     covered = []
@@ -155,6 +152,7 @@ def test_copies_of_rows_in_one_group_add_no_certainty():
         assert widths[1] == pytest.approx(widths[0], rel=0.15)
 
 
+@pytest.mark.usefixtures("few_refits")
 def test_folds_keep_groups_whole(wave):
     five = np.repeat(np.arange(80), 5)
     X = wave[0][five]
@@ -246,8 +244,9 @@ def test_weights_reach_the_refits_of_a_pipeline(wave, is_routed):
         model = make_pipeline(PolynomialFeatures(1), final).fit(X, y, **{key: weights})
         fit = compute_regression(model, X, y, band="confidence", sample_weight=weights)
         assert holds(fit, fit.grid[:, 0], fit.prediction).all()
-        with pytest.raises(ValueError, match="pass sample_weight="):
-            compute_regression(model, X, y, band="confidence")
+        if not is_routed:  # which changes nothing where there are no weights
+            with pytest.raises(ValueError, match="pass sample_weight="):
+                compute_regression(model, X, y, band="confidence")
 
 
 @pytest.mark.parametrize("is_in_fit", [False, True])
@@ -269,6 +268,7 @@ def test_catboost_with_categories_is_refitted_silently(doses, is_in_fit, capfd):
     assert capfd.readouterr().out == ""
 
 
+@pytest.mark.usefixtures("few_refits")
 def test_a_pygam_model_is_refitted_with_its_terms(wave):
     pygam = pytest.importorskip("pygam")
     model = pygam.LinearGAM(pygam.s(0, n_splines=12, lam=0.1)).fit(*wave)

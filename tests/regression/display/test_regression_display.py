@@ -182,7 +182,8 @@ def test_a_cleared_axes_starts_afresh(ax, wave):
 
 
 def test_drawing_again_forgets_the_earlier_artists(ax, ax3d, hill):
-    display = plot_regression(ax3d, SVR().fit(*hill), *hill, residuals=True).plot(ax)
+    display = plot_regression(ax3d, lambda X: X[:, 0], *hill, residuals=True)
+    display.plot(ax, colorbar=False)
     assert (display.surface_, display.stems_) == (None, None)
     assert display.contours_.axes is ax
 
@@ -196,7 +197,9 @@ def test_a_bad_name_or_extend_leaves_the_axes_empty(untouched, hill, style):
 
 def test_contours_on_a_log_scale_have_levels_that_suit_it(ax, hill):
     X = hill[0]
-    display = plot_regression(ax, lambda X: np.exp(X[:, 0] / 2), X, norm="log")
+    display = plot_regression(
+        ax, lambda X: np.exp(X[:, 0] / 2), X, norm="log", colorbar=False
+    )
     assert display.contours_.levels.tolist() == [1, 2, 5, 10, 20, 50, 100, 200]
 
 

@@ -92,7 +92,7 @@ def test_surfaces_by_level_need_an_axes_each(houses, house_fit, projection):
     assert not axes[0].has_data()
 
     model, X, _ = houses
-    panels = display.plot(axes).panels
+    panels = display.plot(axes, note=False).panels
     assert list(panels) == TOWNS
     for town, panel in panels.items():
         fit = panel.regression
@@ -114,7 +114,9 @@ def test_models_get_the_panels_and_levels_the_curves(houses):
     fits = compute_regression(models, X, features="area", by="town")
     assert list(fits) == [(name, town) for name in models for town in TOWNS]
 
-    display = RegressionDisplay(pickle.loads(pickle.dumps(fits))).plot(grid(2))
+    display = RegressionDisplay(pickle.loads(pickle.dumps(fits))).plot(
+        grid(2), note=False
+    )
     fitted, doubled = pickle.loads(pickle.dumps(display)).panels.values()
     for one, other in zip(fitted.lines_, doubled.lines_, strict=True):
         assert one.get_color() == other.get_color()

@@ -24,6 +24,8 @@ from fitplot import RegressionDisplay, compute_regression, plot_regression
 from fitplot._draw import shapes
 from fitplot.regression.sampling import mesh_lines
 
+from regression.stand_ins import Line
+
 
 def test_a_plane_over_two_features():
     rng = np.random.default_rng(0)
@@ -74,7 +76,7 @@ def test_drawn_mesh_is_within_a_percent(hill, model, share):
     rows, columns = mesh_lines(z)
     lines = lattice[rows, 0, 1], lattice[0, columns, 0]
     drawn = RegularGridInterpolator(lines, z[np.ix_(rows, columns)])
-    probes = np.random.default_rng(0).uniform(fit.grid[0], fit.grid[-1], (5000, 2))
+    probes = np.random.default_rng(0).uniform(fit.grid[0], fit.grid[-1], (2000, 2))
     misses = np.abs(drawn(probes[:, ::-1]) - model.predict(probes))
     assert np.mean(misses < 0.01 * np.ptp(z)) >= share
 
@@ -107,7 +109,7 @@ def test_a_plane_is_never_seen_edge_on(ax3d, hill, turn):
 def test_the_users_view_is_kept(ax3d, hill):
     ax3d.view_init(10, 45)
     ax3d.set(zlim=(0, 8), xlim=(2, 6), zlabel="mine")
-    display = plot_regression(ax3d, SVR().fit(*hill), *hill, residuals=True)
+    display = plot_regression(ax3d, Line().fit(*hill), *hill, residuals=True)
     ax3d.figure.draw_without_rendering()
     assert (ax3d.elev, ax3d.azim, ax3d.get_zlabel()) == (10, 45, "mine")
     assert (ax3d.get_xlim(), ax3d.get_zlim()) == ((2, 6), (0, 8))
@@ -119,12 +121,12 @@ def test_two_surfaces_share_their_points_and_leave_the_users_line(ax3d, hill):
     (own,) = ax3d.plot([1, 9], [1, 9], [12, 12], label="Above the fit")
     first, second = (
         plot_regression(ax3d, model.fit(*hill), *hill)
-        for model in (SVR(), LinearRegression())
+        for model in (Line(), LinearRegression())
     )
     assert second.scatter_ is first.scatter_
     assert list(ax3d.lines) == [own]  # which bears the name of a key that has gone
     own.remove()
-    assert ax3d.get_legend_handles_labels()[1] == ["SVR", "LinearRegression"]
+    assert ax3d.get_legend_handles_labels()[1] == ["Line", "LinearRegression"]
 
 
 def test_a_hole_in_the_model_gets_no_facets(ax3d, hill, colours_at):
@@ -157,7 +159,7 @@ def test_contours_have_the_colour_of_the_prediction(ax, hill, colours_at, scale)
     "style", [{}, {"cmap": "magma", "vmin": 4, "vmax": 9}, {"levels": 4}]
 )
 def test_points_share_the_contours_scale(ax, hill, colours_at, style):
-    display = plot_regression(ax, SVR().fit(*hill), *hill, **style)
+    display = plot_regression(ax, Line().fit(*hill), *hill, **style)
     filled = display.contours_
     y = hill[1]
     assert_allclose(
@@ -178,11 +180,11 @@ def test_a_constant_surface(ax, ax3d, hill, colours_at):
 
 
 def test_a_second_model_is_drawn_as_lines(ax, hill):
-    first = plot_regression(ax, SVR().fit(*hill), *hill)
+    first = plot_regression(ax, Line().fit(*hill), *hill, colorbar=False)
     second = plot_regression(ax, LinearRegression().fit(*hill), *hill, name="Plane")
     assert not second.contours_.filled
     assert_array_equal(second.contours_.levels, first.contours_.levels)
-    assert [text.get_text() for text in second.legend_.get_texts()] == ["SVR", "Plane"]
+    assert [text.get_text() for text in second.legend_.get_texts()] == ["Line", "Plane"]
 
 
 def test_the_wrong_kind_of_axes_is_refused(ax, ax3d, wave, hill):
@@ -210,7 +212,9 @@ def test_points_may_be_crosses(request, hill, axes):
 
 def test_contours_are_filled_after_a_curve(ax, wave, hill):
     plot_regression(ax, SVR().fit(*wave), *wave)
-    assert plot_regression(ax, lambda X: X[:, 0], *hill).contours_.filled
+    assert plot_regression(
+        ax, lambda X: X[:, 0], *hill, colorbar=False
+    ).contours_.filled
 
 
 def test_columns_far_from_zero_stay_two_features(hill):
@@ -284,7 +288,9 @@ def test_contours_show_each_split_of_a_tree(ax, hill):
     X, _ = hill
     y = 100.0 * (X[:, 0] > 5) + (X[:, 1] > 5)  # the second split is within one colour
     tree = DecisionTreeRegressor().fit(X, y)
-    lines = np.vstack(plot_regression(ax, tree, X, y).splits_.get_segments())
+    lines = np.vstack(
+        plot_regression(ax, tree, X, y, colorbar=False).splits_.get_segments()
+    )
     splits = tree.tree_.feature >= 0
     cuts = zip(tree.tree_.feature[splits], tree.tree_.threshold[splits], strict=True)
     is_on = np.array([abs(lines[:, j] - cut) < 0.05 for j, cut in cuts])

@@ -33,7 +33,13 @@ def test_a_summary_scores_each_level_on_its_weighted_rows(ax, houses):
     model, X, y = houses
     weights = X["area"].to_numpy() ** 4.0
     display = plot_regression(
-        ax, *houses, features="area", by="town", summary=True, sample_weight=weights
+        ax,
+        *houses,
+        features="area",
+        by="town",
+        summary=True,
+        sample_weight=weights,
+        note=False,
     )
     for town, text in zip(display.regressions, texts(display.legend_), strict=True):
         own = X["town"] == town
@@ -76,7 +82,7 @@ def test_without_points_the_frame_is_the_fits_own(ax, houses, ylim):
 def test_outliers_do_not_flatten_the_contours(ax, hill):
     X, y = hill
     model = LinearRegression().fit(X, y)
-    display = plot_regression(ax, model, X, np.r_[y[:-2], -900, 900])
+    display = plot_regression(ax, model, X, np.r_[y[:-2], -900, 900], colorbar=False)
     filled = display.contours_
     assert np.ptp(filled.levels) < 1.4 * np.ptp(display.regression.prediction)
     assert filled.extend == "both"
@@ -143,7 +149,9 @@ def test_curves_that_fill_a_fixed_axis_are_not_said_to_span_their_rows(
     free = RegressionDisplay(house_fit("area", by="town"))
     assert "spans its own rows" in free.caption()
     ax.set_xlim(0, 300)
-    fixed = plot_regression(ax, *houses, features="area", by="town")
+    fixed = plot_regression(
+        ax, *houses, features="area", by="town", note=False, legend=False
+    )
     assert "spans its own rows" not in fixed.caption()
 
 
