@@ -32,8 +32,8 @@ class Scan(NamedTuple):
 
         # Each border that leaves or meets the frame changes the code from there up.
         is_on_frame = (x == 0) & (y > 0)
-        low = np.append(0, y[is_on_frame])
-        steps = np.append(corner_code, np.array([-step, step])[is_on_frame])
+        low = np.r_[0, y[is_on_frame]]
+        steps = np.r_[corner_code, np.array([-step, step])[is_on_frame]]
         zeros = np.zeros_like(low)
         parts = [cls(x=zeros, low=low, high=zeros + 1, slope=zeros, step=steps)]
 
