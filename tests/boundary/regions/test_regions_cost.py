@@ -1,5 +1,7 @@
 """Models that are asked few questions are still drawn as `predict` has them."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
@@ -126,3 +128,13 @@ def test_noise_stops_at_a_budget_and_says_so(rule):
     assert sum(map(len, model.calls)) < 1_000_000
     area = np.ptp(boundary.xlim) * np.ptp(boundary.ylim)
     assert sum(r.area for r in boundary.regions.values()) == pytest.approx(area)
+
+
+def test_many_rows_among_many_stripes_take_little_memory():
+    X = np.random.default_rng(0).random((3000, 1))
+    tracemalloc.start()
+    boundary = compute_boundary(lambda X: np.floor(1000 * X[:, 0]) % 2 == 0, X)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert boundary.agreement == 1
+    assert peak < 40e6  # all crossings of rows and borders at once would take 130 MB

@@ -11,7 +11,8 @@ from fitplot._core.arrays import concatenated
 from fitplot._core.types import Floats, Ints, Points
 
 _INSIDE = (1e-12, 1 - 1e-12)  # to which points on the frame are moved
-_LINES_IN_BATCH = 4000  # each of which may cross thousands of segments
+_CROSSINGS_IN_BATCH = 200_000  # which take about 10 MB
+_CROSSINGS_A_SEGMENT = 10  # are added to that, so that a texture needs few batches
 
 
 class Scan(NamedTuple):
@@ -50,7 +51,12 @@ class Scan(NamedTuple):
         """Return the code at each point, which is the sum of the steps to its west."""
         x, y = unit.clip(*_INSIDE).T
         codes = np.empty(len(unit), dtype=np.intp)
-        for batch in np.array_split(np.argsort(y), len(y) // _LINES_IN_BATCH + 1):
+        # An average line crosses as many segments as their heights add up to.
+        n_crossings = len(y) * (self.high - self.low).sum()
+        # Each batch looks at every segment, so with more of them it is larger.
+        batch_size = _CROSSINGS_IN_BATCH + _CROSSINGS_A_SEGMENT * len(self.x)
+        n_batches = n_crossings // batch_size + 1
+        for batch in np.array_split(np.argsort(y), int(n_batches)):
             line, crossing_x, step = self._crossings(y[batch])
             is_west = crossing_x < x[batch][line]
             codes[batch] = np.bincount(line, step * is_west, len(batch))
