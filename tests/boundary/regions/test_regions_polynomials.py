@@ -81,7 +81,7 @@ def test_straight_borders_are_exact(model, data):
 def test_curved_borders_are_wrong_on_two_in_100_000_at_most(model, data):
     boundary = compute_boundary(model.fit(*data), *data)
     assert boundary.exact
-    assert_true(boundary, model, most=2e-5, n=50_000)
+    assert_true(boundary, model, most=2e-5, n=60_000)
 
 
 def test_straight_borders_are_single_segments_that_share_their_junction():
