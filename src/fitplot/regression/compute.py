@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -134,6 +135,16 @@ def build_regressions(
     return {fit._key: fit for fit in fits}
 
 
+class _Trace(NamedTuple):
+    """A curve or a surface, as the model has answered for it."""
+
+    view: View
+    grid: Points
+    prediction: Floats
+    frame: tuple[Scale, ...]  # of x and y
+    drawn: list[Drawn]  # the rows of X, and then any test rows
+
+
 class _Fitter:
     """Follows one model over each of its subgroups, within a window that they share.
 
@@ -183,22 +194,8 @@ class _Fitter:
             [rows.under(spec) for rows in row_sets]
             for row_sets in (self.placed, self.inside, self.sampled)
         )
-        view = self._view(spec)
-        if inputs.is_curve:
-            points = self._curve_points(placed)
-            view = self._ended_with(points, view)
-            grid, prediction = sampling.first_curve(model, view, points)
-        else:
-            grid, prediction = sampling.sample_surface(model, view)
-        _check_answers(prediction, view)
-        drawn = [self._drawn(model, view, rows, grid, prediction) for rows in sampled]
+        view, grid, prediction, frame, drawn = self._trace(spec, placed, sampled)
         train, *tests = drawn
-
-        # How finely to follow a curve depends on the height of the picture.
-        frame = view.scales
-        if inputs.is_curve:
-            frame = self._curve_frame(view, grid, prediction, drawn)
-            grid, prediction = sampling.refine(model, view, grid, prediction, frame[1])
         if inputs.is_plain_curve:
             fitted = sampling.interpolate(view, grid, prediction, train.seen.points)
             train = train._replace(fitted=fitted, predicted=fitted)
@@ -236,6 +233,28 @@ class _Fitter:
             _is_ratio=inputs.is_partial and model.has_log_link,
             _band_has_noise=self.options.band == "prediction",
         )
+
+    def _trace(
+        self, spec: FitSpec, placed: list[Observations], sampled: list[Observations]
+    ) -> _Trace:
+        """Ask the model along the picture, and about the rows that are drawn."""
+        model = spec.model
+        view = self._view(spec)
+        if self.inputs.is_curve:
+            points = self._curve_points(placed)
+            view = self._ended_with(points, view)
+            grid, prediction = sampling.first_curve(model, view, points)
+        else:
+            grid, prediction = sampling.sample_surface(model, view)
+        _check_answers(prediction, view)
+        drawn = [self._drawn(model, view, rows, grid, prediction) for rows in sampled]
+
+        # How finely to follow a curve depends on the height of the picture.
+        frame = view.scales
+        if self.inputs.is_curve:
+            frame = self._curve_frame(view, grid, prediction, drawn)
+            grid, prediction = sampling.refine(model, view, grid, prediction, frame[1])
+        return _Trace(view, grid, prediction, frame, drawn)
 
     def _view(self, spec: FitSpec) -> View:
         """Return a subgroup's slice in the shared window, or its average."""
@@ -319,9 +338,8 @@ def _count_rows(
     """Count a fit's rows, given what is left of them after each step."""
     own = placed[0]
     seen = [rows.seen for rows in drawn]
-    n_placed, n_inside, n_sampled, n_drawn = map(
-        _total, (placed, inside, sampled, seen)
-    )
+    steps = (placed, inside, sampled, seen)
+    n_placed, n_inside, n_sampled, n_drawn = map(_total, steps)
     n_unanswered = n_sampled - n_drawn
     return RowCounts(
         own=own.n_rows,

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fitplot._core.types import Floats
+from fitplot._core.types import Floats, Label
 from fitplot.regression.result import Regression, RowCounts
 
 
@@ -28,7 +28,7 @@ class FitSet(tuple[Regression, ...]):
         return RowCounts(*map(sum, zip(*each, strict=True)))
 
     @property
-    def classes(self) -> list[object]:
+    def classes(self) -> list[Label]:
         """The class of each risk, once. Other fits have the one class None."""
         return list(dict.fromkeys(fit.pos_label for fit in self))
 
@@ -43,6 +43,7 @@ class FitSet(tuple[Regression, ...]):
 
     @property
     def banded(self) -> "FitSet":
+        """Those that have a band."""
         return FitSet(fit for fit in self if fit.band_name)
 
     @property

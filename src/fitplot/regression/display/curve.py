@@ -219,8 +219,9 @@ class CurvePicture(Picture):
             dots = self.add_rows(xy, solid, rows, codes, once=True)
             self._explain(dots, len(xy))
             for code, artist in dots.by_code.items():
-                key = keys[fits[code]]
-                key += [*key, artist]
+                fit = fits[code]
+                (curve,) = keys[fit]
+                keys[fit] = [curve, curve, artist]
                 remember(canvas.ax, _LEVEL_ROWS, artist, seen[code])
 
         test = [self._place(fit, fit.test_points, fit.test_observed) for fit in fits]

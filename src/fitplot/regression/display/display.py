@@ -176,11 +176,9 @@ class RegressionDisplay(Artists, Display):
                 "compute_regression too."
             )
 
-        fits = (
-            whole._fits
-            if points
-            else FitSet(map(Regression._without_rows, whole._fits))
-        )
+        fits = whole._fits
+        if not points:
+            fits = FitSet(map(Regression._without_rows, fits))
         has_panels = axes.is_grid(ax)
         panels = _split(fits) if has_panels else [fits]
         picture = _choose_picture(ax, first._is_curve, bool(fits.banded), residuals)

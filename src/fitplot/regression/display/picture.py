@@ -20,7 +20,7 @@ from fitplot._draw.canvas import Canvas
 from fitplot._draw.limits import obey_limits
 from fitplot._draw.memory import remember
 from fitplot._draw.points import Mark, PointSet, checked_point_style
-from fitplot._draw.style import MARKERS, Color, Look, Style, checked_style
+from fitplot._draw.style import MARKERS, Color, Look, Style, checked_style, cycled
 from fitplot.regression.display.looks import COLOURED_BY, FitLook
 from fitplot.regression.fit_set import FitSet
 from fitplot.regression.result import Regression
@@ -121,7 +121,7 @@ class Picture(ABC):
         return Look(
             color=usual if own.color is None else own.color,
             linestyle=self.canvas.look(self.first_look + own.dash).linestyle,
-            marker=MARKERS[own.tag.number % len(MARKERS)],
+            marker=cycled(MARKERS, own.tag.number),
         )
 
     def add_model(self, fit: Regression, artist: Artist) -> None:
