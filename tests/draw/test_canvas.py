@@ -193,9 +193,9 @@ def test_a_cloud_is_an_image_except_in_postscript():
 
 
 def test_the_default_format_and_earlier_files_do_not_change_a_picture():
-    usual = pixels(boundary(bare_axes(), shade=True, colorbar=False).figure_)
+    usual = pixels(boundary(bare_axes(), shade=True).figure_)
     with plt.rc_context({"savefig.format": "eps"}):
-        figure = boundary(bare_axes(), shade=True, colorbar=False).figure_
+        figure = boundary(bare_axes(), shade=True).figure_
         saved(figure, "eps")
         np.testing.assert_array_equal(pixels(figure), usual)
 

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import warnings
 from functools import cache
-from itertools import combinations, cycle, product
+from itertools import combinations, product
 from types import SimpleNamespace
 
 import matplotlib as mpl
@@ -166,12 +166,17 @@ def assert_nothing_is_hidden(display):
 
 
 # A slide's large fonts strain every kind. The other styles differ little in their
-# sizes, so they take turns.
-TURNS = zip(KINDS, cycle(["dark", "ggplot", "seaborn"]), strict=False)
-
-
-@pytest.mark.parametrize(("kind", "style"), [*product(KINDS, ["slide"]), *TURNS])
-def test_no_caption_is_cut_off_or_covers_anything(kind, style):
+# sizes, so they share the kinds out.
+@pytest.mark.parametrize(
+    ("style", "kind"),
+    [
+        *product(["slide"], KINDS),
+        *product(["dark"], ["hatches", "roc", "curve", "surface"]),
+        *product(["ggplot"], ["svm", "one_feature", "roc_models", "contours"]),
+        *product(["seaborn"], ["shade", "slice", "roc_classes"]),
+    ],
+)
+def test_no_caption_is_cut_off_or_covers_anything(style, kind):
     with plt.style.context(STYLES[style]):
         assert_tidy(draw(kind))
 
@@ -421,11 +426,10 @@ def test_a_tight_box_holds_every_caption_and_little_else(kind):
     "kinds",
     [
         ("hatches", "roc"),
-        ("roc_models", "shade"),
-        ("svm", "curve"),
+        ("curve", "svm"),
         ("contours", "one_feature"),
         ("slice", "surface"),
-        ("roc_classes", "slice"),
+        ("roc_classes", "roc_models"),
     ],
     ids="-".join,
 )
@@ -434,6 +438,14 @@ def test_subfigures_are_as_tidy_as_figures(kinds):
         parts = plt.figure(figsize=(7, 2.9)).subfigures(1, 2)
         placed = zip(kinds, parts, strict=True)
         assert_tidy(*(draw(kind, figure=part) for kind, part in placed))
+
+
+def test_shaded_subfigures_are_tidy_and_each_has_its_own_colorbar():
+    with plt.style.context(PAPER):
+        parts = plt.figure(figsize=(7, 2.9)).subfigures(1, 2)
+        displays = [draw("shade", figure=part) for part in parts]
+        assert_tidy(*displays)
+    assert [display.colorbar_.ax.figure for display in displays] == list(parts)
 
 
 def test_one_legend_serves_a_grid_with_shared_axes():
