@@ -103,13 +103,16 @@ def test_a_curve_of_one_threshold_or_one_risk_is_drawn_as_a_dot():
     assert [line.get_marker() for line in lines] == ["o"] * 3
 
 
-def test_the_foot_shows_each_outcome_on_its_own_side():
+@pytest.mark.parametrize(("is_weighted", "commonest"), [(False, 0.81), (True, 0.41)])
+def test_the_foot_shows_each_outcome_on_its_own_side(is_weighted, commonest):
     risks = np.where(Y, 0.81, 0.11)
-    risks[np.flatnonzero(Y)[:5]] = 0.11
-    up, down = plot_calibration(
-        None, y_true=Y, y_score=risks, legend=False
-    ).distributions_
-    for bars, sign, peak in (up, 1, 0.81), (down, -1, 0.11):
+    risks[np.flatnonzero(Y)[:5]] = 0.41
+    weights = np.where(risks == 0.41, 50, 1) if is_weighted else None
+    display = plot_calibration(
+        None, y_true=Y, y_score=risks, sample_weight=weights, legend=False
+    )
+    up, down = display.distributions_
+    for bars, sign, peak in (up, 1, commonest), (down, -1, 0.11):
         x, y = bars.get_paths()[0].vertices.T
         assert abs(x[np.argmax(sign * y)] - peak) < 0.03
 

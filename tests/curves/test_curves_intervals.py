@@ -86,7 +86,7 @@ def test_coverage_and_false_alarms_of_averages(average):
     rng = np.random.default_rng(0)
     y, (scores,) = three_classes(rng, 50_000)
     truth = compute_roc(y, scores, average=average, ci=None).auc
-    draws = (three_classes(rng, 120, n_models=5) for _ in range(50))
+    draws = (three_classes(rng, 120, n_models=5) for _ in range(80))
     curves = [[compute_roc(y, s, average=average) for s in five] for y, five in draws]
     check_rates(curves, truth)
 
@@ -98,12 +98,12 @@ def test_the_default_covers_where_the_logit_interval_does_not(auc, m, n):
     y = np.repeat([1, 0], [m, n])
     draws = rng.exponential(np.where(y, auc / (1 - auc), 1), (200, m + n))
 
-    def coverage(ci, draws):
+    def coverage(ci):
         low, high = np.transpose([compute_roc(y, s, ci=ci).auc_ci for s in draws])
         return np.mean((low <= auc) & (auc <= high))
 
-    assert coverage("auto", draws) >= 0.93
-    assert coverage("logit", draws[:60]) < 0.85  # which shows that the design is hard
+    assert coverage("auto") >= 0.93
+    assert coverage("logit") < 0.85  # which shows that the design is hard
 
 
 @pytest.mark.parametrize(("n", "most"), [(100, 1.1), (5000, 1.001)])
@@ -209,6 +209,13 @@ def test_bands_cover_with_groups_and_weights(draw):
         _, lower, upper = roc.band(fpr=at)
         held.append((lower <= truth) & (truth <= upper))
     assert np.mean(held, axis=0).min() >= 0.92
+
+
+def test_a_band_allows_for_groups_also_where_the_area_has_no_interval():
+    y, (scores, _), options = patients(np.random.default_rng(0))
+    usual = compute_roc(y, scores, **options)
+    without = compute_roc(y, scores, ci=None, **options)
+    assert_array_equal(without.band(fpr=0.3), usual.band(fpr=0.3))
 
 
 @kinds

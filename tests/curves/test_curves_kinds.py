@@ -2,7 +2,6 @@
 
 import io
 import pickle
-from contextlib import nullcontext
 from functools import cache
 from typing import NamedTuple
 
@@ -125,8 +124,7 @@ def test_several_classes(kind, average):
         "weighted": np.average(each, weights=is_class.sum(axis=0)),
         "micro": kind.truth(is_class.ravel(), risks.ravel()),
     }[average]
-    with nullcontext() if average == "macro" else undrawn:  # All are drawn alike.
-        display = kind.plot(None, MODEL3, X3, Y3, average=average)
+    display = kind.plot(None, MODEL3, X3, Y3, average=average, legend=False)
     assert_allclose(kind.estimates(display), [*each, mean])
     assert all(r["low"] < r["estimate"] < r["high"] for r in kind.rows(display))
 
@@ -152,10 +150,9 @@ def left_out_risks():
     return risks[:, 1]
 
 
-@undrawn
 def test_leave_one_out_is_pooled(kind, left_out_risks):
     results = folds(OTHER, 30, LEAVE_ONE_OUT)
-    display = kind.display.from_cv_results(results, X[:30], Y[:30])
+    display = kind.display.from_cv_results(results, X[:30], Y[:30], legend=False)
     assert_allclose(kind.estimates(display), [kind.truth(Y[:30], left_out_risks)])
 
 
@@ -166,10 +163,9 @@ def test_copies_within_a_group_add_no_knowledge(kind):
     assert kind.width(y, risks) == pytest.approx(width / 2, rel=0.1)
 
 
-@undrawn
 def test_weights_count_but_their_scale_does_not(kind):
     weights = np.arange(240) % 4
-    display = kind.plot(None, MODEL, X, Y, sample_weight=weights)
+    display = kind.plot(None, MODEL, X, Y, sample_weight=weights, legend=False)
     expected = kind.truth(Y, RISKS, sample_weight=weights)
     assert_allclose(kind.estimates(display), [expected])
     widths = [kind.width(Y, RISKS, sample_weight=k * weights) for k in (1e-3, 1e3)]
@@ -201,9 +197,9 @@ def test_scores_that_are_no_probabilities_are_refused(kind):
         with pytest.raises(ValueError, match=r"(?s)probabilit.*predict_proba"):
             kind.plot(ax, y_true=Y, y_score=scores)
     with pytest.raises((TypeError, ValueError), match="CalibratedClassifierCV"):
-        kind.plot(ax, LinearSVC().fit(X, Y), X, Y)
+        kind.plot(ax, LinearSVC(random_state=0).fit(X, Y), X, Y)
     assert not ax.has_data()
-    advised = CalibratedClassifierCV(LinearSVC(), cv=2).fit(X, Y)
+    advised = CalibratedClassifierCV(LinearSVC(random_state=0), cv=2).fit(X, Y)
     expected = kind.truth(Y, advised.predict_proba(X)[:, 1])
     with undrawn:
         assert_allclose(kind.estimates(kind.plot(ax, advised, X, Y)), [expected])

@@ -197,7 +197,8 @@ def test_the_table_has_every_number_of_the_legend():
 @undrawn
 def test_an_average_counts_each_row_once(average):
     y = np.arange(150) % 3
-    display = draw(RNG.normal(size=(150, 3)) + np.eye(3)[y], y, average=average)
+    noise = np.random.default_rng(0).normal(size=(150, 3))
+    display = draw(noise + np.eye(3)[y], y, average=average)
     rows = by_statistic(display, display.curve.name)
     assert (list(rows), rows["rows"]["estimate"]) == (["rows", "auc"], 150)
 

@@ -107,7 +107,6 @@ def test_the_interval_covers_with_thirty_rare_positives():
     assert 0.92 <= np.mean((low < truth) & (truth < high)) < 1
 
 
-@undrawn
 def test_heavy_negatives_leave_the_average_precision_no_interval_or_test():
     weights = np.where(COHORT_Y, 1, 20)
     curve = compute_precision_recall(COHORT_Y, COHORT_RISKS, sample_weight=weights)

@@ -35,9 +35,11 @@ def test_each_model_is_compared_with_the_first_and_the_legend_prints_the_tests()
     assert printed == [f"p = {b:.3f}", f"p = {c:.3f}", "p < 0.001"]
 
 
-@pytest.mark.parametrize("kind", ["pointwise", "simultaneous"])
-def test_each_drawn_band_is_its_curves_at_the_given_level(kind):
-    scores = {name: SCORES[name] for name in "AC"}
+@pytest.mark.parametrize(
+    ("kind", "names"), [("pointwise", ["A"]), ("simultaneous", ["A", "C"])]
+)
+def test_each_drawn_band_is_its_curves_at_the_given_level(kind, names):
+    scores = {name: SCORES[name] for name in names}
     display = plot_roc(
         None, y_true=Y, y_score=scores, band=kind, level=0.8, legend=False
     )

@@ -1,7 +1,6 @@
 """ROC curves, areas, intervals and tests, against independent answers."""
 
 import pickle
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -22,17 +21,15 @@ pytestmark = pytest.mark.filterwarnings(
 Z = norm.ppf(0.975)
 
 
-@pytest.fixture(scope="module")
-def samples():
-    """Labels, two sets of scores and the first's curve, from no ties to nearly all."""
-    rng = np.random.default_rng(0)
-    found = []
-    for shift, signal, decimals in product([-20, 0, 20], [0, 1, 3], [0, 1, 2, 12]):
-        sizes = rng.choice([2, 3, 10, 30, 59], size=2)
-        y = rng.permutation(np.repeat([0, 1], sizes))
-        a, b = (rng.normal(size=(2, len(y))) + signal * y + shift).round(decimals)
-        found.append((y, a, b, compute_roc(y, a)))
-    return found
+@st.composite
+def samples(draw):
+    """Labels and two sets of scores, with no ties up to nearly all tied."""
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    sizes = draw(st.tuples(st.integers(2, 59), st.integers(2, 59)))
+    y = rng.permutation(np.repeat([0, 1], sizes))
+    shift = draw(st.sampled_from([-20, 0, 20]))
+    scores = rng.normal(size=(2, len(y))) + draw(st.sampled_from([0, 1, 3])) * y + shift
+    return y, *scores.round(draw(st.sampled_from([0, 1, 2, 12])))
 
 
 def pair_table(y, scores):
@@ -51,24 +48,26 @@ def assert_same_curve(roc, expected):
         assert_allclose(ours, theirs, rtol=1e-13)
 
 
-def test_curve_and_area_are_scikit_learns(samples):
-    for y, scores, _, roc in samples:
-        fpr, tpr, thresholds = roc_curve(y, scores)
-        assert_same_curve(roc, [fpr, tpr, thresholds])
-        assert roc.auc == pytest.approx(auc(fpr, tpr), abs=1e-12)
+@given(samples())
+def test_curve_and_area_are_scikit_learns(sample):
+    y, scores, _ = sample
+    roc = compute_roc(y, scores)
+    fpr, tpr, thresholds = roc_curve(y, scores)
+    assert_same_curve(roc, [fpr, tpr, thresholds])
+    assert roc.auc == pytest.approx(auc(fpr, tpr), abs=1e-12)
 
 
-def test_weighted_curve_is_scikit_learns(samples):
-    rng = np.random.default_rng(0)
-    for y, scores, _, _ in samples:
-        weights = rng.integers(0, 9, len(y)) / 4
-        weights[[y.argmin(), y.argmax()]] = 1
-        roc = compute_roc(y, scores, sample_weight=weights)
-        fpr, tpr, thresholds = roc_curve(y, scores, sample_weight=weights)
-        assert_same_curve(roc, [fpr, tpr, thresholds])
-        assert roc.auc == pytest.approx(auc(fpr, tpr))
-        expected = np.average(scores[y == 1] >= scores[0], weights=weights[y == 1])
-        assert roc.operating_point(scores[0]).tpr == pytest.approx(expected)
+@given(samples(), st.integers(0, 100))
+def test_weighted_curve_is_scikit_learns(sample, seed):
+    y, scores, _ = sample
+    weights = np.random.default_rng(seed).integers(0, 9, len(y)) / 4
+    weights[[y.argmin(), y.argmax()]] = 1
+    roc = compute_roc(y, scores, sample_weight=weights)
+    fpr, tpr, thresholds = roc_curve(y, scores, sample_weight=weights)
+    assert_same_curve(roc, [fpr, tpr, thresholds])
+    assert roc.auc == pytest.approx(auc(fpr, tpr))
+    expected = np.average(scores[y == 1] >= scores[0], weights=weights[y == 1])
+    assert roc.operating_point(scores[0]).tpr == pytest.approx(expected)
 
 
 @given(st.lists(st.floats(-1e300, 1e300), min_size=2, max_size=30))
@@ -100,55 +99,59 @@ def test_counts_do_not_overflow(n):
     assert compute_roc(y, scores).auc == pytest.approx((n - 8) / (n - 1))
 
 
-def test_intervals_use_brute_force_delong_variance(samples):
-    for y, scores, _, roc in samples:
-        table = pair_table(y, scores)
-        area = table.mean()
-        margin = Z * np.sqrt(delong_variance(table)) * np.array([-1, 1])
-        plain = compute_roc(y, scores, ci="delong").auc_ci
-        assert_allclose(plain, np.clip(area + margin, 0, 1), atol=1e-12)
-        low, high = compute_roc(y, scores, ci="logit").auc_ci
-        widest = roc.auc_ci
-        assert 0 <= widest[0] <= low + 1e-12 < high <= widest[1] + 1e-12 < 1 + 1e-9
-        if margin.any():
-            expected = expit(logit(area) + margin / (area * (1 - area)))
-            assert_allclose((low, high), expected)
+@given(samples())
+def test_intervals_use_brute_force_delong_variance(sample):
+    y, scores, _ = sample
+    table = pair_table(y, scores)
+    area = table.mean()
+    margin = Z * np.sqrt(delong_variance(table)) * np.array([-1, 1])
+    plain = compute_roc(y, scores, ci="delong").auc_ci
+    assert_allclose(plain, np.clip(area + margin, 0, 1), atol=1e-12)
+    low, high = compute_roc(y, scores, ci="logit").auc_ci
+    widest = compute_roc(y, scores).auc_ci
+    assert 0 <= widest[0] <= low + 1e-12 < high <= widest[1] + 1e-12 < 1 + 1e-9
+    if margin.any():
+        assert_allclose((low, high), expit(logit(area) + margin / (area * (1 - area))))
 
 
-def test_paired_test_uses_brute_force_delong_variance(samples):
-    for y, a, b, roc in samples:
-        table = pair_table(y, a) - pair_table(y, b)
-        change = table.mean()
-        error = np.sqrt(delong_variance(table))
-        result = compare_roc(roc, compute_roc(y, b))
-        assert_allclose(result.ci, change + Z * error * np.array([-1, 1]), atol=1e-12)
-        if error > 1e-9:
-            assert result.pvalue == pytest.approx(2 * norm.sf(abs(change) / error))
+@given(samples())
+def test_paired_test_uses_brute_force_delong_variance(sample):
+    y, a, b = sample
+    table = pair_table(y, a) - pair_table(y, b)
+    error = np.sqrt(delong_variance(table))
+    result = compare_roc(compute_roc(y, a), compute_roc(y, b))
+    assert_allclose(result.ci, table.mean() + Z * error * np.array([-1, 1]), atol=1e-12)
+    if error > 1e-9:
+        assert result.pvalue == pytest.approx(2 * norm.sf(abs(table.mean()) / error))
 
 
-def test_partial_auc_is_scikit_learns(samples):
-    limits = np.random.default_rng(0).permutation(np.linspace(0.01, 1, len(samples)))
-    for (y, scores, _, roc), max_fpr in zip(samples, limits, strict=True):
-        expected = roc_auc_score(y, scores, max_fpr=max_fpr)
-        assert roc.partial_auc(max_fpr) == pytest.approx(expected)
+@given(samples(), st.floats(0.01, 1))
+def test_partial_auc_is_scikit_learns(sample, max_fpr):
+    y, scores, _ = sample
+    expected = roc_auc_score(y, scores, max_fpr=max_fpr)
+    assert compute_roc(y, scores).partial_auc(max_fpr) == pytest.approx(expected)
 
 
-def test_operating_points_are_the_best_of_all_thresholds(samples):
-    for y, scores, _, roc in samples:
-        fpr, tpr, thresholds = roc_curve(y, scores, drop_intermediate=False)
-        for rule, loss in ("youden", fpr - tpr), ("closest", np.hypot(fpr, 1 - tpr)):
-            best = np.flatnonzero(np.isclose(loss, loss.min(), rtol=0, atol=1e-12))[0]
-            assert roc.operating_point(rule) == (thresholds[best], fpr[best], tpr[best])
-        for expected in zip(thresholds, fpr, tpr, strict=True):
-            assert roc.operating_point(expected[0]) == expected
+@given(samples())
+def test_operating_points_are_the_best_of_all_thresholds(sample):
+    y, scores, _ = sample
+    roc = compute_roc(y, scores)
+    fpr, tpr, thresholds = roc_curve(y, scores, drop_intermediate=False)
+    for rule, loss in ("youden", fpr - tpr), ("closest", np.hypot(fpr, 1 - tpr)):
+        best = np.flatnonzero(np.isclose(loss, loss.min(), rtol=0, atol=1e-12))[0]
+        assert roc.operating_point(rule) == (thresholds[best], fpr[best], tpr[best])
+    for expected in zip(thresholds, fpr, tpr, strict=True):
+        assert roc.operating_point(expected[0]) == expected
 
 
-def test_row_order_label_names_and_score_units_change_nothing(samples):
-    for y, scores, _, roc in samples:
-        names = np.where(y, "ill", "well")
-        other = compute_roc(names[::-1], 1024 * scores[::-1], pos_label="ill")
-        assert_array_equal([other.fpr, other.tpr], [roc.fpr, roc.tpr])
-        assert (other.auc, other.auc_ci) == (roc.auc, roc.auc_ci)
+@given(samples())
+def test_row_order_label_names_and_score_units_change_nothing(sample):
+    y, scores, _ = sample
+    roc = compute_roc(y, scores)
+    names = np.where(y, "ill", "well")
+    other = compute_roc(names[::-1], 1024 * scores[::-1], pos_label="ill")
+    assert_array_equal([other.fpr, other.tpr], [roc.fpr, roc.tpr])
+    assert (other.auc, other.auc_ci) == (roc.auc, roc.auc_ci)
 
 
 def test_separated_classes_get_newcombes_bound():

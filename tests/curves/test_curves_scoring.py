@@ -249,7 +249,7 @@ def test_class_scores_of_an_svc_are_used(model):
 )
 @undrawn
 def test_folds_have_cross_validates_areas(rows):
-    results = validate(LinearSVC(), rows, WORDS, cv=3, scoring="roc_auc")
+    results = validate(LinearSVC(random_state=0), rows, WORDS, cv=3, scoring="roc_auc")
     display = RocDisplay.from_cv_results(results, rows, WORDS)
     areas = results["test_score"]
     assert_allclose([curve.auc for curve in display.curves], [*areas, areas.mean()])

@@ -122,7 +122,8 @@ def test_the_models_of_a_dict_are_named_with_their_classes():
 
 def test_an_average_says_how_its_classes_count():
     y = np.arange(90) % 3
-    scores = softmax(RNG.normal(size=(90, 3)) + np.eye(3)[y], axis=1)
+    noise = np.random.default_rng(0).normal(size=(90, 3))
+    scores = softmax(noise + np.eye(3)[y], axis=1)
     text = caption(plot_roc, y_true=y, y_score=scores, average="weighted")
     assert "The data are 90 rows of 3 classes." in text
     assert "by its share of the rows" in text
@@ -169,9 +170,8 @@ def test_a_caption_names_the_curves_the_rows_and_only_a_drawn_baseline(
     assert text.startswith(f"{start} curves of Old and New")
     assert "1,200 rows" in text
     assert baseline in text
-    assert (
-        baseline not in display.plot(display.ax_, chance=False, legend=False).caption()
-    )
+    display.plot(display.ax_, chance=False, legend=False)
+    assert baseline not in display.caption()
 
 
 @undrawn

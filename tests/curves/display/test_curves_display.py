@@ -181,17 +181,18 @@ def test_labels_cover_no_label_point_or_legend(style, crowd):
 @pytest.mark.parametrize(
     ("style", "kind"),
     [
-        ("default", "classes"),
+        ("default", "one"),
         ("fitplot.paper", "models"),
         ("seaborn-v0_8-talk", "one"),  # Its large type leaves the least room.
         ("seaborn-v0_8-talk", "models"),
+        ("seaborn-v0_8-talk", "classes"),
     ],
 )
 def test_legend_fits_a_column_and_keeps_off_the_curves(style, kind):
     with plt.style.context(style):
         ax = Figure(figsize=(3.5, 3.5), layout="constrained").add_subplot()
         display = {
-            "one": lambda: draw(ax, name="RandomForestClassifier", band="pointwise"),
+            "one": lambda: draw(ax, name="RandomForestClassifier", band="simultaneous"),
             "models": lambda: draw(ax, MODELS, compare=True),
             "classes": lambda: draw_classes(ax, ["setosa", "versicolor", "virginica"]),
         }[kind]()
