@@ -14,9 +14,10 @@ from judging import BLOBS, entries, row_of
 X, Y = BLOBS
 KMEANS = KMeans(3, n_init=1, random_state=0).fit(X)
 MIXTURE = GaussianMixture(3, random_state=0).fit(X)
-BIRCH = Birch().fit(X)
+BIRCH = Birch().fit(X)  # whose clusters are known only from its answers
 DETECTOR = EllipticEnvelope(random_state=0).fit(X)
 CLUSTERS = ["Cluster 0", "Cluster 1", "Cluster 2"]
+COARSE = {"resolution": 32}  # for tests that read no border
 
 
 def rows_under(display, name):
@@ -31,18 +32,20 @@ def rows_under(display, name):
 
 
 @pytest.mark.parametrize(
-    ("model", "passes_labels"), [(KMEANS, True), (MIXTURE, False), (BIRCH, False)]
+    ("model", "passes_labels"),
+    [(KMEANS, False), (MIXTURE, True), (BIRCH, False), (BIRCH, True)],
 )
 def test_rows_are_drawn_by_their_cluster(model, passes_labels):
     found = model.predict(X)
-    display = plot_boundary(None, model, X, found if passes_labels else None)
+    display = plot_boundary(None, model, X, found if passes_labels else None, **COARSE)
     assert entries(display.legend_) == CLUSTERS
     assert rows_under(display, "Cluster 1") == sorted(map(tuple, X[found == 1]))
     assert list(display.boundary.regions) == [0, 1, 2]
 
 
-def test_clusters_share_no_key_and_no_colour_with_y():
-    display = plot_boundary(None, MIXTURE, X, Y, fill_kwargs={"alpha": 1})
+@pytest.mark.parametrize("model", [KMEANS, MIXTURE, BIRCH])
+def test_clusters_share_no_key_and_no_colour_with_y(model):
+    display = plot_boundary(None, model, X, Y, fill_kwargs={"alpha": 1}, **COARSE)
     assert entries(display.legend_) == [*CLUSTERS, "0", "1", "2"]
     assert rows_under(display, "1") == sorted(map(tuple, X[Y == 1]))
     fills = {patch.get_facecolor() for patch in display.regions_.values()}
@@ -117,6 +120,7 @@ def test_rows_that_a_semi_supervised_model_had_no_label_for_are_no_errors():
     model = LabelPropagation(gamma=0.1, tol=1).fit(X, y)
     display = plot_boundary(None, model, X, y, errors=True)
     wrong = X[(model.predict(X) != y) & (y != -1)]
+    assert wrong.size
     np.testing.assert_array_equal(display.errors_.get_offsets(), wrong)
     assert entries(display.legend_) == ["0", "1", "2", "No label", "Misclassified"]
     assert "160 rows with no label" in display.caption()

@@ -39,6 +39,7 @@ from judging import (
 
 X, Y = MOONS
 FITTED = LogisticRegression().fit(X, Y)
+KMEANS = KMeans(2, random_state=0).fit(X)
 TREE = DecisionTreeClassifier(random_state=0)
 MODELS = [LogisticRegression(), SVC(), TREE]  # one for each route
 
@@ -110,9 +111,7 @@ def assert_true_behind_a_scaler(kind, rows):
 )
 def test_any_units_and_precision(kind, change):
     boundary = assert_true_behind_a_scaler(kind, change(X))
-    if isinstance(
-        kind, LogisticRegression
-    ):  # drawing the rows is the same for every model
+    if kind is TREE:  # drawing the rows is the same for every model
         points = BoundaryDisplay(boundary).plot(legend=False).points_
         assert len(drawn_xy(points)) == len(Y)
 
@@ -326,7 +325,7 @@ def blank_axes():
         ((FITTED, X, Y[1:]), {}, ValueError, "Got 199 and 200 rows"),
         ((FITTED, X, ["a", "b"] * 100), {}, ValueError, "model's labels, 0, 1"),
         ((score, X, ["yes"] * 200), {}, ValueError, "which is which"),
-        ((KMeans(2).fit(X), X, Y), {"errors": True}, ValueError, "do not stand for"),
+        ((KMEANS, X, Y), {"errors": True}, ValueError, "do not stand for"),
         ((FITTED, X), {"class_names": list("abc")}, ValueError, "one name for each"),
         ((FITTED, X), {"legend": "top"}, ValueError, "upper left"),
         ((FITTED, X), {"hatches": [1, 2]}, ValueError, "hatches"),
@@ -346,7 +345,7 @@ def blank_axes():
         ((FITTED, X, Y), {"scatter_kwargs": {"colour": "r"}}, TypeError, "'colour'"),
         ((FITTED, X, Y), {"fill_kwargs": {"colour": "r"}}, TypeError, "'colour'"),
         ((FITTED, X, Y), {"line_kwargs": {"colour": "r"}}, TypeError, "'colour'"),
-        ((KMeans(2).fit(X), X), {"levels": [0.5]}, ValueError, "predict_proba"),
+        ((KMEANS, X), {"levels": [0.5]}, ValueError, "predict_proba"),
         ((FITTED, X), {"levels": [np.nan]}, ValueError, "probabilities or scores"),
         (
             (lambda X: X[:, 0] > 0, X),

@@ -1,6 +1,7 @@
 """Categories and dates on an axis, judged against `predict`."""
 
 from datetime import datetime, timedelta
+from itertools import permutations
 
 import matplotlib.dates as mdates
 import matplotlib.pyplot as plt
@@ -82,6 +83,14 @@ def test_levels_keep_their_order_and_borders_lie_halfway_between_them(order):
         assert strip.bounds[1] == pytest.approx(CUTS[soil], abs=1e-6)
 
 
+@pytest.mark.parametrize("order", list(permutations(CUTS)))
+def test_levels_may_have_any_order(order):
+    X = pd.DataFrame({"soil": pd.Categorical(list(CUTS), order)})
+    boundary = compute_boundary(lambda rows: rows["soil"].to_numpy(str), X)
+    places = [boundary.regions[soil].centroid.x for soil in order]
+    assert places == pytest.approx([0, 1, 2])
+
+
 def test_rows_are_spread_inside_the_strip_that_has_their_name():
     X = pl.DataFrame(fields())
     display = plot_boundary(
@@ -108,16 +117,16 @@ def test_a_window_may_cut_through_the_levels():
 
 
 def test_a_named_level_draws_and_judges_its_own_rows_in_the_window_of_all():
-    X = pl.DataFrame(fields()).filter(
-        (pl.col("side") == "north") | (pl.col("rain") < 7)
-    )
+    # This leaves gaps in the index, whose labels are then not the rows' positions.
+    X = pd.DataFrame(fields()).query("side == 'north' or rain < 7")
     y = harvest(X)
-    options = {"features": ["soil", "rain"], "test": (X, y)}
+    options = {"features": ["soil", "rain"], "test": (X, y), "resolution": 32}
     north = compute_boundary(harvest, X, y, at={"side": "north"}, **options)
     south = plot_boundary(
-        None, harvest, X, y, at={"side": "south"}, **options, **UNWORDED
+        None, harvest, X, y, at={"side": "south"}, legend=False, **options
     )
-    own = sorted(X.filter(side="south")["rain"])
+    assert south.note_.get_text().startswith("Held: side = south")
+    own = sorted(X.rain[X.side == "south"])
     assert sorted(drawn_xy(south.points_)[:, 1]) == own
     assert sorted(drawn_xy(south.test_points_)[:, 1]) == own
     assert south.boundary.agreement == 1

@@ -62,12 +62,13 @@ def test_a_slice_s_caption_has_what_is_held_and_left_out():
 
 
 def test_a_grid_s_caption_tells_the_models_methods_apart():
-    models = {"Tree": DecisionTreeClassifier(max_depth=2), "SVM": SVC()}
+    models = {"Tree": DecisionTreeClassifier(max_depth=2, random_state=0), "SVM": SVC()}
     X, y = (part[:40] for part in MOONS)
     models = {name: model.fit(X, y) for name, model in models.items()}
     first = plot_boundary(row_of(2), models, X, y, margins=True, **UNWORDED)
     caption = first.panels["SVM"].caption()
-    assert "Tree (DecisionTreeClassifier(max_depth=2)) and SVM (SVC) along" in caption
+    tree = "DecisionTreeClassifier(max_depth=2, random_state=0)"
+    assert f"Tree ({tree}) and SVM (SVC) along" in caption
     assert "For Tree, the borders are exact." in caption
     assert "For SVM, the borders are traced" in caption
     assert "For SVM, dashed lines mark the margins" in caption
@@ -82,9 +83,8 @@ def test_the_caption_of_by_counts_each_level_that_is_drawn():
 
     right = first.panels["right"]
     for alone in BoundaryDisplay(right.boundary), right.plot(**UNWORDED):
-        assert (
-            "along a and b, for 1 level of side: right (1,000 rows)." in alone.caption()
-        )
+        caption = alone.caption()
+        assert "along a and b, for 1 level of side: right (1,000 rows)." in caption
 
 
 def test_the_caption_of_by_gives_what_differs_between_panels():

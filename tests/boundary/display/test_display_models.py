@@ -45,6 +45,9 @@ def bent_far_away(X):
     return X.clip(-5, 5)
 
 
+BENT = make_pipeline(FunctionTransformer(bent_far_away), LogisticRegression())
+
+
 def test_unnamed_models_are_told_apart_in_notes_and_legend():
     ax = plt.subplots(figsize=(8, 5))[1]
     for C in (1, 30):
@@ -135,15 +138,7 @@ def test_a_closed_form_fills_a_panel_that_a_later_one_widens(model):
     assert np.mean(colours.argmax(axis=1) == model.predict(places)) > 0.95
 
 
-@pytest.mark.parametrize(
-    "model",
-    [
-        MODELS["Tree"],
-        make_pipeline(FunctionTransformer(bent_far_away), LogisticRegression()).fit(
-            X, y
-        ),
-    ],
-)
+@pytest.mark.parametrize("model", [MODELS["Tree"], BENT.fit(X, y)])
 def test_the_call_that_leaves_another_panel_blank_says_so(model):
     left, middle, right = plt.subplots(1, 3, sharex=True)[1]
     plot_boundary(left, model, X, legend=False)
@@ -160,7 +155,7 @@ def test_boundary_dict_of_models():
 
 def test_shared_axes_hide_no_panels_rows():
     _, (left, right) = plt.subplots(1, 2, sharex=True)
-    plot_boundary(left, MODELS["Tree"], X, y, legend=False)
+    plot_boundary(left, SVM, X, y, resolution=32, legend=False)
     with pytest.warns(UserWarning, match="stay blank"):
         plot_boundary(right, GaussianNB().fit(X + 3, y), X + 3, y, legend=False)
     assert left.get_xlim()[0] < X[:, 0].min() < X[:, 0].max() + 3 < left.get_xlim()[1]
@@ -177,7 +172,7 @@ def test_models_on_one_axes_share_class_entries_and_differ_in_line():
 
 def test_a_cleared_axes_starts_afresh():
     X, y = load_iris(return_X_y=True)
-    model = DecisionTreeClassifier(max_depth=2).fit(X, y)
+    model = DecisionTreeClassifier(max_depth=2, random_state=0).fit(X, y)
     first = plot_boundary(None, model, X, y, features=[0, 1], name="old")
     first.ax_.clear()
     second = plot_boundary(first.ax_, model, X, y, features=[2, 3])

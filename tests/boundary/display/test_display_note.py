@@ -162,7 +162,7 @@ def test_the_note_says_whose_probability_the_levels_are():
 
 def test_a_lost_cluster_is_not_called_a_class():
     rows = ROWS.assign(c=ROWS["c"] + 20 * (ROWS.index < 100))
-    model = KMeans(2, init=[[0, 0, 0], [0, 0, 20]]).fit(rows)
+    model = KMeans(2, init=[[0, 0, 0], [0, 0, 20]], random_state=0).fit(rows)
     display = plot_boundary(None, model, rows, legend=False, **AB)
     assert note(display).startswith("This view loses Cluster 1 (0% reproduced)")
     assert "The view loses cluster 1:" in display.caption()

@@ -151,7 +151,9 @@ def test_panels_share_one_plane_and_a_class_keeps_its_colour():
 def test_one_feature_has_one_probability_axis_whichever_model_comes_first():
     models = {"SVM": SVC(), "Bayes": GaussianNB()}
     models = {name: model.fit(X[:, :1], Y) for name, model in models.items()}
-    svm, bayes = plot_boundary(row_of(2), models, X[:, :1], **UNWORDED).panels.values()
+    first = plot_boundary(row_of(2), models, X[:, :1], Y, **UNWORDED)
+    svm, bayes = first.panels.values()
+    assert drawn_rows(svm) == drawn_rows(bayes)
     assert (list(svm.curves_), list(bayes.curves_)) == ([], [1])
     assert svm.ax_.get_ylabel() == "Probability of 1"
 
@@ -183,21 +185,28 @@ def test_levels_share_one_plane_and_one_scale_of_scores():
     def score(X):
         return X[:, 2] - 4 + 2 * X[:, 4]
 
+    roomy = plt.subplots(1, 2, figsize=(14, 3), layout="constrained")[1]
     first = plot_boundary(
-        row_of(2), score, rows, by=4, shade=True, projection="pca", **UNWORDED
+        roomy, score, rows, by=4, shade=True, projection="pca", legend=False
     )
     for level, panel in first.panels.items():
         np.testing.assert_array_equal(panel.boundary.points, first.boundary.points)
         assert panel.boundary.to_features([[0, 0]])[0, 4] == level
         assert panel.shade_.get_clim() == first.colorbar_.ax.get_ylim()
         assert panel.ax_.get_title().startswith(f"x4 = {level:.0f}")
+        assert "% of predictions reproduced" in panel.note_.get_text()  # still brief
 
 
-@pytest.mark.parametrize("projection", ["pca", PLOTS[["rain", "sun"]].to_numpy()])
-def test_by_one_dummy_leaves_each_row_one_category(projection):
+@pytest.mark.parametrize(
+    ("projection", "by"),
+    [
+        ("pca", pd.get_dummies(PLOTS)["soil_sand"]),  # which counts as that column
+        (PLOTS[["rain", "sun"]].to_numpy(), 4),
+    ],
+)
+def test_by_one_dummy_leaves_each_row_one_category(projection, by):
     rows = pd.get_dummies(PLOTS)
     model = LogisticRegression().fit(rows, PLOTS["rain"] > 5)
-    by = rows["soil_sand"]  # values that equal a column count as that column
     first = plot_boundary(
         row_of(2), model, rows, by=by, projection=projection, **UNWORDED
     )
@@ -253,7 +262,7 @@ def blank_panels(n):
         (2, ({"a": SIX["Ridge"]}, X, Y), {"colors": ["red"]}, "2 classes"),
         (
             2,
-            ({"k": KMeans(2).fit(X), "t": SIX["Tree"]}, X),
+            ({"k": KMeans(2, random_state=0).fit(X), "t": SIX["Tree"]}, X),
             {"margins": True},
             "vector",
         ),
