@@ -67,12 +67,13 @@ def test_each_level_of_a_category_is_given_to_all_rows():
     assert_allclose(fit.prediction, expected, atol=1e-9)
 
 
-@pytest.mark.parametrize("by", ["ward", "age"])
-def test_so_is_each_level_of_by(by):
+@pytest.mark.parametrize(
+    ("by", "convert"), [("ward", pd.DataFrame), ("age", pl.from_pandas)]
+)
+def test_so_is_each_level_of_by(by, convert):
     X = patients(60)
-    fits = compute_regression(
-        response, pl.from_pandas(X), features="dose", by=by, at="average"
-    )
+    options = {"features": "dose", "by": by, "at": "average"}
+    fits = compute_regression(response, convert(X), **options)
     assert len(fits) == 3
     for fit in fits.values():
         for (dose,), prediction in some_stops(fit):

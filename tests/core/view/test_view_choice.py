@@ -20,7 +20,7 @@ from sklearn.svm import SVC
 
 from fitplot import compute_boundary, plot_boundary
 
-from judging import assert_true, in_own_region, random_points
+from judging import UNWORDED, assert_true, in_own_region, random_points
 from view_data import (
     CLUSTER_MODEL,
     CLUSTER_OF,
@@ -43,6 +43,7 @@ from view_data import (
         (load_wine, SVC()),
         (load_breast_cancer, scaled(LogisticRegression())),
         (load_breast_cancer, SVC()),
+        (load_breast_cancer, RandomForestClassifier(10, random_state=0)),
     ],
 )
 def test_the_default_plane_agrees_with_the_model(load, model):
@@ -132,18 +133,20 @@ def test_one_view_serves_models_of_different_columns():
         assert first > 0.8
 
 
-@pytest.mark.parametrize("projection", [None, "pca", "tsne"])
-def test_the_order_of_the_columns_changes_no_picture(projection):
+@pytest.mark.parametrize(
+    ("projection", "convert"),
+    [(None, pd.DataFrame), ("pca", pl.from_pandas), ("tsne", pl.from_pandas)],
+)
+def test_the_order_of_the_columns_changes_no_picture(projection, convert):
     # Columns that are each other's opposites tie for the sign and for the label.
-    X = pl.from_pandas(LOANS[:50].assign(credit=-LOANS.debt))
+    X = convert(LOANS[:50].assign(credit=-LOANS.debt))
 
     def model(X):
         return X["debt"] + (X["job"] == "none") > 0
 
-    first, second = (
-        plot_boundary(None, model, own, projection=projection, resolution=32)
-        for own in (X, X[:, ::-1])
-    )
+    options = {"projection": projection, "resolution": 32, **UNWORDED}
+    first = plot_boundary(None, model, X, **options)
+    second = plot_boundary(None, model, X[X.columns[::-1]], **options)
     np.testing.assert_array_equal(first.boundary.points, second.boundary.points)
     assert first.boundary.regions[True].equals(second.boundary.regions[True])
     assert first.ax_.get_xlabel() == second.ax_.get_xlabel()

@@ -138,14 +138,8 @@ def calendar(times):
     )
 
 
-@pytest.mark.parametrize(
-    ("zone", "convert"),
-    [
-        (None, pl.from_pandas),
-        ("America/Lima", pd.DataFrame),
-        ("America/Lima", pl.from_pandas),
-    ],
-)
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas])
+@pytest.mark.parametrize("zone", [None, "America/Lima"])
 def test_the_parts_of_a_date_follow_it_by_the_local_clock(zone, convert):
     times = pd.Series(pd.date_range("2021-01-01", periods=700, freq="37h", tz=zone))
     between = (times + pd.Timedelta("17h 30min"))[:-1]

@@ -29,6 +29,10 @@ from view_data import (
     rows_along,
 )
 
+BOOSTER = HistGradientBoostingClassifier(
+    max_iter=9, categorical_features=[1], random_state=0
+)
+
 
 def dummies(**options):
     generator = np.random.default_rng(0)
@@ -42,6 +46,7 @@ def dummies(**options):
     ("options", "convert"),
     [
         ({}, pd.DataFrame),
+        ({}, pl.from_pandas),
         ({"drop_first": True, "dtype": int}, pl.from_pandas),
         ({"drop_first": True, "dtype": int}, np.float64),
     ],
@@ -92,7 +97,8 @@ def test_the_commonest_level_is_held_though_another_shows_more_classes(encode):
 def test_a_later_model_on_the_axes_holds_the_same_category():
     model, X, y = rare_on_one_site(encode=True)
     first = plot_boundary(None, model, X, y, features=["a", "b"])
-    second = plot_boundary(first.ax_, lambda X: (X.a > 0) * 1, X, y, "contour")
+    options = {"method": "contour", "resolution": 16}
+    second = plot_boundary(first.ax_, lambda X: (X.a > 0) * 1, X, y, **options)
     assert second.boundary.held == first.boundary.held
 
 
@@ -142,7 +148,7 @@ def test_a_caption_says_why_each_value_is_held():
             ),
             SITES,
         ),
-        (HistGradientBoostingClassifier(max_iter=9, categorical_features=[1]), SITES),
+        (BOOSTER, SITES),
     ],
 )
 def test_an_encoded_column_is_held(model, data):
@@ -152,14 +158,13 @@ def test_an_encoded_column_is_held(model, data):
 
 
 @pytest.mark.parametrize(
-    "model",
+    ("model", "X"),
     [
-        encoding(OneHotEncoder(), LogisticRegression(), 1),
-        HistGradientBoostingClassifier(max_iter=9, categorical_features=[1]),
+        (encoding(OneHotEncoder(), LogisticRegression()), SITES),
+        (BOOSTER, SITES.to_numpy()),
     ],
 )
-def test_an_encoded_column_that_is_asked_for_gives_strips(model):
-    X = SITES.to_numpy()
+def test_an_encoded_column_that_is_asked_for_gives_strips(model, X):
     strips = compute_boundary(model.fit(X, RESPONDS), X, RESPONDS, features=[0, 1])
     assert (strips.ylim, strips.agreement) == ((-0.5, 2.5), 1)
 
@@ -214,7 +219,7 @@ def test_a_mixed_frame_takes_one_call(convert, features, final):
     frame, y = mixed_frame()
     X = convert(frame)
     model = mixed_model(final).fit(X, y)
-    boundary = compute_boundary(model, X, y, features=features)
+    boundary = plot_boundary(None, model, X, y, features=features).boundary
     if features:
         assert boundary.held["city"] == "Lima"
         assert boundary.held["rooms"] == frame.rooms.median()

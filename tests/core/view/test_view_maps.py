@@ -118,7 +118,8 @@ def test_large_data_is_embedded_from_a_sample(monkeypatch):
             return rows[:, :2]
 
     monkeypatch.setattr("sklearn.manifold.TSNE", FirstTwoColumns)
-    blobs, labels = make_blobs([3000, 3000, 12], 5, random_state=1)
+    # More rows than are placed in one batch, or asked about for the agreement.
+    blobs, labels = make_blobs([10_000, 10_000, 12], 5, random_state=1)
     model = LogisticRegression().fit(blobs, labels)
     boundary = compute_boundary(model, blobs, labels, projection="tsne")
     assert sizes == [2000]

@@ -12,7 +12,7 @@ import pytest
 import statsmodels.formula.api as smf
 from scipy import sparse
 from scipy.special import expit
-from sklearn.datasets import load_digits, load_iris, load_wine, make_blobs
+from sklearn.datasets import load_digits, load_wine, make_blobs
 from sklearn.decomposition import PCA
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
@@ -24,7 +24,7 @@ from sklearn.svm import SVC
 
 from fitplot import compute_boundary, plot_boundary
 
-from judging import assert_true, in_own_region, random_points
+from judging import UNWORDED, assert_true, in_own_region, random_points
 from view_data import IRIS, LINEAR, LOANS, NUMBERS, REFUSED, fitted, loan_score, scaled
 
 
@@ -43,10 +43,10 @@ def test_a_linear_model_of_many_classes_keeps_an_exact_plane(convert):
 def test_a_row_of_a_tilted_plane_lies_at_the_point_that_it_was_built_from():
     X, y = make_blobs(300, 8, centers=6, cluster_std=2, random_state=1)
     model = LogisticRegression(max_iter=1000).fit(X, y)
-    first = plot_boundary(None, model, X, y)
+    first = plot_boundary(None, model, X, y, **UNWORDED)
     assert "tilted" in first.caption()
     rows = first.boundary.to_features(first.boundary.points)
-    again = plot_boundary(first.ax_, model, rows).boundary
+    again = plot_boundary(first.ax_, model, rows, **UNWORDED).boundary
     np.testing.assert_allclose(again.points, first.boundary.points, atol=1e-9)
 
 
@@ -71,9 +71,12 @@ def test_pca_is_that_of_the_standardised_columns_and_stays_exact():
     assert display.boundary.exact
 
 
-@pytest.mark.parametrize("features", [None, [2, 3]])
-def test_models_on_one_axes_share_the_first_ones_plane(features):
-    X, y = load_iris(return_X_y=True)
+@pytest.mark.parametrize(
+    ("features", "convert"), [(None, pd.DataFrame), ([2, 3], np.array)]
+)
+def test_models_on_one_axes_share_the_first_ones_plane(features, convert):
+    flowers, y = IRIS
+    X = convert(flowers)
     first = plot_boundary(None, SVC().fit(X, y), X, y, features=features, resolution=16)
     model = KNeighborsClassifier().fit(X, y)
     second = plot_boundary(first.ax_, model, X, y, "contour", name="k-NN")
@@ -115,11 +118,12 @@ def test_a_projection_keeps_a_logarithms_columns_positive():
     ("width", "is_sparse", "most_bytes", "features"),
     [
         (1000, False, 200e6, None),
+        (1000, False, 200e6, [3, 4]),
         (10_000, True, 40e6, None),
         (10_000, True, 40e6, [3, 4]),
     ],
 )
-def test_wide_models_are_asked_in_batches(width, is_sparse, most_bytes, features):
+def test_wide_models_take_little_memory(width, is_sparse, most_bytes, features):
     generator = np.random.default_rng(0)
     X = sparse.random(200, width, 50 / width, "csr", random_state=generator)
     X = X if is_sparse else X.toarray()
@@ -133,6 +137,24 @@ def test_wide_models_are_asked_in_batches(width, is_sparse, most_bytes, features
     assert boundary.exact
     assert features or boundary.agreement == 1
     assert_true(boundary, model, most=0, n=100)
+
+
+@pytest.mark.parametrize(
+    ("convert", "options"),
+    [(np.array, {"projection": "pca"}), (sparse.csr_array, {"features": [3, 4]})],
+    ids=["dense plane", "sparse slice"],
+)
+def test_wide_models_are_asked_in_batches(convert, options):
+    X = convert(np.random.default_rng(0).normal(size=(20, 1000)))
+    is_fourth = np.arange(1000) == 3
+    n_rows = []
+
+    def model(rows):
+        n_rows.append(rows.shape[0])
+        return rows @ is_fourth > 0
+
+    compute_boundary(model, X, method="contour", resolution=128, **options)
+    assert 3_000_000 < 1000 * max(n_rows) <= 4_000_000  # cells
 
 
 FOREST = fitted(RandomForestClassifier(5, random_state=0), LOANS, REFUSED)

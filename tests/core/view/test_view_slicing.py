@@ -2,7 +2,6 @@
 
 import re
 from datetime import datetime, timedelta, timezone
-from itertools import cycle, permutations
 from statistics import median_low
 
 import matplotlib.dates as mdates
@@ -167,12 +166,19 @@ def tied(kind):
 
 @pytest.mark.parametrize(
     ("kind", "order"),
-    [*zip(cycle(TIES), permutations(["a", "b", "made"]), strict=False)],
+    [
+        ("sum", ["a", "b", "made"]),
+        ("ratio", ["a", "made", "b"]),
+        ("inverse ratio", ["b", "a", "made"]),
+        ("body mass", ["b", "made", "a"]),
+        ("body height", ["made", "a", "b"]),
+        ("sum", ["made", "b", "a"]),
+    ],
 )
 def test_two_columns_that_could_each_follow_are_held_and_named(kind, order):
     X = tied(kind)
     with pytest.warns(UserWarning, match="b and made are tied to a .* Name one"):
-        fit = compute_regression(flat, X[list(order)], features="a")
+        fit = compute_regression(flat, X[order], features="a")
     assert fit.held == {"b": median_low(X["b"]), "made": median_low(X["made"])}
 
 
@@ -192,19 +198,20 @@ def test_a_copy_of_a_held_column_is_tied_to_no_axis():
 
 
 @pytest.mark.parametrize(
-    ("options", "seed"),
+    "options",
     [
-        ({"features": "dose"}, 0),
-        ({"features": "site_1"}, 1),
-        ({"features": "age", "at": "trend"}, 2),
-        ({"at": {"age": 1}}, 0),
+        {"features": "dose"},
+        {"features": "site_1"},
+        {"features": "age", "at": "trend"},
+        {"at": {"age": 1}},
     ],
     ids=str,
 )
-def test_the_order_of_the_columns_changes_no_row(options, seed):
-    X = awkward_table(seed)
-    order = np.random.default_rng(seed).permutation(X.columns)
-    first, second = (compute_regression(flat, own, **options) for own in (X, X[order]))
+def test_the_order_of_the_columns_changes_no_row(options):
+    X = awkward_table(1)
+    # In reverse, every two columns that tie have changed places.
+    first = compute_regression(flat, X, **options)
+    second = compute_regression(flat, X.iloc[:, ::-1], **options)
     assert_allclose(first.grid, second.grid)
     assert first.held == second.held
     rows = second.to_features(first.grid)[X.columns]
