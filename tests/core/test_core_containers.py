@@ -103,17 +103,18 @@ def on_dose(final, y):
 
 
 def test_by_takes_a_columns_values_as_it_does_its_name():
-    frame = X.loc[X.site < "c", ["dose", "site"]]
+    # The levels first occur as c, b, d, which is neither sorted nor the reverse.
+    frame = X.loc[X.site.between("b", "d"), ["dose", "site"]]
     site = frame.site
 
     def model(rows):
-        return rows.dose + (rows.site == "a")
+        return rows.dose + (rows.site == "b")
 
     named = compute_regression(model, frame, features="dose", by="site")
     for values in site, site.to_numpy(), list(site), pl.Series(list(site)):
         given = compute_regression(model, frame, features="dose", by=values)
-        assert list(given) == list(named) == ["a", "b"]
-        assert_allclose(given["a"].prediction, named["a"].prediction)
+        assert list(given) == list(named) == ["b", "c", "d"]
+        assert_allclose(given["b"].prediction, named["b"].prediction)
 
 
 def test_groups_take_a_columns_name_as_they_do_its_values():

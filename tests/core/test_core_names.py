@@ -55,8 +55,8 @@ def test_pipelines_on_one_axes_differ_in_name(plot, final, steps, endings):
             "by Ridge(alpha=2) after SplineTransformer along",
         ),
         (
-            BaggingRegressor(Ridge(alpha=2), n_estimators=2),
-            "by BaggingRegressor(estimator=Ridge(alpha=2), n_estimators=2) along",
+            BaggingRegressor(Ridge(alpha=2), random_state=0),
+            "by BaggingRegressor(estimator=Ridge(alpha=2), random_state=0) along",
         ),
     ],
 )

@@ -51,7 +51,7 @@ FITS = {
 def test_a_formula_has_its_own_curve_and_band(trial, kind, container, terms):
     target, fit = FITS[kind]
     results = fit(f"{target} ~ {terms}", trial)
-    X = container(trial[["id", "age", "site", target]])
+    X = container(trial[["state", "grade", "age", "site", target]])  # two are unused
     found = compute_regression(results, X, X[target], at={"site": 5}, band="confidence")
     rows = pd.DataFrame({"age": found.grid[:, 0], "site": 5})
     assert (found.names, found.held) == (("age",), {"site": 5})

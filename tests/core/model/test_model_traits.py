@@ -39,7 +39,7 @@ CATBOOST = {
         TransformedTargetRegressor(
             func=lambda y: np.log(y + 0.5), inverse_func=np.exp, check_inverse=False
         ),
-        HistGradientBoostingRegressor(loss="poisson", max_iter=5),
+        HistGradientBoostingRegressor(loss="poisson", max_iter=5, random_state=0),
         LGBMRegressor(objective="poisson", n_estimators=5, n_jobs=1, verbose=-1),
         XGBRegressor(objective="count:poisson", n_estimators=5, n_jobs=1),
     ],
@@ -148,6 +148,8 @@ def test_dropped_columns_are_no_axes_and_may_be_absent(trial):
         np.testing.assert_array_equal(boundary.points, trial[["age", "dose"]])
         assert boundary.held == {}
         assert_true(boundary, model)
+    display = plot_boundary(None, model, trial[["id", "age", "dose"]], trial.ill)
+    assert display.ax_.get_xlabel() == "age"
 
 
 def test_columns_that_are_picked_by_position_or_alone_count_as_used(trial):
