@@ -99,8 +99,8 @@ def test_no_private_name_of_a_dependency_is_imported():
     assert not [n for _, n in IMPORTS if "._" in n and not n.startswith("fitplot")]
 
 
-# Starting Python is slow, so one interpreter takes three steps. The first loads no
-# matplotlib, and so cannot change it before the second looks.
+# Starting Python is slow, so one interpreter takes three steps. Before the second it
+# forgets fitplot, so that every module is imported anew with matplotlib loaded.
 FRESH_START = """
 import json, runpy, sys, numpy, fitplot
 from sklearn.linear_model import LinearRegression
@@ -118,8 +118,12 @@ roc.band()
 fitplot.compare_roc(roc, roc)
 report = {"after_computing": list(sys.modules)}
 
+for name in report["after_computing"]:
+    if name.startswith("fitplot"):
+        del sys.modules[name]
 report["changes"] = runpy.run_path(sys.argv[1])["changes_made_by_importing"]()
 
+import fitplot
 fitplot.plot_regression(None, numpy.sin, numpy.arange(5))
 report["after_drawing"] = list(sys.modules)
 print(json.dumps(report))
