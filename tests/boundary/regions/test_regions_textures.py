@@ -4,6 +4,7 @@ import base64
 import io
 import pickle
 import re
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -29,7 +30,7 @@ RNG = np.random.default_rng(1)
 RANDOM = RNG.random((2000, 2)) + 1, RNG.choice(list("abcde"), 2000)
 PART = {"xlim": (1.1, 1.7), "ylim": (1.4, 1.7)}
 IS_IN_PART = ((RANDOM[0] > (1.1, 1.4)) & (RANDOM[0] < 1.7)).all(axis=1)
-ROWS_IN_PART = [values[IS_IN_PART] for values in RANDOM]
+ROWS_IN_PART = [part[IS_IN_PART] for part in RANDOM]
 COLORS = ["red", "lime", "blue", "yellow", "cyan"]
 BARE = {"colors": COLORS, "fill_kwargs": {"alpha": 1}, "legend": False}
 
@@ -39,16 +40,18 @@ def forest():
     return RandomForestClassifier(3, random_state=0).fit(*RANDOM)
 
 
+@contextmanager
+def any_regions_as_a_texture():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tiling, "_MOST_MOVES", -1)
+        yield
+
+
 @pytest.fixture(scope="module")
-def part(forest):
-    return compute_boundary(forest, *ROWS_IN_PART, **PART)
-
-
-@pytest.fixture
-def texture(part, monkeypatch):
+def texture(forest):
     """A part of a texture, which is as dense as the whole but quicker to draw."""
-    monkeypatch.setattr(tiling, "_MOST_MOVES", -1)
-    return part
+    with any_regions_as_a_texture():
+        return compute_boundary(forest, *ROWS_IN_PART, **PART)
 
 
 def saved(figure, format, **keywords):
@@ -157,7 +160,8 @@ def test_too_many_vectors_are_drawn_to_a_dot(forest, texture, monkeypatch):
     ax = whole_page()
     hidden = {"linewidth": 0, "rasterized": False}
     X, _ = ROWS_IN_PART
-    display = plot_boundary(ax, forest, X, line_kwargs=hidden, **PART, **BARE)
+    with any_regions_as_a_texture():
+        display = plot_boundary(ax, forest, X, line_kwargs=hidden, **PART, **BARE)
     ax.set(xlim=(1.3, 1.4), ylim=(1.6, 1.7))
     assert not ax.images
     assert share_as_predicted(ax, page(ax, 600), forest) > 0.85
@@ -193,7 +197,7 @@ def test_rescaling_finds_the_window_again(texture):
 
 
 def test_saving_and_pickling_leave_the_picture_as_it_is(texture):
-    figure = BoundaryDisplay(texture).plot(whole_page(inches=(1, 0.75))).figure_
+    figure = BoundaryDisplay(texture).plot(Figure((2, 1.5)).add_subplot()).figure_
     before = saved(figure, "rgba")
     assert b"/Image" in saved(figure, "pdf")
     assert saved(figure, "rgba") == before
@@ -202,8 +206,7 @@ def test_saving_and_pickling_leave_the_picture_as_it_is(texture):
 
 def image_of(model, X, **options):
     """Draw any regions as a texture, without borders."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tiling, "_MOST_MOVES", -1)
+    with any_regions_as_a_texture():
         ax = whole_page(inches=(1, 0.75))
         options = BARE | options
         display = plot_boundary(ax, model, X, line_kwargs={"linewidth": 0}, **options)
@@ -211,12 +214,13 @@ def image_of(model, X, **options):
     return ax, display.boundary
 
 
-@pytest.mark.parametrize(
-    "kind",
-    [LogisticRegression, GaussianNB, KNeighborsClassifier, DecisionTreeClassifier],
+@settings(max_examples=8)
+@given(
+    st.sampled_from(
+        [LogisticRegression, GaussianNB, KNeighborsClassifier, DecisionTreeClassifier]
+    ),
+    st.integers(0, 10**6),
 )
-@settings(max_examples=2)
-@given(seed=st.integers(0, 10**6))
 def test_the_image_of_any_regions_is_true(kind, seed):
     X = np.random.default_rng(seed).normal(size=(25, 2))
     model = kind().fit(X, np.arange(25) % 5)

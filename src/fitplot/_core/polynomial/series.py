@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import product, zip_longest
+from itertools import product
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -40,8 +40,9 @@ class Polynomial:
         return basis(centred(points, self.limits), self.degree) @ self.series
 
     def __sub__(self, other: Self) -> "Polynomial":
-        pairs = zip_longest(self.series, other.series, fillvalue=0.0)
-        series = np.array([own - theirs for own, theirs in pairs])
+        series = np.zeros(max(len(self.series), len(other.series)))
+        series[: len(self.series)] = self.series
+        series[: len(other.series)] -= other.series
         return Polynomial(self.limits, series, self.noise + other.noise)
 
     def __neg__(self) -> "Polynomial":

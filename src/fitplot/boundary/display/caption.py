@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from fitplot._core.arrays import first_of, grouped
+from fitplot._core.arrays import grouped
 from fitplot._core.labels import as_text
 from fitplot._core.prose import count, series
 from fitplot._core.types import Label
@@ -55,7 +55,7 @@ class Caption:
 
     @cached_property
     def _first(self) -> Boundary:
-        return first_of(self._all)
+        return self._all[0]
 
     @cached_property
     def _parts(self) -> list[Boundary]:

@@ -66,7 +66,7 @@ def list_classes(
     for name, key in keys.items():
         if key:
             # A later `ax.legend()` shows just this artist: the points, if any.
-            *_, last = key
+            last = key[-1]
             labelled = last if isinstance(last, PathCollection) else key[0]
             canvas.entry(labelled, legend_label(name), *key, topic=f"class: {name}")
 

@@ -36,7 +36,7 @@ class NoClosedFormError(Exception):
 class Tiling:
     """The unit square, cut by segments that touch only at their ends.
 
-    Its shapes are built on first use, since checking it needs none, nor does a texture.
+    Its shapes are built on first use, as a texture is checked and drawn without them.
     """
 
     ends: Floats  # (n, from and to, 2)
@@ -90,8 +90,15 @@ class Tiling:
         return joined(self.ends, self.sides)
 
     def holds(self, unit: Points, codes: Ints) -> Bools:
-        """Flag the points that lie in the region of their code."""
-        return self.scan.codes_at(unit) == codes
+        """Flag the points that lie in the region of their code, as it is drawn."""
+        if self.is_texture:
+            return self.scan.codes_at(unit) == codes
+        inside = np.zeros(len(unit), dtype=bool)
+        for code, region in self.regions.items():
+            shapely.prepare(region)
+            own = codes == code
+            inside[own] = shapely.intersects_xy(region, unit.compress(own, axis=0))
+        return inside
 
 
 def overlay(lines: Array, classify: Classify, tolerance: float = 0) -> Tiling:
