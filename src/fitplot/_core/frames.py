@@ -17,7 +17,6 @@ from fitplot._core.table import Cells, ColumnType, Table, as_dates
 from fitplot._core.types import Array, Column, Floats, Ints, Label, Native, Rows
 
 _FIRST_ROW = np.array([0])
-_FEW_COLUMNS = 4  # which pandas sets faster one by one than it joins frames
 
 
 class FrameTable(Table):
@@ -214,9 +213,7 @@ class FrameTable(Table):
 
         Those are in the frames `parts`, side by side in the order of `columns`.
         """
-        others = sorted(self.every_column.difference(columns))
-        if others and self._is_pandas and len(columns) <= _FEW_COLUMNS:
-            return self._overwrite(columns, parts, rows)
+        others = sorted(set(range(self.n_columns)) - set(columns))
         if others:
             parts = [*parts, self._frame[:, others][rows]]
         parts = [nw.maybe_reset_index(part) for part in parts]
@@ -226,13 +223,3 @@ class FrameTable(Table):
         if positions != sorted(positions):  # picking columns is slow
             frame = frame[:, np.argsort(positions)]
         return frame.to_native()
-
-    def _overwrite(
-        self, columns: Sequence[int], parts: list[Native], rows: Ints
-    ) -> Native:
-        """Do what `_splice` does by pandas' own methods, in a third of the time."""
-        frame = self.data.take(rows).reset_index(drop=True)
-        new = (series for part in parts for _, series in part.to_native().items())
-        for j, series in zip(columns, new, strict=True):
-            frame.isetitem(j, series.reset_index(drop=True))
-        return frame
