@@ -13,6 +13,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import (
     LinearRegression,
+    LogisticRegression,
     Ridge,
 )
 from sklearn.model_selection import GridSearchCV
@@ -221,6 +222,10 @@ def test_resamples_that_lack_a_class():
     )
     assert (fit.lower[-1], fit.upper[-1], fit.upper[0]) == (0, 1, 0)
     assert fit.band_name == "95% range of refits (bootstrap)"
+
+    # Unlike a tree, this cannot be fitted to one class. Such a resample still counts.
+    model = LogisticRegression().fit(X, y)
+    assert compute_regression(model, X, y, band="confidence").lower[-1] == 0
 
 
 @pytest.mark.usefixtures("few_refits")
