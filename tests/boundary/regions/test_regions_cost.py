@@ -70,7 +70,7 @@ def test_boosting_with_huge_scores_is_exact_on_few_rows(rate, n_classes, seed):
     model.set_params(learning_rate=rate).fit(X, y)
     assert np.abs(model.decision_function(X)).max() > 1e12
     boundary, sizes = counted(model, X, y)
-    assert sum(sizes) < 6000
+    assert sum(sizes) < 3600  # were huge leaves to make ties, it would be over 4,300
     assert boundary.exact
     assert_true(boundary, model, most=0, n=10_000)
 

@@ -122,7 +122,7 @@ def test_a_row_right_on_a_threshold_lies_in_its_own_region(dtype):
 
 
 @pytest.mark.parametrize(
-    "final", [BOOSTING, GradientBoostingClassifier(n_estimators=9)]
+    "final", [BOOSTING, GradientBoostingClassifier(n_estimators=9, random_state=0)]
 )
 def test_a_step_that_mixes_the_axes_in_one_corner_is_noticed(final):
     X = np.random.default_rng(0).random((1000, 2))

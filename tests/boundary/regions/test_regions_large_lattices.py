@@ -90,5 +90,5 @@ def test_thinning_shrinks_the_file_and_leaves_the_print(exact, monkeypatch):
     monkeypatch.setattr(shapes, "_MOST_UNTHINNED", np.inf)
     monkeypatch.setattr(shapes, "_MOST_PATHS", np.inf)
     full_size, full_pixels = printed(exact)
-    assert size < min(300_000, 0.75 * full_size)
+    assert size < min(150_000, 0.75 * full_size)
     assert np.count_nonzero(np.abs(pixels - full_pixels) > 128) < 1e-3 * pixels.size

@@ -57,7 +57,7 @@ STRAIGHT = [
     LinearDiscriminantAnalysis(),
     SVC(kernel="linear"),
     SVC(kernel="linear", break_ties=True),
-    OneVsOneClassifier(LinearSVC()),
+    OneVsOneClassifier(LinearSVC(random_state=0)),
     KMeans(4, random_state=0),
     NearestCentroid(),
 ]
@@ -217,7 +217,7 @@ def test_float32_keeps_its_closed_form(model):
         SVC(gamma=1e-9),
         OneVsRestClassifier(SVC(gamma=1e-9)),
         KNeighborsClassifier(),
-        MLPClassifier(max_iter=5),
+        MLPClassifier(max_iter=5, random_state=0),
     ],
 )
 def test_analytic_refuses_a_model_without_a_closed_form(model):

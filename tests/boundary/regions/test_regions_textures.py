@@ -214,16 +214,20 @@ def image_of(model, X, **options):
     return ax, display.boundary
 
 
-@settings(max_examples=8)
-@given(
-    st.sampled_from(
-        [LogisticRegression, GaussianNB, KNeighborsClassifier, DecisionTreeClassifier]
-    ),
-    st.integers(0, 10**6),
+@pytest.mark.parametrize(
+    "model",
+    [
+        LogisticRegression(),
+        GaussianNB(),
+        KNeighborsClassifier(),
+        DecisionTreeClassifier(random_state=0),
+    ],
 )
-def test_the_image_of_any_regions_is_true(kind, seed):
+@settings(max_examples=2)
+@given(seed=st.integers(0, 10**6))
+def test_the_image_of_any_regions_is_true(model, seed):
     X = np.random.default_rng(seed).normal(size=(25, 2))
-    model = kind().fit(X, np.arange(25) % 5)
+    model.fit(X, np.arange(25) % 5)
     ax, boundary = image_of(model, X)
     assert boundary.agreement == 1
     assert share_as_predicted(ax, page(ax, 600), model) > 0.997

@@ -43,13 +43,14 @@ ENSEMBLES = [
     BaggingClassifier(max_samples=6, random_state=0),
     AdaBoostClassifier(n_estimators=10, random_state=0),
     BOOSTING,
+    GradientBoostingClassifier(n_estimators=9, init="zero", random_state=0),
+    GradientBoostingClassifier(n_estimators=3, learning_rate=1e-9, random_state=0),
     HistGradientBoostingClassifier(max_iter=10),
     XGBClassifier(n_estimators=10, n_jobs=1),
     LGBMClassifier(n_estimators=10, n_jobs=1, verbose=-1),
 ]
 OF_TWO_CLASSES = [
     ExtraTreesClassifier(10, random_state=0),
-    GradientBoostingClassifier(n_estimators=9, init="zero", random_state=0),
     make_pipeline(StandardScaler(), FOREST),
     make_pipeline(PowerTransformer(), FunctionTransformer(np.negative), FOREST),
 ]
@@ -59,7 +60,6 @@ OF_THREE_CLASSES = [
         10, min_samples_leaf=3, class_weight="balanced", random_state=0
     ),
     BaggingClassifier(n_estimators=4, max_features=1, random_state=0),
-    GradientBoostingClassifier(n_estimators=3, learning_rate=1e-9, random_state=0),
     make_pipeline(
         make_column_transformer((MinMaxScaler(), [1]), remainder="passthrough"), FOREST
     ),
@@ -169,7 +169,7 @@ def test_borders_lie_on_the_thresholds():
 
 def test_a_sliver_a_millionth_wide_is_kept():
     X = np.array([(0, 0), (0.5, 0), (0.500001, 0), (0.500002, 0), (1, 1)])
-    tree = DecisionTreeClassifier().fit(X, [0, 0, 1, 0, 0])
+    tree = DecisionTreeClassifier(random_state=0).fit(X, [0, 0, 1, 0, 0])
     left, _, right, _ = compute_boundary(tree, X[[0, -1]]).regions[1].bounds
     assert right - left == pytest.approx(1e-6, rel=0.1)
 
@@ -213,14 +213,16 @@ def test_coarse_rounding_does_not_excuse_a_wrong_picture(model, offset):
 
 
 def test_trees_behind_a_rotation_are_traced():
-    model = make_pipeline(PCA(), DecisionTreeClassifier(max_depth=3)).fit(*MOONS)
+    tree = DecisionTreeClassifier(max_depth=3, random_state=0)
+    model = make_pipeline(PCA(), tree).fit(*MOONS)
     assert_true(compute_boundary(model, *MOONS), model)
     with pytest.raises(ValueError, match=r"mixtures.*'contour'"):
         compute_boundary(model, *MOONS, "analytic")
 
 
 def test_trees_behind_a_fold_have_no_closed_form():
-    model = make_pipeline(FunctionTransformer(np.abs), DecisionTreeClassifier())
+    tree = DecisionTreeClassifier(random_state=0)
+    model = make_pipeline(FunctionTransformer(np.abs), tree)
     with pytest.raises(ValueError, match="does not keep a column's order"):
         compute_boundary(model.fit(*MOONS), *MOONS, "analytic")
 
