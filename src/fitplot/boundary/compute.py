@@ -166,7 +166,7 @@ def _read(
 ) -> tuple[Model, Data]:
     """Wrap a model and its rows. Refuse a regressor and a continuous y."""
     model = Model(estimator)
-    if model.kind == "regressor":
+    if model.estimator_type == "regressor":
         raise TypeError(
             f"estimator must predict classes. Got the regressor {model.name}. Use "
             "plot_regression to draw its fit."

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fitplot._core.model.classifier import Classifier
-from fitplot._core.model.scores import as_columns
+from fitplot._core.model.probabilities import as_columns
 from fitplot._core.scale import LINEAR, AxisState, Scale
 from fitplot._core.types import Ask, AskedLimits, Floats, Ints, Points
 from fitplot._core.view.view import View

@@ -12,7 +12,7 @@ from fitplot._core.data import Data
 from fitplot._core.labels import listing
 from fitplot._core.model.classifier import Classifier
 from fitplot._core.model.model import Model, pairs
-from fitplot._core.model.scores import as_columns
+from fitplot._core.model.probabilities import as_columns
 from fitplot._core.scale import Scale
 from fitplot._core.types import Array, Ask, Floats, Ints, Label, Points, Rows
 from fitplot._core.view.view import View

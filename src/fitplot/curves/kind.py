@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeV
 
 import numpy as np
 
-from fitplot._core.model.scores import ResponseMethod
+from fitplot._core.model.probabilities import ResponseMethod
 from fitplot._core.options import BaseOptions
 from fitplot._core.types import Column, Floats, Label, Limits, Seed, Vector
 from fitplot.curves.intervals import Comparison, Estimate, Interval, average

@@ -1,6 +1,6 @@
 """The rows of a score curve, from a model, a function, an array or folds.
 
-`_core.model.scored` says what scores mean. This applies a call's options to them.
+`_core.model.scores` says what scores mean. This applies a call's options to them.
 """
 
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ from fitplot._core.labels import as_vector, listing
 from fitplot._core.messages import warn
 from fitplot._core.model.matching import BINARY_CODES, describe_guess, with_classes
 from fitplot._core.model.model import Model
-from fitplot._core.model.scored import Scores, Tested, ask_scores, predicted_columns
+from fitplot._core.model.scores import Scores, Tested, ask_scores, predicted_columns
 from fitplot._core.prose import count
 from fitplot._core.types import Array, Ints, Label, Rows, Vector
 from fitplot.curves.kind import C, CurveKind

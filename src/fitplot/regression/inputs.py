@@ -204,7 +204,7 @@ def _read_one(
         )
 
     names_class = options.pos_label is not None or options.classes is not None
-    is_risk = names_class or model.classes or model.kind == "classifier"
+    is_risk = names_class or model.classes or model.estimator_type == "classifier"
     if options.band == "prediction" and is_risk:
         raise ValueError(
             "band must be 'confidence' for a risk curve. Got 'prediction', but a new "

@@ -9,7 +9,7 @@ from copy import deepcopy
 import numpy as np
 from scipy import sparse
 
-from fitplot._core.model.scores import are_in_unit_range
+from fitplot._core.model.probabilities import are_in_unit_range
 from fitplot._core.model.statsmodels_fit import read_statsmodels
 from fitplot._core.types import Array, Floats, Native, Part
 

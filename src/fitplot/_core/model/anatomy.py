@@ -114,8 +114,8 @@ class Anatomy:
     # What its answers are
 
     @cached_property
-    def kind(self) -> str | None:
-        """Its estimator type, such as "classifier"; None for what has no tags."""
+    def estimator_type(self) -> str | None:
+        """What its tags call it, such as "classifier"; None without tags."""
         if self.statsmodels:
             return "classifier" if self.classes else "regressor"
         with suppress(AttributeError):  # also from a mixin without BaseEstimator
@@ -125,12 +125,12 @@ class Anatomy:
     @property
     def is_clusterer(self) -> bool:
         """Whether it numbers clusters, as a mixture does too."""
-        return self.kind in ("clusterer", "density_estimator")
+        return self.estimator_type in ("clusterer", "density_estimator")
 
     @property
     def is_detector(self) -> bool:
         """Whether it answers -1 for an outlier and 1 for an inlier."""
-        return self.kind == "outlier_detector"
+        return self.estimator_type == "outlier_detector"
 
     @property
     def is_semi_supervised(self) -> bool:

@@ -11,8 +11,8 @@ from fitplot._core.labels import Classes, listing, sort_labels
 from fitplot._core.model import matching
 from fitplot._core.model.forms import FEW_VALUES, OneNumber, enlist, recognise
 from fitplot._core.model.model import Model
+from fitplot._core.model.probabilities import from_logits, without_overshoot
 from fitplot._core.model.probing import attempt
-from fitplot._core.model.scores import from_logits, without_overshoot
 from fitplot._core.sampling import spread
 from fitplot._core.types import Array, Ask, Ints, Label, Points
 

@@ -14,8 +14,8 @@ from fitplot._core.model.anatomy import SEVERAL_OUTPUTS
 from fitplot._core.model.cut import find_cut
 from fitplot._core.model.matching import BINARY_CODES, favoured
 from fitplot._core.model.model import Model
+from fitplot._core.model.probabilities import are_probabilities, as_columns, squeezed
 from fitplot._core.model.probing import stays_in_unit_range
-from fitplot._core.model.scores import are_probabilities, as_columns, squeezed
 from fitplot._core.prose import series
 from fitplot._core.types import Array, Floats, Ints, Label
 
@@ -205,7 +205,7 @@ def _check_columns(model: Model, output: Array) -> None:
     """Refuse columns that are outputs of their own, and not the classes of one."""
     if output.ndim > 2 or output.dtype.kind not in "biuf":
         raise ValueError(SEVERAL_OUTPUTS)
-    is_classifier = model.kind == "classifier"
+    is_classifier = model.estimator_type == "classifier"
     if np.isin(output, (0, 1)).all():  # one-hot, or else multi-label
         is_several = is_classifier or not are_probabilities(output)
     else:

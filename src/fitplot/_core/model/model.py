@@ -15,8 +15,8 @@ from fitplot._core.data import read_table
 from fitplot._core.labels import as_numbers
 from fitplot._core.model.adapters import is_catboost
 from fitplot._core.model.anatomy import flattened
+from fitplot._core.model.probabilities import are_in_unit_range, are_probabilities
 from fitplot._core.model.probing import check_row_by_row, complete_rows
-from fitplot._core.model.scores import are_in_unit_range, are_probabilities
 from fitplot._core.model.traits import Traits
 from fitplot._core.table import Table
 from fitplot._core.types import (

@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 
 from fitplot._core.labels import encode, is_missing
-from fitplot._core.model.scores import are_in_unit_range
+from fitplot._core.model.probabilities import are_in_unit_range
 from fitplot._core.sampling import sample_range, sample_rows
 from fitplot._core.table import Table
 from fitplot._core.types import Array, Ask, Bools, Ints

@@ -11,7 +11,7 @@ from fitplot._core.model.classifier import Classifier
 from fitplot._core.model.forms import OneNumber
 from fitplot._core.model.matching import judging_rows
 from fitplot._core.model.model import Model
-from fitplot._core.model.scores import as_columns, without_overshoot
+from fitplot._core.model.probabilities import as_columns, without_overshoot
 from fitplot._core.types import Ask, Estimator, Floats, Ints, Label, Rows
 
 

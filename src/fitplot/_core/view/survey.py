@@ -10,7 +10,7 @@ from fitplot._core.arrays import finite_rows
 from fitplot._core.data import Data
 from fitplot._core.model.classifier import Classifier
 from fitplot._core.model.model import Model
-from fitplot._core.model.scores import as_columns
+from fitplot._core.model.probabilities import as_columns
 from fitplot._core.prose import count
 from fitplot._core.sampling import sample_by_class, sample_range
 from fitplot._core.table import Table

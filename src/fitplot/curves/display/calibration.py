@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 
 from fitplot._core.labels import percent
-from fitplot._core.model.scores import ResponseMethod
+from fitplot._core.model.probabilities import ResponseMethod
 from fitplot._core.types import (
     Column,
     Estimator,

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from fitplot._core.model.scores import ResponseMethod
+from fitplot._core.model.probabilities import ResponseMethod
 from fitplot._core.types import Column, Estimator, Label, Limits, Rows, Vector, YScore
 from fitplot._draw.axes import AxesArgument
 from fitplot._draw.canvas import Canvas

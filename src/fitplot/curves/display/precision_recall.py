@@ -5,7 +5,7 @@ from typing import Literal, Unpack
 
 import numpy as np
 
-from fitplot._core.model.scores import ResponseMethod
+from fitplot._core.model.probabilities import ResponseMethod
 from fitplot._core.types import Column, Estimator, Label, Rows, Vector, YScore
 from fitplot._draw.axes import AxesArgument
 from fitplot._draw.keywords import LineProperties

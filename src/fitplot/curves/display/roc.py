@@ -6,7 +6,7 @@ from typing import Unpack, cast
 import numpy as np
 from matplotlib.collections import PolyCollection
 
-from fitplot._core.model.scores import ResponseMethod
+from fitplot._core.model.probabilities import ResponseMethod
 from fitplot._core.types import Column, Estimator, Label, Rows, Seed, Vector, YScore
 from fitplot._draw.axes import AxesArgument
 from fitplot._draw.canvas import Canvas

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from fitplot._core.model.model import Model
-from fitplot._core.model.scores import as_columns, leads
+from fitplot._core.model.probabilities import as_columns, leads
 from fitplot._core.polynomial.fit import chebyshev_nodes, fit_polynomials
 from fitplot._core.polynomial.series import Polynomial
 from fitplot._core.roots import bisect

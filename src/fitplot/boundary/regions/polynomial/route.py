@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import logit
 
 from fitplot._core.model.classifier import Classifier
-from fitplot._core.model.scores import leads
+from fitplot._core.model.probabilities import leads
 from fitplot._core.polynomial.fit import chebyshev_nodes, recognise_polynomials
 from fitplot._core.polynomial.series import Polynomial
 from fitplot._core.roots import bisect
