@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from fitplot._core.types import Array, Bools, Floats, Ints
+from fitplot._core.types import Array, Bools, Floats, Ints, Native
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
@@ -71,3 +71,10 @@ def neighbour_sums(values: Array) -> Array:
 def midpoints(stops: Floats) -> Floats:
     """Return the places halfway between each stop and the next."""
     return neighbour_sums(stops) / 2
+
+
+def plain(value: object) -> Native:
+    """Turn a numpy scalar into Python's own, which prints cleanly."""
+    if isinstance(value, np.generic) and value.dtype.kind not in "mM":
+        return value.item()
+    return value

@@ -11,8 +11,8 @@ from typing import Self
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from fitplot._core.arrays import epsilon_of, grouped
-from fitplot._core.labels import in_order, is_missing_value, plain, stated_levels
+from fitplot._core.arrays import epsilon_of, grouped, plain
+from fitplot._core.labels import in_order, is_missing_value, stated_levels
 from fitplot._core.table import Cells, ColumnType, Table, as_dates
 from fitplot._core.types import Array, Column, Floats, Ints, Label, Native, Rows
 

@@ -1,8 +1,8 @@
 """Reading ``test=(X, y)``: more rows to draw, which the model was not fitted on."""
 
 from fitplot._core.data import Data
-from fitplot._core.labels import listing
 from fitplot._core.model.model import Model
+from fitplot._core.prose import listing
 from fitplot._core.table import Table
 from fitplot._core.types import Rows, Vector
 

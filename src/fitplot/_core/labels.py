@@ -1,13 +1,12 @@
 """One-dimensional inputs: labels of any type, targets and weights."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
 from typing import TypeAlias
 
 import numpy as np
 
-from fitplot._core.arrays import first_or, look_up
-from fitplot._core.prose import joined
+from fitplot._core.arrays import first_or, look_up, plain
+from fitplot._core.prose import as_text, listing
 from fitplot._core.types import Array, Bools, Floats, Ints, Label, Native, Vector
 
 # What a model's columns or codes stand for, in order.
@@ -180,24 +179,6 @@ def sort_labels(labels: Iterable[Native]) -> list[Label]:
         return sorted(labels, key=str)
 
 
-def plain(value: object) -> Native:
-    """Turn a numpy scalar into Python's own, which prints cleanly."""
-    if isinstance(value, np.generic) and value.dtype.kind not in "mM":
-        return value.item()
-    return value
-
-
-def as_text(value: object) -> str:
-    """Print a label or a name: dates with no idle digits, and levels with commas."""
-    if isinstance(value, tuple):
-        return joined(", ", map(as_text, value))
-    if isinstance(value, np.datetime64):
-        return str(np.datetime_as_string(value, unit="auto")).replace("T", " ")
-    if isinstance(value, datetime):  # by the clock of its own time zone
-        return str(value.replace(tzinfo=None)).removesuffix(" 00:00:00")
-    return str(value)
-
-
 def read_class_names(
     names: Sequence[str] | Mapping[Label, str] | None, classes: list[Label]
 ) -> dict[Label, str]:
@@ -217,18 +198,6 @@ def read_class_names(
         f"class_names must have one name for each of {listing(classes)}, or be a "
         f"dict by label. Got {names!r}."
     )
-
-
-def percent(share: float) -> str:
-    """Print a level or a rate with the digits that it has, as in 95% or 99.5%."""
-    return f"{100 * share:g}%"
-
-
-def listing(values: Iterable[object], most: int = 12) -> str:
-    """List choices in a message."""
-    items = [repr(plain(value)) for value in values]
-    more = f" and {len(items) - most} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + more
 
 
 def _is_one_hot(array: Array) -> bool:

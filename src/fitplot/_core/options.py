@@ -9,7 +9,7 @@ from typing import Any, Literal, Self, TypeVar, cast, get_args, get_origin
 
 import numpy as np
 
-from fitplot._core.labels import listing
+from fitplot._core.prose import listing
 
 Decorated = TypeVar("Decorated", bound=Callable[..., object])
 Keywords = dict[str, Any]

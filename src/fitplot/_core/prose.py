@@ -1,6 +1,12 @@
-"""Plain English for captions: counts, lists, numbers and paragraphs."""
+"""Plain English for captions and messages: labels, counts, lists and paragraphs."""
 
 from collections.abc import Iterable
+from datetime import datetime
+
+import numpy as np
+
+from fitplot._core.arrays import plain
+from fitplot._core.types import Label
 
 
 def paragraph(sentences: Iterable[str]) -> str:
@@ -24,3 +30,32 @@ def count(n: int, noun: str, plural: str = "") -> str:
     if n == 1:
         return f"1 {noun}"
     return f"{n:,} {plural or noun + 's'}"
+
+
+def as_text(value: object) -> str:
+    """Print a label or a name: dates with no idle digits, and levels with commas."""
+    if isinstance(value, tuple):
+        return joined(", ", map(as_text, value))
+    if isinstance(value, np.datetime64):
+        return str(np.datetime_as_string(value, unit="auto")).replace("T", " ")
+    if isinstance(value, datetime):  # by the clock of its own time zone
+        return str(value.replace(tzinfo=None)).removesuffix(" 00:00:00")
+    return str(value)
+
+
+def level_name(level: Label) -> str:
+    """Print a level. Whole numbers print alike in every dtype."""
+    text = as_text(level)
+    return text.removesuffix(".0") if isinstance(level, float) else text
+
+
+def percent(share: float) -> str:
+    """Print a level or a rate with the digits that it has, as in 95% or 99.5%."""
+    return f"{100 * share:g}%"
+
+
+def listing(values: Iterable[object], most: int = 12) -> str:
+    """List choices in a message."""
+    items = [repr(plain(value)) for value in values]
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from fitplot._core.arrays import Default
-from fitplot._core.labels import as_array, as_floats, as_text, codes_among, listing
+from fitplot._core.labels import as_array, as_floats, codes_among
 from fitplot._core.messages import warn
+from fitplot._core.prose import level_name, listing
 from fitplot._core.table import Table, as_dates
 from fitplot._core.types import Array, AskedLimits, Bools, Floats, Label, Limits
 
@@ -239,12 +240,6 @@ class Scale:
         if self.is_number or isinstance(end, Real):
             return float(end)
         return self.encode(np.array([end], dtype=object))[0]
-
-
-def level_name(level: Label) -> str:
-    """Print a level. Whole numbers print alike in every dtype."""
-    text = as_text(level)
-    return text.removesuffix(".0") if isinstance(level, float) else text
 
 
 def _showable(values: Floats, state: AxisState, axis: str) -> Floats:

@@ -11,8 +11,9 @@ from typing import ClassVar, Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fitplot._core.arrays import epsilon_of
-from fitplot._core.labels import as_floats, as_text, encode, is_missing, listing, plain
+from fitplot._core.arrays import epsilon_of, plain
+from fitplot._core.labels import as_floats, encode, is_missing
+from fitplot._core.prose import as_text, listing
 from fitplot._core.sampling import in_batches, sample_range
 from fitplot._core.types import (
     Array,

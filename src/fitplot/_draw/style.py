@@ -10,7 +10,7 @@ from matplotlib.cbook import normalize_kwargs
 from matplotlib.colors import Colormap, ListedColormap, is_color_like, to_rgb
 from matplotlib.typing import ColorType, LineStyleType, MarkerType
 
-from fitplot._core.labels import listing
+from fitplot._core.prose import listing
 from fitplot._core.types import Label
 
 T = TypeVar("T")

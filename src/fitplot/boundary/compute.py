@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike
 
 from fitplot._core.data import Data
 from fitplot._core.held_out import HeldOut, read_test
-from fitplot._core.labels import Classes, as_text, listing
+from fitplot._core.labels import Classes
 from fitplot._core.messages import warn
 from fitplot._core.model.classifier import Classifier, read_classifier, read_labelled
 from fitplot._core.model.model import Model
 from fitplot._core.progress import shows_progress
+from fitplot._core.prose import as_text, listing
 from fitplot._core.scale import FREE, AxisState
 from fitplot._core.types import (
     AskedLimits,

@@ -9,10 +9,10 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from fitplot._core.data import Data
-from fitplot._core.labels import listing
 from fitplot._core.model.classifier import Classifier
 from fitplot._core.model.model import Model, pairs
 from fitplot._core.model.probabilities import as_columns
+from fitplot._core.prose import listing
 from fitplot._core.scale import Scale
 from fitplot._core.types import Array, Ask, Floats, Ints, Label, Points, Rows
 from fitplot._core.view.view import View

@@ -10,10 +10,10 @@ import shapely
 from numpy.typing import ArrayLike
 from shapely import Geometry, MultiLineString, MultiPolygon
 
-from fitplot._core.labels import listing
 from fitplot._core.names import Description
 from fitplot._core.polynomial.series import Terms
 from fitplot._core.polynomial.text import format_equation
+from fitplot._core.prose import listing
 from fitplot._core.types import Column, Floats, Label, Limits, Native, Points
 from fitplot._core.view.view import View
 from fitplot.boundary.agreement import Agreement

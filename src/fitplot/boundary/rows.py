@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from fitplot._core.data import Data
-from fitplot._core.labels import as_text
 from fitplot._core.model.classifier import Classifier
+from fitplot._core.prose import as_text
 from fitplot._core.sampling import sample_rows
 from fitplot._core.types import Bools, Ints, Label, Points
 from fitplot._core.view.view import View, placed_rows

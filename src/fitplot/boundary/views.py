@@ -5,9 +5,9 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from fitplot._core.data import read_grouping
-from fitplot._core.labels import as_text, listing
 from fitplot._core.messages import warn
 from fitplot._core.model.model import Model
+from fitplot._core.prose import as_text, listing
 from fitplot._core.table import Table
 from fitplot._core.types import Bools, Label
 from fitplot._core.view.choice import choose_view

@@ -9,7 +9,7 @@ import numpy as np
 
 from fitplot._core import prose
 from fitplot._core.data import Data, take_rows
-from fitplot._core.labels import as_text, listing, read_class_names
+from fitplot._core.labels import read_class_names
 from fitplot._core.messages import warn
 from fitplot._core.types import Array, Bools, Ints, Label
 from fitplot.curves.intervals import class_weights
@@ -61,7 +61,7 @@ class ScoredRows(Generic[C]):
         else:
             raise ValueError(
                 f"pos_label must be one of the labels in {data.y_name}: "
-                f"{listing(data.labels)}. Got {label!r}."
+                f"{prose.listing(data.labels)}. Got {label!r}."
             )
         scores = scores.flatten()  # a copy, as the user may change theirs
         sign = self.kind.sign
@@ -112,7 +112,7 @@ class ScoredRows(Generic[C]):
             labels = self.classes or self.data.labels
             is_plain = label == 1 and set(labels) == {0, 1}
             names = read_class_names(self.kind.class_names, labels)
-            curve._positive = names.get(label, "" if is_plain else as_text(label))
+            curve._positive = names.get(label, "" if is_plain else prose.as_text(label))
         return curve
 
     @property
@@ -137,7 +137,7 @@ class ScoredRows(Generic[C]):
         rows = self
         absent = [label for label in self.classes if label not in self.data.labels]
         if absent:
-            remark = f"no rows of the class {listing(absent)}"
+            remark = f"no rows of the class {prose.listing(absent)}"
             rows = replace(self, remarks=[*self.remarks, f"There are {remark}."])
             warn(
                 f"{self.data.y_name} has {remark}, which therefore has no curve and "
@@ -146,7 +146,7 @@ class ScoredRows(Generic[C]):
         parts = []
         for label in self.classes:
             if label not in absent:
-                name = given.get(label, as_text(label))
+                name = given.get(label, prose.as_text(label))
                 parts.append(
                     replace(
                         rows, pos_label=label, level=label, name=name, from_data=name
@@ -183,7 +183,11 @@ def check_classes(data: Data) -> None:
             f"{data.n_rows}. Drop those rows."
         )
     if len(data.labels) < 2:
-        got = f"only one class, {listing(data.labels)}" if data.labels else "no rows"
+        got = (
+            f"only one class, {prose.listing(data.labels)}"
+            if data.labels
+            else "no rows"
+        )
         among = "" if data.weights is None else " with a weight above zero"
         raise ValueError(
             f"{data.y_name} must hold at least two classes. Got {got}{among}. A curve "

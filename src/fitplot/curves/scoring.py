@@ -11,12 +11,12 @@ import numpy as np
 from scipy import sparse
 
 from fitplot._core.data import Data, check_length
-from fitplot._core.labels import as_vector, listing
+from fitplot._core.labels import as_vector
 from fitplot._core.messages import warn
 from fitplot._core.model.matching import BINARY_CODES, describe_guess, with_classes
 from fitplot._core.model.model import Model
 from fitplot._core.model.scores import Scores, Tested, ask_scores, predicted_columns
-from fitplot._core.prose import count
+from fitplot._core.prose import count, listing
 from fitplot._core.types import Array, Ints, Label, Rows, Vector
 from fitplot.curves.kind import C, CurveKind
 from fitplot.curves.marks import BY_MODEL

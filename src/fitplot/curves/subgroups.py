@@ -7,7 +7,6 @@ import numpy as np
 from fitplot._core import prose
 from fitplot._core.data import Data, Grouping, check_length, read_grouping
 from fitplot._core.messages import warn
-from fitplot._core.scale import level_name
 from fitplot._core.types import Column, Label, Vector
 from fitplot.curves.kind import C
 from fitplot.curves.rows import ScoredRows
@@ -60,4 +59,4 @@ def _name(level: Label, column: str) -> str:
     """Name a level. A bare 0 or True would tell a reader nothing without its column."""
     if isinstance(level, str):
         return level
-    return prose.joined(" = ", [column, level_name(level)])
+    return prose.joined(" = ", [column, prose.level_name(level)])

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from fitplot._core import prose
-from fitplot._core.labels import plain
+from fitplot._core.arrays import plain
 from fitplot._core.types import Seed
 from fitplot.curves import methods
 from fitplot.curves.intervals import proportion, why_no_inference

@@ -15,7 +15,7 @@ from fitplot._core.model.model import Model
 from fitplot._core.model.risk import Risk, read_risks
 from fitplot._core.names import by_name
 from fitplot._core.options import BaseOptions
-from fitplot._core.scale import level_name
+from fitplot._core.prose import level_name
 from fitplot._core.table import Table
 from fitplot._core.types import (
     AskedLimits,

@@ -11,7 +11,8 @@ from fitplot._core.arrays import first_or
 from fitplot._core.names import Description
 from fitplot._core.polynomial.series import Polynomial, Terms
 from fitplot._core.polynomial.text import format_equation
-from fitplot._core.scale import AxisState, Scale, level_name
+from fitplot._core.prose import level_name
+from fitplot._core.scale import AxisState, Scale
 from fitplot._core.types import AskedLimits, Column, Floats, Ints, Label, Native, Points
 from fitplot._core.view.view import View
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fitplot._core.data import MOST_LEVELS, Grouping, read_grouping
-from fitplot._core.labels import as_floats, listing
+from fitplot._core.labels import as_floats
 from fitplot._core.model.model import Model
-from fitplot._core.scale import level_name
+from fitplot._core.prose import level_name, listing
 from fitplot._core.table import Table
 from fitplot._core.types import At, Column, Features, Floats, Ints, Label, Vector
 from fitplot._core.view.holding import has_levels, levels_at

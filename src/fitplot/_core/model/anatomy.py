@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from fitplot._core.labels import plain
+from fitplot._core.arrays import plain
 from fitplot._core.model.adapters import TorchModule, adapted, library
 from fitplot._core.model.settings import (
     Parameters,

@@ -7,12 +7,13 @@ import numpy as np
 
 from fitplot._core.arrays import look_up
 from fitplot._core.data import Data
-from fitplot._core.labels import Classes, listing, sort_labels
+from fitplot._core.labels import Classes, sort_labels
 from fitplot._core.model import matching
 from fitplot._core.model.forms import FEW_VALUES, OneNumber, enlist, recognise
 from fitplot._core.model.model import Model
 from fitplot._core.model.probabilities import from_logits, without_overshoot
 from fitplot._core.model.probing import attempt
+from fitplot._core.prose import listing
 from fitplot._core.sampling import spread
 from fitplot._core.types import Array, Ask, Ints, Label, Points
 

@@ -9,14 +9,14 @@ from scipy.stats import rankdata
 
 from fitplot._core.arrays import finite_rows, look_up
 from fitplot._core.data import Data
-from fitplot._core.labels import as_text, encode, listing
+from fitplot._core.labels import encode
 from fitplot._core.model.anatomy import SEVERAL_OUTPUTS
 from fitplot._core.model.cut import find_cut
 from fitplot._core.model.matching import BINARY_CODES, favoured
 from fitplot._core.model.model import Model
 from fitplot._core.model.probabilities import are_probabilities, as_columns, squeezed
 from fitplot._core.model.probing import stays_in_unit_range
-from fitplot._core.prose import series
+from fitplot._core.prose import as_text, listing, series
 from fitplot._core.types import Array, Floats, Ints, Label
 
 FEW_VALUES = 20  # that floats may take and still be labels

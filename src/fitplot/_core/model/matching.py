@@ -12,10 +12,11 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import gammaincc, perm
 from scipy.stats import hypergeom
 
+from fitplot._core.arrays import plain
 from fitplot._core.data import Data
-from fitplot._core.labels import Classes, as_text, listing, plain, positions_in
+from fitplot._core.labels import Classes, positions_in
 from fitplot._core.model.model import Model
-from fitplot._core.prose import series
+from fitplot._core.prose import as_text, listing, series
 from fitplot._core.sampling import sample_by_class
 from fitplot._core.types import Array, Ints, Label
 

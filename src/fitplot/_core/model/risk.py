@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from fitplot._core.data import Data
-from fitplot._core.labels import as_text, listing
 from fitplot._core.model.classifier import Classifier
 from fitplot._core.model.forms import OneNumber
 from fitplot._core.model.matching import judging_rows
 from fitplot._core.model.model import Model
 from fitplot._core.model.probabilities import as_columns, without_overshoot
+from fitplot._core.prose import as_text, listing
 from fitplot._core.types import Ask, Estimator, Floats, Ints, Label, Rows
 
 

@@ -8,7 +8,7 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from fitplot._core.data import Data, check_length, take_rows
-from fitplot._core.labels import as_array, as_numbers, as_ranks, listing
+from fitplot._core.labels import as_array, as_numbers, as_ranks
 from fitplot._core.model import matching
 from fitplot._core.model.matching import Reading
 from fitplot._core.model.model import Model
@@ -24,6 +24,7 @@ from fitplot._core.model.probabilities import (
     squeezed,
 )
 from fitplot._core.model.probing import check_row_by_row
+from fitplot._core.prose import listing
 from fitplot._core.sampling import sample_range
 from fitplot._core.types import Array, Ints, Label, Native, Rows
 

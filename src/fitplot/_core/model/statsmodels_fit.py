@@ -7,8 +7,7 @@ from contextlib import contextmanager, suppress
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from fitplot._core.labels import listing
-from fitplot._core.prose import joined
+from fitplot._core.prose import joined, listing
 from fitplot._core.types import Array, Floats, Label, Native, Part, Rows
 
 # A column in a formula: Q("any text"), `any text`, or a name that is no function or

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fitplot._core.arrays import plain
 from fitplot._core.data import read_table
-from fitplot._core.labels import codes_among, is_missing, listing, plain
+from fitplot._core.labels import codes_among, is_missing
 from fitplot._core.model.model import Model
+from fitplot._core.prose import listing
 from fitplot._core.scale import Scale
 from fitplot._core.table import Table, as_dates
 from fitplot._core.types import At, Bools, Column, Native

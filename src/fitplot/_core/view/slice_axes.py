@@ -3,8 +3,8 @@
 import numpy as np
 
 from fitplot._core.data import MOST_LEVELS
-from fitplot._core.labels import listing
 from fitplot._core.model.model import Model
+from fitplot._core.prose import listing
 from fitplot._core.scale import Scale
 from fitplot._core.table import MOST_HAND_MADE, Table
 from fitplot._core.types import Native

@@ -7,8 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from fitplot._core.arrays import finite_rows, grouped
-from fitplot._core.labels import plain
+from fitplot._core.arrays import finite_rows, grouped, plain
 from fitplot._core.messages import warn
 from fitplot._core.model.model import Model
 from fitplot._core.prose import series

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fitplot._core.arrays import finite_rows
-from fitplot._core.labels import as_text
 from fitplot._core.messages import warn
-from fitplot._core.prose import count, series
+from fitplot._core.prose import as_text, count, series
 from fitplot._core.sampling import in_batches, sample_range
 from fitplot._core.scale import FREE, LINEAR, AxisState, Scale
 from fitplot._core.table import Cells, Table

@@ -9,8 +9,7 @@ from itertools import zip_longest
 import numpy as np
 
 from fitplot._core.arrays import grouped
-from fitplot._core.labels import as_text
-from fitplot._core.prose import count, series
+from fitplot._core.prose import as_text, count, series
 from fitplot._core.types import Label
 from fitplot._core.view.choice import RULE
 from fitplot._core.view.maps import Map

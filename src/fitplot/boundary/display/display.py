@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 
 from fitplot._core.arrays import first_of
 from fitplot._core.held_out import HeldOut
-from fitplot._core.labels import Classes, as_text
+from fitplot._core.labels import Classes
 from fitplot._core.names import by_name
 from fitplot._core.options import shows_options
 from fitplot._core.progress import shows_progress
+from fitplot._core.prose import as_text
 from fitplot._core.scale import Scale
 from fitplot._core.types import (
     AskedLimits,

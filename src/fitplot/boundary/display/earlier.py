@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import PathPatch
 
-from fitplot._core.labels import listing
 from fitplot._core.messages import warn
+from fitplot._core.prose import listing
 from fitplot._core.types import Floats, Label
 from fitplot._core.view.view import View
 from fitplot._draw.axes import sharing

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from matplotlib.markers import MarkerStyle
 
-from fitplot._core.labels import as_text, read_class_names
+from fitplot._core.labels import read_class_names
+from fitplot._core.prose import as_text
 from fitplot._core.types import Label
 from fitplot._draw.style import (
     HATCHES,

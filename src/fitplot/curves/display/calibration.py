@@ -9,8 +9,8 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 
-from fitplot._core.labels import percent
 from fitplot._core.model.probabilities import ResponseMethod
+from fitplot._core.prose import percent
 from fitplot._core.types import (
     Column,
     Estimator,

@@ -4,7 +4,6 @@ Some may be repeated or empty, and `prose.paragraph` leaves those out.
 """
 
 from fitplot._core import prose
-from fitplot._core.labels import percent
 from fitplot.curves import methods
 from fitplot.curves.display.legend import MOST_STATISTICS
 from fitplot.curves.kind import C
@@ -72,7 +71,7 @@ def marks(criteria: list[Criterion]) -> list[str]:
         if name == "threshold":
             numbers.append(f"{value:g}")
         else:
-            phrases.append(_CRITERIA[name].format(percent(value)))
+            phrases.append(_CRITERIA[name].format(prose.percent(value)))
         if name in (*OPTIMA, *TARGETS):
             caveat = _CHOSEN
     if numbers:
@@ -103,7 +102,7 @@ def inference(report: Report[C]) -> list[str]:
     each = "model" if report.by is None else "subgroup"
     found = []
     for series in report.series:
-        level = percent(series.curve.level)
+        level = prose.percent(series.curve.level)
         blanks = {"level": level, "each": each, "reference": series.reference}
         own = [method.sentence for method in _shown_methods(report, series)]
         if series.band is not None and not report.of_folds:

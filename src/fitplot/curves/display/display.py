@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from fitplot._core.labels import percent
 from fitplot._core.model.model import Model
 from fitplot._core.names import by_name
 from fitplot._core.options import Keywords, check_digits, shows_options
 from fitplot._core.progress import shows_progress
+from fitplot._core.prose import percent
 from fitplot._core.types import Estimator, Floats, Limits, Rows, Vector, YScore
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.lines import Line2D
 
-from fitplot._core.labels import percent
 from fitplot._core.names import Description
-from fitplot._core.prose import joined
+from fitplot._core.prose import joined, percent
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.memory import Register, recall, remember
 from fitplot._draw.naming import Identity, name_models

@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 
 from fitplot._core.arrays import grouped
-from fitplot._core.labels import as_text, percent
+from fitplot._core.prose import as_text, percent
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.style import Color
 from fitplot._draw.text import small_font

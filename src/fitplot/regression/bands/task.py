@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from fitplot._core.data import Data
-from fitplot._core.labels import percent
 from fitplot._core.model.model import Model
 from fitplot._core.model.risk import Risk
+from fitplot._core.prose import percent
 from fitplot._core.sampling import in_batches, sample_range
 from fitplot._core.types import Ask, Floats, Ints, Points
 from fitplot._core.view.view import View

@@ -11,7 +11,7 @@ from matplotlib.legend import Legend
 from matplotlib.text import Text
 
 from fitplot._core.arrays import first_of
-from fitplot._core.scale import level_name
+from fitplot._core.prose import level_name
 from fitplot._core.view.view import View
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas
