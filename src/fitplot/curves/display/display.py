@@ -1,6 +1,8 @@
 """The display that all kinds of score curve share."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Generic, Self, Unpack
 
 import numpy as np
@@ -12,20 +14,20 @@ from fitplot._core.names import by_name
 from fitplot._core.options import Keywords, check_digits, shows_options
 from fitplot._core.progress import shows_progress
 from fitplot._core.prose import percent
-from fitplot._core.types import Estimator, Floats, Limits, Rows, Vector, YScore
+from fitplot._core.types import Estimator, Floats, Label, Limits, Rows, Vector, YScore
 from fitplot._draw import axes
 from fitplot._draw.canvas import Canvas
 from fitplot._draw.display import Display
 from fitplot._draw.keywords import LineProperties
 from fitplot._draw.panels import draw_panels
 from fitplot._draw.style import Colors, Style
+from fitplot._draw.text import literal, with_math
 from fitplot._draw.undo import undone_if_stopped
 from fitplot.curves.display import caption
 from fitplot.curves.display.frame import frame
 from fitplot.curves.display.legend import curve_names, label_curves
 from fitplot.curves.display.looks import LinePlan, line_style, plan_lines
 from fitplot.curves.display.marks import draw_marks
-from fitplot.curves.display.panels import split
 from fitplot.curves.intervals import Comparison
 from fitplot.curves.kind import C, Curve, CurveKind
 from fitplot.curves.marks import OperatingPoint
@@ -286,7 +288,7 @@ class CurveDisplay(Display, Generic[C]):
         if not axes.is_grid(ax):
             draw(self, self._take_axes(ax))
             return self
-        reports, titles = split(whole._report)
+        reports, titles = _split(whole._report)
         parts = {key: type(self)(one, name=whole.name) for key, one in reports.items()}
         return draw_panels(whole, ax, parts, titles, draw)
 
@@ -405,3 +407,28 @@ def _check_given(X: Rows, y: Vector, call: str) -> None:
     if X is None or y is None:
         missing = "X" if X is None else "y"
         raise TypeError(f"An estimator needs X and y. Got no {missing}: {call}.")
+
+
+def _split(report: Report[C]) -> tuple[dict[Label, Report[C]], list[str]]:
+    """Return each panel's report by its model or level, and their escaped titles.
+
+    Both are empty if there is nothing to split by.
+    """
+    is_by_level = report.is_split_by_level
+    parts: dict[Label, list[Series[C]]] = defaultdict(list)
+    titles: dict[Label, str] = {}
+    for series in report.series:
+        if is_by_level:
+            key = series.level
+            titles[key] = literal(series.from_data)  # A mean comes after its folds.
+        elif series.source is not None:
+            key = series.source
+            titles[key] = with_math(key)
+        else:
+            return {}, []
+        parts[key].append(series)
+    reports = {}
+    for key, own in parts.items():
+        origins = {one.source: report.origins[one.source] for one in own}
+        reports[key] = replace(report, series=own, origins=origins)
+    return reports, list(titles.values())
