@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from fitplot.regression.display.display import plot_regression as plot_regression
     from fitplot.regression.result import Regression as Regression
 
-__version__ = "0.4.0"
+__version__ = "0.4.1"
 
 # Each name loads on first use, so that numbers alone never import matplotlib. Type
 # checkers read the imports above instead.
