@@ -105,9 +105,8 @@ def cases():
     """Each model meets two classes, and three if it can tell and take them."""
     for name in DRAWABLE:
         yield pytest.param(name, *positive(MOONS), id=f"{name}-2")
-        is_supervised = name == "GridSearchCV" or issubclass(
-            KINDS[name], ClassifierMixin
-        )
+        kind = KINDS[name]
+        is_supervised = kind is GridSearchCV or issubclass(kind, ClassifierMixin)
         if is_supervised and "Threshold" not in name:
             yield pytest.param(name, *positive(BLOBS), id=f"{name}-3")
 
@@ -147,7 +146,7 @@ def assert_roc_is_true(ax, model, X, y):
         for k, own in zip(classes, scores.T[-len(classes) :], strict=True)
     ]
     with warnings.catch_warnings(action="ignore"):  # a tree's scores are hard labels
-        display = plot_roc(ax, model, X, y, ci=None, legend=False)
+        display = plot_roc(ax, model, X, y, legend=False)
     assert display.curve.auc == pytest.approx(np.mean(areas))
     for artist in [*ax.lines, *ax.collections]:
         artist.remove()

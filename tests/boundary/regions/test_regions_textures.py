@@ -24,7 +24,7 @@ from fitplot import BoundaryDisplay, compute_boundary, plot_boundary
 from fitplot.boundary import result
 from fitplot.boundary.regions import tiling
 
-from judging import BLOBS, SQUARE, UNIT, assert_true
+from judging import BLOBS, SQUARE, UNIT, assert_true, vertices
 
 RNG = np.random.default_rng(1)
 RANDOM = RNG.random((2000, 2)) + 1, RNG.choice(list("abcde"), 2000)
@@ -100,13 +100,14 @@ def test_the_geometry_of_a_texture_stays_exact(texture, forest):
 
 
 def test_diverged_boosting_is_exact():
-    X, y = make_blobs(800, centers=8, cluster_std=3.5, random_state=2)
+    X, y = make_blobs(1500, centers=8, cluster_std=3.5, random_state=2)
     model = GradientBoostingClassifier(
         learning_rate=0.7, n_estimators=50, max_features=1, random_state=0
     ).fit(X, y)
     assert np.abs(model.decision_function(X)).max() > 100
     boundary = compute_boundary(model, X, y)
     assert (boundary.exact, boundary.agreement) == (True, 1)
+    assert len(vertices(boundary)) > 100_000  # which is no reason to sample
 
 
 def test_the_image_follows_the_view_and_the_style(texture, forest):

@@ -236,7 +236,7 @@ def test_a_small_isolation_forest_is_exact_with_no_options():
 
 @pytest.mark.parametrize("data", [MOONS, BLOBS], ids=["two", "three"])
 def test_adaboost_is_exact_on_a_lattice_too_large_to_predict(data, monkeypatch):
-    monkeypatch.setattr(trees, "MOST_PREDICTED_CELLS", 1000)
+    monkeypatch.setattr(trees, "MOST_PREDICTED_CELLS", 300)  # of over 700
     X, codes = data
     y = np.array(list("cab"))[codes]
     model = AdaBoostClassifier(
