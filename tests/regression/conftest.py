@@ -28,6 +28,12 @@ def _unchecked_settings():
         yield
 
 
+@pytest.fixture(autouse=True)
+def _global_seed():
+    """Models with no `random_state`, which bands must cope with, draw on this seed."""
+    np.random.seed(0)  # noqa: NPY002
+
+
 @pytest.fixture
 def ax():
     return Figure().add_subplot()

@@ -104,9 +104,8 @@ def test_curves_by_level_match_glm(library, start, no_penalty):
     model = LogisticRegression(**no_penalty, solver="newton-cholesky", tol=1e-12).fit(
         X, y
     )
-    for row in json.loads(reference_file("birthwt_glm.json").read_text())["rows"][
-        start::6
-    ]:
+    rows = json.loads(reference_file("birthwt_glm.json").read_text())["rows"]
+    for row in rows[start::6]:
         options = {"by": "smoke", "band": "confidence", "xlim": (row["lwt"], 300)}
         fit = compute_regression(model, X, y, **options)[row["smoke"]]
         found = fit.prediction[0], fit.lower[0], fit.upper[0]

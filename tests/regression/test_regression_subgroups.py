@@ -207,16 +207,13 @@ def test_a_category_has_an_estimate_for_each_level(ax, dogs):
     ],
 )
 def test_a_category_beside_a_feature_acts_as_by(features, axis, levels):
-    fits = compute_regression(*dogs_with("coat"), features=features)
-    assert {level: fit.names for level, fit in fits.items()} == dict.fromkeys(
-        levels, (axis,)
-    )
-    assert list(fits) == levels
+    display = plot_regression(None, *dogs_with("coat"), features=features, note=False)
+    assert (display.ax_.get_xlabel(), list(display.regressions)) == (axis, levels)
 
 
-def test_zeros_and_ones_still_give_a_surface():
+def test_zeros_and_ones_still_give_a_surface(ax3d):
     model, X, y = encoded_dogs("chipped")
-    fit = compute_regression(model, X, y, features=["age", "chipped"])
+    fit = plot_regression(ax3d, model, X, y, features=["age", "chipped"]).regression
     rows = pd.DataFrame({"age": fit.grid[:, 0], **fit.held, "chipped": fit.grid[:, 1]})
     assert fit.prediction == pytest.approx(model.predict(rows))
 

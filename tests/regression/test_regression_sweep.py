@@ -101,9 +101,8 @@ def test_every_surface_is_true(hill, colours_at, name):
     lines = lattice[:, 0, 1], lattice[0, :, 0]
     between = RegularGridInterpolator(lines, fit.prediction.reshape(fit.shape))
     levels = np.linspace(fit.prediction.min(), fit.prediction.max(), 15)[1:-1]
-    is_right = np.digitize(between(places[:, ::-1]), levels) == np.digitize(
-        truth, levels
-    )
+    shown = between(places[:, ::-1])
+    is_right = np.digitize(shown, levels) == np.digitize(truth, levels)
     assert is_right.mean() > 0.85 or np.ptp(truth) == 0  # the others lie on an edge
     if name not in PAINTED:
         return

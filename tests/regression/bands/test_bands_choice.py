@@ -141,7 +141,6 @@ HONEST = {
 @pytest.mark.parametrize("name", HONEST)
 @pytest.mark.usefixtures("few_refits")
 def test_own_rows_pass_in_any_order_and_leave_the_global_seed_alone(wave, name):
-    np.random.seed(0)  # noqa: NPY002
     model = clone(HONEST[name]).fit(*wave)
     X, y = wave
     before = np.random.get_state()[1:3]  # noqa: NPY002

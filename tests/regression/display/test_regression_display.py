@@ -168,7 +168,7 @@ def test_the_note_names_partial_residuals_if_no_label_can(
 @pytest.mark.parametrize("features", [["area"], ["area", "rooms"]])
 def test_a_second_model_adds_no_second_note(ax, house_fit, features):
     fit = house_fit(*features)
-    first, second = (RegressionDisplay(fit).plot(ax, colorbar=False) for _ in "ab")
+    first, second = (RegressionDisplay(fit).plot(ax) for _ in "ab")
     assert second.note_ is first.note_
 
 

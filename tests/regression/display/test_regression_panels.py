@@ -88,7 +88,7 @@ def test_surfaces_by_level_need_an_axes_each(houses, house_fit, projection):
     display = RegressionDisplay(house_fit("area", "rooms", by="town"))
     axes = grid(3, projection)
     with pytest.raises(ValueError, match="an Axes for each level"):
-        display.plot(axes[0])
+        plot_regression(axes[0], *houses, features=["area", "rooms"], by="town")
     assert not axes[0].has_data()
 
     model, X, _ = houses

@@ -296,18 +296,14 @@ def test_contours_show_each_split_of_a_tree(ax, hill):
     is_on = np.array([abs(lines[:, j] - cut) < 0.05 for j, cut in cuts])
     assert is_on.any(axis=0).all()
     assert (is_on.sum(axis=1) > 100).all()
-    assert (
-        plot_regression(
-            Figure().add_subplot(), lambda X: X[:, 0], X, colorbar=False
-        ).splits_
-        is None
+    plane = plot_regression(
+        Figure().add_subplot(), lambda X: X[:, 0], X, colorbar=False
     )
+    assert plane.splits_ is None
 
 
 def test_a_forest_gets_few_level_lines(ax, hill):
-    under = plot_regression(
-        ax, lambda X: X.sum(axis=1) / 1.3, hill[0], colorbar=False
-    ).contours_
+    under = plot_regression(ax, lambda X: X.sum(axis=1) / 1.3, *hill).contours_
     forest = RandomForestRegressor(10, random_state=0).fit(*hill)
     levels = plot_regression(ax, forest, *hill).contours_.levels
     assert 2 <= len(levels) <= 5
