@@ -1,12 +1,15 @@
 """Set-up for the tests."""
 
 import gc
+import os
 
 import matplotlib
 import matplotlib.pyplot as plt
 import pytest
 from hypothesis import settings
 
+# The workers inherit this. Each has one core, on which more threads only get in the way.
+os.environ["OMP_NUM_THREADS"] = "1"
 matplotlib.use("agg")
 pytest.register_assert_rewrite("judging")
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40)
