@@ -53,11 +53,11 @@ def test_few_rows_are_predicted(model, data, most_rows, most_wrong):
 
 
 def test_one_huge_leaf_does_not_make_ties_of_all_other_scores():
-    model = GradientBoostingClassifier(n_estimators=10, random_state=0).fit(*BLOBS)
+    model = GradientBoostingClassifier(n_estimators=30, random_state=0).fit(*BLOBS)
     tree = model.estimators_[-1, 0].tree_
-    tree.value[tree.apply(BLOBS[0][:1].astype(np.float32))] = -1e9
+    tree.value[tree.apply(BLOBS[0][:1].astype(np.float32))] = -1e15
     boundary, sizes = counted(model, *BLOBS, "analytic")
-    assert sum(sizes) < 5000
+    assert sum(sizes) < 3400  # with those ties, it would be over 4,000
     assert_true(boundary, model, most=0, n=10_000)
 
 
