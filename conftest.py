@@ -8,7 +8,7 @@ import matplotlib.pyplot as plt
 import pytest
 from hypothesis import settings
 
-# The workers inherit this. Each has one core, on which more threads only get in the way.
+# The workers inherit this. Each has one core, on which more threads get in the way.
 os.environ["OMP_NUM_THREADS"] = "1"
 matplotlib.use("agg")
 pytest.register_assert_rewrite("judging")
