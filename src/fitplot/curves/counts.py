@@ -81,7 +81,7 @@ def _bends(totals: Floats, at: Ints) -> Bools:
     return totals[at + 1] - here != here - totals[at - 1]
 
 
-def count(scores: Array, is_positive: Bools, join_runs: bool) -> Counts:
+def count_unweighted(scores: Array, is_positive: Bools, join_runs: bool) -> Counts:
     """Tabulate rows of equal weight, with one sort. float64 must hold the scores."""
     scores, is_positive = _descending(scores, is_positive)
 

@@ -61,7 +61,9 @@ def mean_line(lines: Sequence[Polyline], weights: Floats) -> Polyline:
     return Polyline(np.repeat(at, 2), total / weights.sum())
 
 
-def deviation_band(lines: Sequence[Polyline], mean: Polyline, limits: Limits) -> Bounds:
+def spread_of_lines(
+    lines: Sequence[Polyline], mean: Polyline, limits: Limits
+) -> Bounds:
     """Bound the lines' mean height by one deviation, at some of its vertices."""
     at = np.unique(evenly(mean.x, 2 * FILL_STEPS))
     heights = np.array(list(_heights(lines, at)))

@@ -19,7 +19,7 @@ from fitplot.curves.auc import warn_if_reversed
 from fitplot.curves.intervals import compare, why_no_inference
 from fitplot.curves.kind import C, CurveKind, Statistic
 from fitplot.curves.marks import BY_MODEL, Criterion, Cutoff, find_cutoff
-from fitplot.curves.polyline import Bounds, deviation_band
+from fitplot.curves.polyline import Bounds, spread_of_lines
 from fitplot.curves.rows import ScoredRows
 from fitplot.curves.scoring import read_data, score_folds, score_rows
 from fitplot.curves.subgroups import read_subgroups, split
@@ -243,7 +243,7 @@ def _folds(rows: ScoredRows[C]) -> list[Series[C]]:
         estimates = [fold.statistics[i].estimate for fold in folds]
         statistic.deviation = float(np.std(estimates, ddof=1))
     lines = [kind.line(one) for one in curves]
-    mean.band = deviation_band(lines, kind.line(curve), kind.y_range)
+    mean.band = spread_of_lines(lines, kind.line(curve), kind.y_range)
     return [*folds, mean]
 
 

@@ -8,7 +8,13 @@ from typing import TypeVar
 import numpy as np
 
 from fitplot._core.types import Array, Bools, Floats, Ints, Label
-from fitplot.curves.counts import Counts, count, count_weighted, dot, fits_float64
+from fitplot.curves.counts import (
+    Counts,
+    count_unweighted,
+    count_weighted,
+    dot,
+    fits_float64,
+)
 
 OneOrMany = TypeVar("OneOrMany", float, Floats)  # one number, or an array of them
 
@@ -33,7 +39,7 @@ class Sample:
     @cached_property
     def counts(self) -> Counts:
         if self.weights is None and fits_float64(self.scores):
-            return count(self.scores, self.is_positive, self.joins_runs)
+            return count_unweighted(self.scores, self.is_positive, self.joins_runs)
         return count_weighted(self.scores, self.is_positive, self.row_weights)
 
     @cached_property

@@ -54,7 +54,7 @@ from fitplot.boundary.display.earlier import (
     widen_earlier,
 )
 from fitplot.boundary.display.looks import Palette, choose_palette
-from fitplot.boundary.display.note import write_note
+from fitplot.boundary.display.note import write_boundary_note
 from fitplot.boundary.options import BoundaryOptions, RegionMethod
 from fitplot.boundary.result import Boundary
 
@@ -260,7 +260,7 @@ class BoundaryDisplay(Display):
             part._draw(ax, untitled, owner.boundaries.values(), colorbar=False)
 
         def add_bar(panels: list[Axes]) -> None:
-            bar = shading.draw_colorbar([own.shade_ for own in parts.values()], panels)
+            bar = shading.draw_shade_bar([own.shade_ for own in parts.values()], panels)
             for part in parts.values():
                 part.colorbar_ = bar
 
@@ -303,7 +303,7 @@ class BoundaryDisplay(Display):
             canvas, boundary, peers, self.regions_, looks
         )
         self.colorbar_ = (
-            shading.draw_colorbar([self.shade_], [ax]) if colorbar else None
+            shading.draw_shade_bar([self.shade_], [ax]) if colorbar else None
         )
         shading.remove_stale_bar(ax)
         layers.part_strips(canvas, boundary)
@@ -331,7 +331,7 @@ class BoundaryDisplay(Display):
         canvas.explain(self.test_points_, "Test rows")
 
         top = self._unexplained_top(peers)
-        self.note_ = write_note(canvas, boundary, looks, names, top)
+        self.note_ = write_boundary_note(canvas, boundary, looks, names, top)
         words.name_axes(canvas, boundary, palette)
         has_room = len(palette.classes) + len(palette.groups) <= _MOST_ENTRIES
         self._legend = canvas.legend(choices.legend if has_room else False)

@@ -20,7 +20,7 @@ _MOST_LISTED = 4  # models, each with its share; the caption has those of more
 _Judged = list[tuple[str, Agreement, DrawnModel]]
 
 
-def write_note(
+def write_boundary_note(
     canvas: Canvas,
     boundary: Boundary,
     looks: Looks,

@@ -153,7 +153,7 @@ def _image(ax: Axes, x: Floats, y: Floats, values: Floats) -> AxesImage | QuadMe
     return image
 
 
-def draw_colorbar(
+def draw_shade_bar(
     keys: Iterable[ShadeKey | None], panels: list[Axes]
 ) -> Colorbar | None:
     """Add the one bar of the panels, if any of them has a key to its shading.

@@ -20,7 +20,7 @@ def segments(lines: Array) -> tuple[Floats, Ints]:
     return with_next(points, starts), line[starts]
 
 
-def joined(ends: Floats, sides: Ints) -> tuple[Array, Ints]:
+def join_segments(ends: Floats, sides: Ints) -> tuple[Array, Ints]:
     """Join segments into lines from junction to junction; also return their sides.
 
     Each line has the lower code on its left. `shapely.line_merge` would need an object
@@ -47,7 +47,7 @@ def simplified(ends: Floats, sides: Ints, tolerance: float) -> tuple[Floats, Int
     """Drop needless vertices (Douglas-Peucker), but let no two lines meet."""
     if not tolerance:
         return ends, sides
-    lines, sides = joined(ends, sides)
+    lines, sides = join_segments(ends, sides)
     lines = with_frame(lines, ends)  # which a sliver may run along
 
     # The careful method is slow, so it is used only if the quick one does harm.

@@ -15,7 +15,7 @@ from fitplot.boundary.regions.asking import Classify
 from fitplot.boundary.regions.polynomial.rule import PolynomialRule
 from fitplot.boundary.regions.scan import Scan
 from fitplot.boundary.regions.segments import (
-    joined,
+    join_segments,
     segment_keys,
     segments,
     simplified,
@@ -87,7 +87,7 @@ class Tiling:
 
     @cached_property
     def _joined(self) -> tuple[Array, Ints]:
-        return joined(self.ends, self.sides)
+        return join_segments(self.ends, self.sides)
 
     def holds(self, unit: Points, codes: Ints) -> Bools:
         """Flag the points that lie in the region of their code, as it is drawn."""

@@ -154,7 +154,9 @@ class ContourPicture(LevelLinePicture):
         )
 
 
-def draw_colorbar(panels: list[Axes], filled: QuadContourSet, label: str) -> Colorbar:
+def draw_contour_bar(
+    panels: list[Axes], filled: QuadContourSet, label: str
+) -> Colorbar:
     # On a log scale, matplotlib would number only the powers of ten.
     numbers = "%g" if isinstance(filled.norm, LogNorm) else None
     return add_colorbar(filled, panels, label=literal(label), format=numbers)

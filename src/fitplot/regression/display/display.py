@@ -37,7 +37,7 @@ from fitplot.regression.display import caption, words
 from fitplot.regression.display.contours import (
     ContourPicture,
     LevelLinePicture,
-    draw_colorbar,
+    draw_contour_bar,
     filled_contours,
 )
 from fitplot.regression.display.curve import CurvePicture
@@ -237,7 +237,7 @@ class RegressionDisplay(Artists, Display):
         ax = self.ax_
         Artists.__init__(self)  # forgets those of an earlier plot
         canvas = Canvas(ax, request.note)
-        has_labelled = words.label_axes(ax, request.fits)
+        has_labelled = words.label_fit_axes(ax, request.fits)
         picture = kind(canvas, self, fits, request)
         keys = picture.draw()
         scale_ticks(ax, fits.first._view.scales)
@@ -248,12 +248,12 @@ class RegressionDisplay(Artists, Display):
         names_points = has_labelled or request.colorbar
         if fits.first._is_partial and self.scatter_ and names_points:
             remember(ax, words.NAMED_RESIDUALS, self.scatter_, None)
-        self.note_ = words.write_note(canvas, request) if request.note else None
+        self.note_ = words.write_fit_note(canvas, request) if request.note else None
 
         for fit, band in picture.bands.items():
             canvas.explain([band], str(fit.band_name))
         canvas.explain(self.test_points_, "Test rows")
-        self._legend = words.draw_legend(canvas, request.legend)
+        self._legend = words.draw_fit_legend(canvas, request.legend)
 
     def _sentences(self) -> list[str]:
         return caption.sentences(self._request)
@@ -443,7 +443,7 @@ def _add_colorbar(
     """Give some displays one bar, beside their Axes, if they are to have one."""
     filled = displays[0].contours_
     if request.colorbar and filled:
-        bar = draw_colorbar(panels, filled, words.response_label(request.firsts))
+        bar = draw_contour_bar(panels, filled, words.response_label(request.firsts))
         for display in displays:
             display.colorbar_ = bar
 

@@ -47,7 +47,7 @@ NAMED_RESIDUALS: Register[Artist, None] = Register("named residuals")
 # Axes
 
 
-def label_axes(ax: Axes, fits: FitSet) -> bool:
+def label_fit_axes(ax: Axes, fits: FitSet) -> bool:
     """Label the axes that have no label. Return whether the response got ours."""
     fit = fits.first
     is_3d = ax.name == "3d"
@@ -98,7 +98,7 @@ def _trait(fit: Regression, tag: Tag) -> str:
 # The note
 
 
-def write_note(canvas: Canvas, request: PictureRequest) -> Text | None:
+def write_fit_note(canvas: Canvas, request: PictureRequest) -> Text | None:
     """Say what is held, and what the points are if no label does.
 
     It speaks for all the fits on the Axes, also those of earlier calls.
@@ -214,7 +214,7 @@ def _summary(fit: Regression) -> Iterator[str]:
         yield literal(f"R² = {fit._r_squared:.2f}".replace("-", "−"))
 
 
-def draw_legend(canvas: Canvas, where: bool | str) -> Legend | None:
+def draw_fit_legend(canvas: Canvas, where: bool | str) -> Legend | None:
     """List a lone fit only if it is named, and levels of one column under its name."""
     known = recall(canvas.ax, _FITS)
     names = name_models({artist: facts.identity for artist, facts in known.items()})

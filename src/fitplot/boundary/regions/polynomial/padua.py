@@ -17,7 +17,7 @@ _SAMPLED_DEGREE = HIGHEST_DEGREE + 3  # the spare degrees show how much is dropp
 _TOLERANCE = 3e-6  # for all dropped terms together, as a share of the values' range
 
 
-def interpolate(view: View, function: Ask) -> list[Polynomial] | None:
+def padua_polynomials(view: View, function: Ask) -> list[Polynomial] | None:
     """Return a polynomial close to each column of a function, if all are smooth."""
     coordinates, factors = _padua_points()
     values = view.linear().evaluate_unit(function, coordinates.T / 2 + 0.5)

@@ -19,7 +19,7 @@ from fitplot._core.view.view import View
 from fitplot.boundary.regions.asking import codes_at
 from fitplot.boundary.regions.polynomial.chords import SAG, curved_borders
 from fitplot.boundary.regions.polynomial.log_odds import fit_log_odds
-from fitplot.boundary.regions.polynomial.padua import interpolate
+from fitplot.boundary.regions.polynomial.padua import padua_polynomials
 from fitplot.boundary.regions.polynomial.rule import PolynomialRule
 from fitplot.boundary.regions.polynomial.straight import straight_borders
 from fitplot.boundary.regions.tiling import NoClosedFormError, Tiling, overlay
@@ -74,7 +74,7 @@ def stand_ins(classifier: Classifier, view: View) -> Iterator[PolynomialRule]:
     if not model.is_standard or model.why_stepped or _too_many_classes(classifier):
         return
     probes = view.to_data(spread(_STAND_IN_PROBES))
-    fit = partial(interpolate, view)
+    fit = partial(padua_polynomials, view)
     for rule in _score_rules(classifier, fit, [classifier.score]):
         yield from _agreeing(classifier, view, rule, probes)
 
