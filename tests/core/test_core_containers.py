@@ -15,7 +15,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from fitplot import compute_regression, plot_regression, plot_roc
+from fitplot import compute_regression, plot_boundary, plot_regression, plot_roc
 
 GENERATOR = np.random.default_rng(0)
 DAYS = pd.date_range("2020-01-01", periods=3)
@@ -165,6 +165,54 @@ def test_a_column_of_objects_is_held_at_its_typical_value(cells, held):
     rows[:, 0] = [0.5, 1.5, 3]
     rows[:, 1] = cells
     assert along_first(lambda rows: rows[:, 0].astype(float), rows).held == {1: held}
+
+
+DOSES = [0.5, 1.5, 3, 4]
+VECTORS = np.arange(400) + np.array([[0], [7], [7], [9]])
+EMBEDDED = {
+    "pandas": pd.DataFrame({"dose": DOSES, "extra": list(VECTORS)}),
+    "pyarrow": pa.table({"dose": DOSES, "extra": list(VECTORS)}),
+    "polars": pl.DataFrame({"dose": DOSES, "extra": VECTORS}),
+}
+STRUCTS = pl.DataFrame({"dose": DOSES, "extra": [{"a": 1, "b": 2}] * 4})
+
+
+def dose_of(rows):
+    return np.asarray(rows["dose"])
+
+
+@pytest.mark.parametrize("frame", EMBEDDED.values(), ids=EMBEDDED)
+def test_an_embedding_is_held_whole_and_captioned_briefly(frame):
+    def model(rows):
+        return dose_of(rows) + np.stack(rows["extra"].to_numpy())[:, -1]
+
+    display = plot_regression(None, model, frame, features="dose")
+    fit = display.regression
+    assert_allclose(fit.prediction, fit.grid[:, 0] + 406)
+    assert "extra = [7, 8, 9, 10, 11, 12, ...] " in display.caption()
+
+
+@pytest.mark.parametrize("frame", [*EMBEDDED.values(), STRUCTS])
+@pytest.mark.parametrize("argument", ["features", "by", "groups"])
+def test_cells_of_several_values_are_no_levels(frame, argument):
+    with pytest.raises(TypeError, match=f"{argument}.* one value in a cell.* text"):
+        compute_regression(dose_of, frame, **{"features": "dose", argument: "extra"})
+
+
+@pytest.mark.parametrize("dtype", ["string", "boolean"])
+def test_a_nullable_column_with_no_value_is_held_as_missing(dtype):
+    frame = pd.DataFrame({"dose": DOSES, "extra": pd.array([None] * 4, dtype)})
+    display = plot_boundary(None, lambda rows: dose_of(rows) > 2, frame, features=0)
+    assert display.boundary.held["extra"] is pd.NA
+    assert "extra = <NA>" in display.note_.get_text()
+
+
+@pytest.mark.parametrize("dtype", ["Int64", "Float64", "int64[pyarrow]"])
+def test_a_nullable_constant_may_be_held_at_a_gap(dtype):
+    frame = pd.DataFrame({"dose": DOSES, "age": pd.array([7] * 4, dtype)})
+    fit = along_first(lambda rows: rows.age.fillna(-1), frame, at={"age": None})
+    assert_allclose(fit.prediction, -1)
+    assert list(fit.held) == ["age"]
 
 
 @pytest.mark.parametrize(("value", "seen"), [(2.5, 2.5), (None, -1)])

@@ -55,7 +55,11 @@ class FrameTable(Table):
 
     def column(self, column: int) -> Array:
         if column not in self._arrays:
-            self._arrays[column] = self._series(column).to_numpy()
+            series = self._series(column)
+            values = series.to_numpy()
+            if values.ndim > 1:  # polars spreads out the arrays or structs in its cells
+                values = np.fromiter(series.to_list(), object)
+            self._arrays[column] = values
         return self._arrays[column]
 
     def kind(self, column: int) -> ColumnType:

@@ -132,13 +132,7 @@ def encode(values: Array) -> tuple[list[Label], Ints]:
         return two
 
     if values.dtype.kind in "OUST":
-        # Hashing is many times faster than sorting text, and takes mixed types.
-        items = values.tolist()
-        code_of = dict.fromkeys(items, -1)
-        labels = sort_labels(item for item in code_of if not is_missing_value(item))
-        code_of.update((label, code) for code, label in enumerate(labels))
-        codes = np.fromiter(map(code_of.__getitem__, items), np.intp, len(items))
-        return [plain(label) for label in labels], codes
+        return _encode_by_hash(values.tolist())
 
     missing = is_missing(values)
     distinct = np.unique(values[~missing])
@@ -211,6 +205,21 @@ def _is_one_hot(array: Array) -> bool:
 def _is_enum(dtype: object) -> bool:
     """Whether it is polars' dtype for ordered categories."""
     return type(dtype).__name__ == "Enum"
+
+
+def _encode_by_hash(items: list[Label]) -> tuple[list[Label], Ints]:
+    """Like `encode`. Hashing is far faster than sorting text, and takes mixed types."""
+    try:
+        code_of = dict.fromkeys(items, -1)
+    except TypeError as error:
+        raise TypeError(
+            "y, by, groups, features and at must be columns with one value in a cell. "
+            f"Got an {error}. Spread such cells over columns, or turn them into text."
+        ) from None
+    labels = sort_labels(item for item in code_of if not is_missing_value(item))
+    code_of.update((label, code) for code, label in enumerate(labels))
+    codes = np.fromiter(map(code_of.__getitem__, items), np.intp, len(items))
+    return [plain(label) for label in labels], codes
 
 
 def _encode_two_numbers(values: Array) -> tuple[list[Label], Ints] | None:

@@ -1,5 +1,6 @@
 """One face for every kind of X, which hands rows back in the kind it was given."""
 
+import pickle
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
@@ -241,7 +242,7 @@ class Table:
             try:
                 _, codes = encode(values)
             except TypeError:  # cells that cannot be hashed, such as lists
-                _, codes = encode(np.array([str(value) for value in values]))
+                _, codes = encode(np.fromiter(map(pickle.dumps, values), object))
             commonest = np.bincount(codes[codes >= 0], minlength=1).argmax()
             return int(np.argmax(codes == commonest))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from fitplot._core.arrays import plain
 from fitplot._core.data import read_table
-from fitplot._core.labels import codes_among, is_missing
+from fitplot._core.labels import codes_among, is_missing, is_missing_value
 from fitplot._core.model.model import Model
 from fitplot._core.prose import listing
 from fitplot._core.scale import Scale
@@ -165,7 +165,8 @@ def hold(
 
     # A constant is not worth reporting, unless the user has moved it.
     values = row.first_row()
-    unmoved = {j for j in table.constants if values[j] == table.column(j)[0]}
+    known = [j for j in table.constants if not is_missing_value(values[j])]
+    unmoved = {j for j in known if values[j] == table.column(j)[0]}
     held = {}
     reasons = {}
     for j in sorted(others.difference(unmoved, model.unused_columns(table))):

@@ -1,15 +1,17 @@
 """The way between the picture and the model's rows."""
 
+import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from numbers import Number
 from typing import ClassVar, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fitplot._core.arrays import finite_rows
+from fitplot._core.arrays import finite_rows, plain
 from fitplot._core.messages import warn
 from fitplot._core.prose import as_text, count, series
 from fitplot._core.sampling import in_batches, sample_range
@@ -302,7 +304,8 @@ class View(ABC):
         n_held = len(self.held)
         asked = self.asked_keys
         # A one-hot column at 0 tells little.
-        levels = [k for k in self._held_as("commonest level") if self.held[k] != 0]
+        commonest = self._held_as("commonest level")
+        levels = [key for key in commonest if not _is_zero(self.held[key])]
         listed = asked + levels[:_MOST_NOTED_LEVELS]
 
         n_rest = n_held - len(listed)
@@ -365,6 +368,8 @@ def check_finite(points: Points, names: Iterable[str]) -> None:
 
 def value_text(value: object) -> str:
     """Print a value in full if that is short, and else to four digits."""
+    if isinstance(value, list | np.ndarray):  # may be an embedding, of hundreds
+        return reprlib.repr([plain(item) for item in value])
     if not isinstance(value, float):
         return as_text(value)
     text = f"{value:z.7g}"
@@ -372,3 +377,8 @@ def value_text(value: object) -> str:
         return text
     # In this range, four digits would need an exponent, or be no shorter.
     return f"{value:.0f}" if 1e3 <= abs(value) < 1e7 else f"{value:.4g}"
+
+
+def _is_zero(value: object) -> bool:
+    """Compare only numbers: with an array or pandas' NA, == gives no truth value."""
+    return isinstance(value, Number) and value == 0
