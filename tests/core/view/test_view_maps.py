@@ -61,6 +61,16 @@ def test_a_stray_row_makes_no_speck():
     assert not in_own_region(boundary, places[:12], CLUSTER_OF[:12]).any()
 
 
+def test_columns_that_are_nearly_constant_do_not_drown_the_others():
+    y = np.arange(200) % 2
+    generator = np.random.default_rng(0)
+    specks = np.zeros((200, 600))  # like pixels at the edge, each lit in one image
+    specks[generator.integers(200, size=600), np.arange(600)] = 0.5
+    X = np.c_[y + generator.normal(0, 0.05, 200), specks]
+    boundary = compute_boundary(lambda X: X[:, 0] > 0.5, X, y, projection="tsne")
+    assert boundary.agreement > 0.95
+
+
 @pytest.mark.parametrize("projection", ["discriminant", "pca", "tsne"])
 def test_a_global_transform_output_changes_nothing(projection):
     inputs = CLUSTER_MODEL, CLUSTERS[:60], CLUSTER_OF[:60]

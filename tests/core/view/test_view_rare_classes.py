@@ -11,7 +11,7 @@ from fitplot import compute_boundary, plot_boundary, plot_regression
 from judging import Counting, in_own_region
 
 
-@pytest.mark.parametrize("n_common", [900, 20_000])
+@pytest.mark.parametrize("n_common", [900, 60_000])
 def test_the_plane_keeps_a_rare_class(n_common):
     generator = np.random.default_rng(0)
     y = np.repeat([0, 1, 2, 3], [n_common] * 3 + [15])

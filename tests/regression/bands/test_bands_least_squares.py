@@ -276,3 +276,10 @@ def test_the_band_of_an_average_is_that_of_the_mean_design():
     means = [terms.transform(X * [0, 1] + [a, 0]).mean(axis=0) for a in fit.grid[:, 0]]
     expected = textbook(terms.transform(X), y, np.array(means), "confidence")
     assert_allclose((fit.lower, fit.upper), expected)
+
+
+def test_too_many_columns_for_a_covariance_are_refused():
+    X = np.random.default_rng(0).normal(size=(6, 2001))
+    model = LinearRegression().fit(X, X[:, 0])
+    with pytest.raises(ValueError, match="at most 2,000 columns"):
+        compute_regression(model, X, X[:, 0], features=0, band="confidence")

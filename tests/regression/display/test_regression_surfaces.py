@@ -7,13 +7,15 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.collections import PathCollection
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d import proj3d
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.interpolate import RegularGridInterpolator
+from sklearn.datasets import make_blobs
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
@@ -49,6 +51,20 @@ def test_a_plane_over_two_features():
     assert display.regression.polynomial == pytest.approx(expected)
     assert 0 < display.surface_.get_facecolor()[0, 3] < 1
     assert pickle.loads(pickle.dumps(display)).ax_.name == "3d"
+
+
+def test_each_of_three_classes_has_a_surface_with_its_rows_at_the_top():
+    X, y = make_blobs(30, random_state=0)
+    model = LogisticRegression().fit(X, y)
+    ax = plt.figure().add_subplot(projection="3d")
+    display = plot_regression(ax, model, X, y)
+    ax.figure.canvas.draw()
+    dots = [own for own in ax.collections if isinstance(own, PathCollection)]
+    assert list(display.regressions) == [0, 1, 2]
+    for label, fit in display.regressions.items():
+        assert_allclose(fit.prediction, model.predict_proba(fit.grid)[:, label])
+        on_page = proj3d.proj_transform(*X[y == label].T, np.ones(10), ax.get_proj())
+        assert_allclose(np.sort(dots[label].get_offsets().T), np.sort(on_page[:2]))
 
 
 def test_hand_expanded_surface(hill):
