@@ -77,6 +77,7 @@ def test_a_frame_gives_what_pandas_does(kind, with_pandas):
     fit = compute_regression(model_of(FRAMES[kind]), FRAMES[kind], **options)
     assert_allclose(fit.grid, expected.grid)
     assert_allclose(fit.prediction, expected.prediction, rtol=1e-12)
+    assert fit.held.get("dose") == expected.held.get("dose")
 
 
 def legend_of(display):
