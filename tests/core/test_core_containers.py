@@ -193,6 +193,13 @@ def test_an_embedding_is_held_whole_and_captioned_briefly(frame):
     assert "extra = [7, 8, 9, 10, 11, 12, ...] " in display.caption()
 
 
+def test_the_text_in_a_held_list_is_captioned_as_written():
+    tags = ["chronic obstructive pulmonary disease", "asthma"]
+    frame = pd.DataFrame({"dose": DOSES, "tags": [tags] * 4})
+    display = plot_regression(None, dose_of, frame, features="dose")
+    assert f"tags = {tags} " in display.caption()
+
+
 @pytest.mark.parametrize("frame", [*EMBEDDED.values(), STRUCTS])
 @pytest.mark.parametrize("argument", ["features", "by", "groups"])
 def test_cells_of_several_values_are_no_levels(frame, argument):

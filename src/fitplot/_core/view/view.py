@@ -1,6 +1,5 @@
 """The way between the picture and the model's rows."""
 
-import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -11,9 +10,9 @@ from typing import ClassVar, Literal, Self, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fitplot._core.arrays import finite_rows, plain
+from fitplot._core.arrays import finite_rows
 from fitplot._core.messages import warn
-from fitplot._core.prose import as_text, count, series
+from fitplot._core.prose import as_text, count, listing, series
 from fitplot._core.sampling import in_batches, sample_range
 from fitplot._core.scale import FREE, LINEAR, AxisState, Scale
 from fitplot._core.table import Cells, Table
@@ -33,6 +32,7 @@ _MOST_FILLED = 2000  # cells that a sparse row is taken to have, in sizing batch
 _PROBES = 8  # points that are tried alone, to tell whether an error is the window's
 _FEW_HELD = 3  # a note has room to give so many values, whatever they are
 _MOST_NOTED_LEVELS = 6
+_MOST_ITEMS = 6  # that are printed of a held list; an embedding has hundreds
 _SHORT_NUMBER = 6  # letters
 _MOST_LISTED = 100  # more medians than this would drown a caption
 
@@ -368,8 +368,9 @@ def check_finite(points: Points, names: Iterable[str]) -> None:
 
 def value_text(value: object) -> str:
     """Print a value in full if that is short, and else to four digits."""
-    if isinstance(value, list | np.ndarray):  # may be an embedding, of hundreds
-        return reprlib.repr([plain(item) for item in value])
+    if isinstance(value, list | np.ndarray):
+        more = ", ..." if len(value) > _MOST_ITEMS else ""
+        return f"[{listing(value[:_MOST_ITEMS])}{more}]"
     if not isinstance(value, float):
         return as_text(value)
     text = f"{value:z.7g}"
