@@ -104,6 +104,8 @@ def test_a_category_is_refused_on_a_log_axis():
         by_tree(plt.subplot(xscale="log"))
 
 
+# pandas 2 sets it on its own formatter, and matplotlib 3.11 objects.
+@pytest.mark.filterwarnings("ignore:The locs attribute was deprecated")
 def test_a_monthly_axis_of_pandas_is_refused_and_its_remedy_works():
     series = pd.Series(np.arange(24.0), MONTHS.month)
     with pytest.raises(ValueError, match="x_compat=True"):
