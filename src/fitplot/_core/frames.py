@@ -106,7 +106,8 @@ class FrameTable(Table):
         return replace(self, data=self._splice(taken, parts, _FIRST_ROW))
 
     def first_row(self) -> list[object]:
-        if self._frame.implementation.is_pyarrow():  # `row` may give its own scalars
+        # `row` may give pyarrow's own scalars, and `rows` is slow on wide pandas data.
+        if self._frame.implementation.is_pyarrow():
             return list(self._frame.head(1).rows()[0])
         return [plain(value) for value in self._frame.row(0)]
 
